@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from stoat_server.data_dir import data_dir
 from stoat_server.sign_in_providers import providers_from
+from streams.prepared import PreparingConnection
 
 DATA_DIR = data_dir()
 
@@ -55,8 +56,9 @@ DATABASE_URL = _checked(
     "STOAT_DATABASE_URL", "", r"postgres(ql)?://.+", "like postgresql://USER:PASSWORD@HOST/NAME"
 )
 DATABASES = {"default": env.db_url_config(DATABASE_URL or "postgres://%2Fnonexistent/stoat")}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"]["ENGINE"] = "streams.postgres"
 DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    "connection_class": PreparingConnection,
     "min_size": 1,
     "max_size": 2 * REQUEST_THREADS,
     "timeout": 5,

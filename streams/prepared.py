@@ -4,13 +4,26 @@ Building a query with the ORM and planning it cost several times what running it
 speak only text, which is slow for vectors and packed bytes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
-from psycopg import Cursor
+from psycopg import Connection, Cursor
+
+
+class PreparingConnection(Connection[Any]):
+    @cached_property
+    def kept_cursor(self) -> Callable[[str], tuple[Cursor[Any], bytes]]:
+        """A cursor that is given the very same query again keeps the adapters that it chose for it."""
+        return lru_cache(self.prepared_max)(self._cursor_for)
+
+    def _cursor_for(self, statement: str) -> tuple[Cursor[Any], bytes]:
+        cursor = Cursor(self)
+        cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
+        return cursor, statement.encode()
 
 
 def execute(statement: str, parameters: Mapping[str, Any]) -> list[tuple[Any, ...]]:
@@ -20,8 +33,9 @@ def execute(statement: str, parameters: Mapping[str, Any]) -> list[tuple[Any, ..
         connection.ensure_connection()
     if connection.queries_logged:  # so that whatever counts queries counts these too
         connection.queries_log.append({"sql": statement, "time": "0"})
-    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
-        if "::halfvec" in statement:
-            cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
-        cursor.execute(statement.encode(), parameters, binary=True, prepare=True)
-        return [] if cursor.rownumber is None else cursor.fetchall()
+    with connection.wrap_database_errors:
+        cursor, encoded = connection.connection.kept_cursor(statement)
+        cursor.execute(encoded, parameters, binary=True, prepare=True)
+        rows = [] if cursor.rownumber is None else cursor.fetchall()
+        cursor.pgresult.clear()
+        return rows

@@ -11,7 +11,9 @@ def use_database(url):
     connection.close()
     connection.close_pool()
     settings.DATABASE_URL = url
-    settings.DATABASES["default"].update(environ.Env.db_url_config(url) if url else {})
+    settings.DATABASES["default"].update(
+        environ.Env.db_url_config(url, engine="streams.postgres") if url else {}
+    )
 
 
 @contextmanager

@@ -4,13 +4,13 @@ import os
 import socket
 import threading
 
-import environ
 import pytest
 import uvicorn
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+from tests.support.databases import use_database
 from tests.support.services import scratch_services
 from tests.support.waiting import wait_until
 
@@ -20,8 +20,7 @@ def services(django_db_blocker):
     """Started on first use, so that the client's own tests do not wait for it."""
     with scratch_services() as started, django_db_blocker.unblock():
         os.environ.update(STOAT_DATABASE_URL=started.database_url, STOAT_REDIS_URL=started.redis_url)
-        settings.DATABASES["default"].update(environ.Env.db_url_config(started.database_url))
-        settings.DATABASE_URL = started.database_url
+        use_database(started.database_url)
         settings.REDIS_URL = settings.CELERY_BROKER_URL = started.redis_url
         call_command("migrate", verbosity=0)
         yield started
