@@ -7,7 +7,7 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest
 from django.utils import timezone
 
-from accounts.models import Person, Role, Token, TokenAccess
+from accounts.models import Person, Role, TokenAccess
 from accounts.queries import memberships_of
 from accounts.sessions import SessionStore
 from accounts.token_format import digest_of, is_well_formed
@@ -34,6 +34,7 @@ JOIN accounts_membership AS membership ON membership.id = token.membership_id
 JOIN accounts_person AS person ON person.id = membership.person_id
 WHERE token.digest = %(digest)s AND token.revoked_at IS NULL AND person.is_active
 """
+_NOTE_USE = "UPDATE accounts_token SET last_used_at = %(now)s WHERE id = %(id)s"
 
 
 def bearer_secret(authorization: str | None) -> str:
@@ -68,7 +69,7 @@ def _holder(secret: str, session: str | None, *, admin: bool) -> Principal:
         if expires_at and expires_at <= now:
             raise Unauthenticated("This token has expired. Get a new one and run `stoat login`.")
         if last_used_at is None or now - last_used_at > _LAST_USED_PRECISION:
-            Token.objects.filter(id=token_id).update(last_used_at=now)
+            sql.run(_NOTE_USE, id=token_id, now=now)
     return Principal(
         team_id=team_id,
         access=min(Role(role).access, _AT_MOST[access]),

@@ -7,10 +7,23 @@ from datetime import timedelta
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from streams import log
+from streams import sql
 from streams.models import Bookmark, Event, LogHead
 from streams.pending import Moment, any_of
-from streams.tenancy import current, lock
+from streams.tenancy import lock
+
+_BOUNDS = """
+SELECT coalesce((SELECT position FROM streams_bookmark WHERE team_id = %(team)s AND reader = %(reader)s), 0),
+    position
+FROM streams_loghead WHERE team_id = %(team)s
+"""
+_UNREAD = """
+position > %(after)s AND position <= %(head)s AND type = ANY(%(types)b) ORDER BY position LIMIT %(limit)s
+"""
+_MARK = """
+INSERT INTO streams_bookmark (team_id, reader, position) VALUES (%(team)s, %(reader)s, %(position)s)
+ON CONFLICT (team_id, reader) DO UPDATE SET position = excluded.position
+"""
 
 
 def is_behind(reader: str) -> bool:
@@ -27,13 +40,10 @@ def _idle(now: Moment, reader: str) -> QuerySet[Bookmark]:
 def unread(reader: str, types: Collection[str], limit: int) -> Iterator[list[Event]]:
     """The next events of these types. They count as read if the block ends without an error."""
     lock(f"bookmark {reader}")
-    bookmark, _ = Bookmark.objects.get_or_create(team_id=current().team_id, reader=reader)
-    head = log.head(bookmark.team_id)
-    waiting = Event.objects.filter(position__gt=bookmark.position, position__lte=head, type__in=types)
-    events = list(waiting.order_by("position")[:limit])
+    [(after, head)] = sql.run(_BOUNDS, reader=reader)
+    events = sql.instances(Event, _UNREAD, after=after, head=head, types=list(types), limit=limit)
     yield events
-    bookmark.position = events[-1].position if len(events) == limit else head
-    bookmark.save()
+    sql.run(_MARK, reader=reader, position=events[-1].position if len(events) == limit else head)
 
 
 def rest(reader: str, duration: timedelta) -> None:

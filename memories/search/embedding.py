@@ -28,6 +28,14 @@ _TAKE_TURN = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
     set_config('idle_in_transaction_session_timeout', '10min', true)
 """
+_NEWEST = """
+SELECT memory_id, wording FROM memories_entry
+WHERE team_id = %(team)s AND (model < %(model)s OR model > %(model)s) ORDER BY changed_at DESC LIMIT %(count)s
+"""
+_REPLACE = """
+WITH earlier AS (DELETE FROM memories_section WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b))
+UPDATE memories_entry SET model = %(model)s WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b)
+"""
 
 
 def _unembedded(model: Embedder | None) -> QuerySet[Entry]:
@@ -60,28 +68,25 @@ def embed_memories(team_id: int) -> bool:
         [(is_our_turn, _)] = sql.run(_TAKE_TURN)
         if not is_our_turn:
             return False
-        more = _embed_newest(model)
-    graphs.tend(team_id, model)
+        more, is_graph_due = _embed_newest(model), graphs.is_due(model)
+    if is_graph_due:
+        graphs.tend(team_id, model)
     return more
 
 
 def _embed_newest(model: Embedder) -> bool:
     ends = time.monotonic() + _TURN_SECONDS
-    waiting = _unembedded(model)
-    wordings = dict(waiting.order_by("-changed_at").values_list("memory_id", "wording")[:_TURN_MEMORIES])
+    wordings = dict(sql.run(_NEWEST, model=model.key, count=_TURN_MEMORIES))
     embedded = {}
-    for memory in Memory.objects.filter(id__in=wordings).order_by("-updated_at"):
+    for memory in sql.instances(Memory, "id = ANY(%(ids)b) ORDER BY updated_at DESC", ids=list(wordings)):
         embedded[memory.id] = section_vectors(model, memory.title, memory.tags, memory.body)
         if time.monotonic() > ends:
             break
     # Locked only now, so that no write waits for the model. What changed meanwhile gets another turn.
-    unchanged = [
-        entry
-        for entry in Entry.objects.filter(memory_id__in=embedded).select_for_update(skip_locked=True)
-        if entry.wording == wordings[entry.memory_id]
-    ]
+    locked = sql.instances(Entry, "memory_id = ANY(%(ids)b) FOR UPDATE SKIP LOCKED", ids=list(embedded))
+    unchanged = [entry for entry in locked if entry.wording == wordings[entry.memory_id]]
     store(model, [(entry, embedded[entry.memory_id]) for entry in unchanged])
-    return bool(unchanged) and waiting.exists()
+    return bool(unchanged and sql.run(_NEWEST, model=model.key, count=1))
 
 
 def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str) -> list[Vectors]:
@@ -96,8 +101,7 @@ def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str)
 
 
 def store(model: Embedder, embedded: Sequence[tuple[Entry, list[Vectors]]]) -> None:
-    ids = [entry.memory_id for entry, _ in embedded]
-    Section.objects.filter(memory_id__in=ids).delete()
+    sql.run(_REPLACE, ids=[entry.memory_id for entry, _ in embedded], model=model.key)
     for entry, sections in embedded:
         shared = {name: getattr(entry, name) for name in ("team_id", "memory_id", "place", "wording")}
         for ordinal, vectors in enumerate(sections):
@@ -111,4 +115,3 @@ def store(model: Embedder, embedded: Sequence[tuple[Entry, list[Vectors]]]) -> N
                     detail=detail.tobytes(),
                 )
             )
-    Entry.objects.filter(memory_id__in=ids).update(model=model.key)

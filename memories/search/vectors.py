@@ -22,7 +22,6 @@ _GRAPH_SHARE = 1 / 10
 _MAX_BREADTH = 1000  # pgvector's limit
 _ENOUGH = 10
 
-# The team and the model are literals because the graphs are partial indexes.
 _NEAREST = """
 SELECT (SELECT number FROM memories_entry WHERE memory_id = near.memory_id), distance FROM (
     SELECT memory_id, {vector} <#> %(query)b::halfvec AS distance FROM memories_section
@@ -70,21 +69,31 @@ def nearest(probe: Probe, corpus: Corpus, allowed: Numbers | None, count: int) -
     if size > graphs.SCAN_LIMIT and size > _GRAPH_SHARE * corpus.team_size:
         wanted = count * corpus.size // size
         sql.run(_PREFER_GRAPH, breadth=str(min(wanted, _MAX_BREADTH)))
-        cast = f"vector::halfvec({probe.model.dimensions})"
-        walked = _nearest(probe, cast, _IN_PLACES, wanted, places=corpus.places)
+        walked = _nearest(probe, _walk(probe.model), wanted, places=corpus.places)
         sql.run("RESET enable_sort")
         if allowed is not None:
             walked = dict(compress(walked.items(), np.isin(list(walked), allowed)))
         if len(walked) >= _ENOUGH:  # else the query's neighbourhood is full of what the filters reject
             return walked
     if allowed is None:
-        return _nearest(probe, "vector", _IN_PLACES, count, places=corpus.places)
-    return _nearest(probe, "vector", _NUMBERED, count, numbers=allowed.tolist())
+        return _nearest(probe, _scan(_IN_PLACES), count, places=corpus.places)
+    return _nearest(probe, _scan(_NUMBERED), count, numbers=allowed.tolist())
 
 
-def _nearest(probe: Probe, vector: str, rows: str, count: int, **parameters: list[int]) -> dict[int, float]:
-    statement = _NEAREST.format(team=current().team_id, model=probe.model.key, rows=rows, vector=vector)
-    found = sql.run(statement, query=HalfVector(probe.vector), count=count, **parameters)
+def _walk(model: Embedder) -> str:
+    """The team and the model are literals because the graphs are partial indexes."""
+    cast = f"vector::halfvec({model.dimensions})"
+    return _NEAREST.format(team=current().team_id, model=model.key, rows=_IN_PLACES, vector=cast)
+
+
+def _scan(rows: str) -> str:
+    return _NEAREST.format(team="%(team)s", model="%(model)s", rows=rows, vector="vector")
+
+
+def _nearest(probe: Probe, statement: str, count: int, **parameters: list[int]) -> dict[int, float]:
+    found = sql.run(
+        statement, query=HalfVector(probe.vector), model=probe.model.key, count=count, **parameters
+    )
     return {number: probe.model.closeness(-distance) for number, distance in reversed(found) if number}
 
 

@@ -75,7 +75,8 @@ def match(corpus: Corpus, query: Query) -> WordMatches:
             (exact.get(PART + term.text, NONE), _PART_WEIGHT),
             (whole, 1),
         ):
-            worth[found["number"]] = weight * saturation(corpus, found)
+            if len(found):
+                worth[found["number"]] = weight * saturation(corpus, found)
         holders = len(whole) or int(np.count_nonzero(worth))
         if not holders:
             unknown.append(term)
