@@ -8,12 +8,12 @@ from starlette.types import ASGIApp
 
 from memories.search.embedder import embedder
 from stoat_server.api.body_limit import WholeBody
+from stoat_server.api.calls import CallsByName, waiting_routes
 from stoat_server.api.django_bridge import DjangoBridge
 from stoat_server.api.fair_share import FairShare
 from stoat_server.api.mcp import McpEndpoint
 from stoat_server.api.socket import EventsConsumer
 from stoat_server.api.stopping import AnsweredOnStop
-from stoat_server.api.waiting import waiting_routes
 from stoat_server.monitoring.requests import Observed
 from streams import wakeups
 
@@ -38,4 +38,4 @@ def build_application(django_application: Any) -> ASGIApp:
 
     django = FairShare(DjangoBridge(django_application))
     router = Router(async_routes(mcp), redirect_slashes=False, default=django, lifespan=lifespan)
-    return Observed(AnsweredOnStop(WholeBody(router)))
+    return Observed(AnsweredOnStop(WholeBody(CallsByName(router))))

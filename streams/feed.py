@@ -70,6 +70,14 @@ class _Entry:
     fact: Fact
     subjects: Sequence[Subject]
 
+    @property
+    def places(self) -> Sequence[Event | Subject]:
+        return self.subjects or [self.event]
+
+    def is_of(self, interest: Interest) -> bool:
+        place = self.places[0]
+        return interest.wants(self.event.type, place.repository, place.plan)
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
@@ -91,14 +99,16 @@ class Excerpt:
         places: list[Event | Subject] = [*events, *subjects.values()]
         return cls(entries, plan_repositories() if any(place.plan for place in places) else {})
 
+    def may_interest(self, interest: Interest) -> bool:
+        return any(entry.is_of(interest) for entry in self.entries)
+
     def shown_to(self, principal: Principal, interest: Interest = EVERYTHING) -> Iterator[ShownEvent]:
         viewer = Viewer(principal, self.plans)
         for entry in self.entries:
-            event = entry.event
-            places: Sequence[Event | Subject] = entry.subjects or [event]
+            event, places = entry.event, entry.places
             if not all(viewer.sees(place.repository, place.plan) for place in places):
                 continue
-            if not interest.wants(event.type, places[0].repository, places[0].plan):
+            if not entry.is_of(interest):
                 continue
             if (data := entry.fact.shown(viewer, entry.subjects)) is None:
                 continue
@@ -145,6 +155,8 @@ def first_events(events: Iterable[ShownEvent], cursor: int, limit: int) -> Feed:
 
 def read_feed(principal: Principal, after: int, limit: int, interest: Interest = EVERYTHING) -> Feed:
     """An empty feed means caught up, however much was skipped on the way."""
+    if after == principal.as_of:  # as for most long polls: the log ended here when this request was admitted
+        return Feed(events=[], cursor=after)
     events: list[ShownEvent] = []
     while True:
         page = read_page(principal.team_id, after)

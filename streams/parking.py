@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 
 from streams.feed import Feed
+from streams.lulls import lulls
 from streams.principal import Principal
 from streams.registry import Operation, Parked, database_or_refusal
-from streams.subscriptions import Identify, follow
+from streams.subscriptions import Identify, subscribed
 from streams.threads import in_thread, turns_of
 
 
@@ -18,8 +19,22 @@ async def call_and_wait(
     operation: Operation, principal: Principal, identify: Identify, raw: Mapping[str, Any]
 ) -> BaseModel:
     started = asyncio.get_running_loop().time()
+    if operation.waits and raw.get("after") is not None:  # with a cursor, a delay loses nothing
+        await lulls.wait()
     async with turns_of(principal.team_id):
         outcome = await in_thread(operation.start, principal, raw)
+    return await wait_out(outcome, started, operation, principal, identify, raw)
+
+
+async def wait_out(
+    outcome: BaseModel | Parked[Any],
+    started: float,
+    operation: Operation,
+    principal: Principal,
+    identify: Identify,
+    raw: Mapping[str, Any],
+) -> BaseModel:
+    """The result of an operation that was started at this time of the event loop."""
     while isinstance(outcome, Parked):
         feed = await _next_feed(principal, identify, outcome, deadline=started + outcome.seconds)
         if outcome.answer:
@@ -34,14 +49,10 @@ async def call_and_wait(
 
 async def _next_feed(principal: Principal, identify: Identify, parked: Parked[Any], deadline: float) -> Feed:
     """The first events of interest or, at the deadline, none."""
-    feed = Feed(events=[], cursor=parked.after)
     if asyncio.get_running_loop().time() >= deadline:
-        return feed
-    with database_or_refusal(), suppress(TimeoutError):
-        async with (
-            asyncio.timeout_at(deadline),
-            aclosing(follow(principal, identify, parked.after, parked.interest)) as feeds,
-        ):
-            while not feed.events:
-                feed = await anext(feeds)
-    return feed
+        return Feed(events=[], cursor=parked.after)
+    with subscribed(principal, identify, parked.after, parked.interest) as subscription:
+        with database_or_refusal(), suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                return await subscription.next_feed()
+        return Feed(events=[], cursor=subscription.cursor)

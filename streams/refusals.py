@@ -74,5 +74,9 @@ class TooManyRequests(Refusal):
     status = HTTPStatus.TOO_MANY_REQUESTS
 
 
+class Crashed(Refusal):
+    status = HTTPStatus.INTERNAL_SERVER_ERROR
+
+
 class Unavailable(Refusal):
     status = HTTPStatus.SERVICE_UNAVAILABLE

@@ -1,13 +1,15 @@
 """Following a team's log without holding a thread or a database connection."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import Context
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
 from streams.feed import Feed, Interest, Page, read_page
+from streams.lulls import lulls
 from streams.principal import Principal
 from streams.threads import in_thread
 from streams.wakeups import Watch, watching
@@ -15,60 +17,113 @@ from streams.wakeups import Watch, watching
 # Looks the caller up afresh, and refuses if their access has ended.
 Identify = Callable[[], Principal]
 
-_reads: dict[tuple[int, int], asyncio.Future[Page]] = {}
+
+@dataclass(eq=False, slots=True)
+class Subscription:
+    principal: Principal
+    identify: Identify
+    interest: Interest
+    cursor: int  # nothing up to here is still owed to the subscriber
+    watch: Watch
+    has_checked_log: bool
+
+    async def next_feed(self) -> Feed:
+        """The next events of interest, once and in order.
+
+        A page is read only when it is asked for, so a slow reader costs one page of memory.
+        """
+        while not (feed := await self._feed_of(await self._next_page())).events:
+            pass
+        return feed
+
+    def is_concerned(self, page: Page) -> bool:
+        return not self._is_access_current(page) or page.excerpt.may_interest(self.interest)
+
+    async def _next_page(self) -> Page:
+        if self.has_checked_log:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._seconds_left()):
+                    return await _park(self)
+        return await in_thread(read_page, self.principal.team_id, self.cursor)
+
+    async def _feed_of(self, page: Page) -> Feed:
+        if not self._is_access_current(page) or (self._seconds_left() or 1) < 0:
+            self.principal = replace(await in_thread(self.identify), as_of=page.head)
+        self.watch.advance(page.head)
+        self.cursor, self.has_checked_log = page.cursor, True
+        return Feed(events=list(page.excerpt.shown_to(self.principal, self.interest)), cursor=page.cursor)
+
+    def _is_access_current(self, page: Page) -> bool:
+        return (page.last_administrative or 0) <= self.principal.as_of <= page.head
+
+    def _seconds_left(self) -> float | None:
+        expires_at = self.principal.expires_at
+        return (expires_at - timezone.now()).total_seconds() if expires_at else None
 
 
-async def _shared_page(team_id: int, after: int) -> Page:
-    """Subscribers who wake together stand at the same cursor, so one query serves them all."""
-    key = (team_id, after)
-    if key not in _reads:
-        _reads[key] = asyncio.ensure_future(_read(team_id, after))
-    return await asyncio.shield(_reads[key])
-
-
-async def _read(team_id: int, after: int) -> Page:
-    try:
-        return await in_thread(read_page, team_id, after)
-    finally:
-        # Not in a callback, which runs later: awaiting a finished read never yields to the event loop,
-        # so a follower that found one here would take the same old page for ever.
-        del _reads[team_id, after]
-
-
-def _seconds_left(principal: Principal) -> float | None:
-    return (principal.expires_at - timezone.now()).total_seconds() if principal.expires_at else None
-
-
-def _access_may_differ(principal: Principal, page: Page) -> bool:
-    is_current = (page.last_administrative or 0) <= principal.as_of <= page.head
-    return not is_current or (_seconds_left(principal) or 1) < 0
-
-
-async def _until_more_or_expiry(watch: Watch, after: int, principal: Principal) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_seconds_left(principal)):
-            await watch.past(after)
-
-
-async def follow(
+@contextmanager
+def subscribed(
     principal: Principal, identify: Identify, after: int, interest: Interest
-) -> AsyncGenerator[Feed, None]:
-    """Every page past `after`, once and in order; one may hold no event that the caller wants.
-
-    The next page is read only when this one has been taken, so a slow reader costs one page of memory.
-    """
+) -> Iterator[Subscription]:
     with watching(principal.team_id) as watch:
         # Most long polls begin like this, beside others that keep the watch current.
-        if 0 < watch.head == after == principal.as_of:
-            await _until_more_or_expiry(watch, after, principal)
-        while True:
-            page = await _shared_page(principal.team_id, after)
-            if _access_may_differ(principal, page):
-                principal = replace(await in_thread(identify), as_of=page.head)
+        is_at_head = watch.head > 0 and after == principal.as_of
+        yield Subscription(principal, identify, interest, after, watch, has_checked_log=is_at_head)
+
+
+class _Party:
+    """A team's subscribers who stand at one cursor. One read serves them all, and wakes those it concerns."""
+
+    def __init__(self, team_id: int, cursor: int, watch: Watch) -> None:
+        self.members: dict[Subscription, asyncio.Future[Page]] = {}
+        # In no request's context, since it outlives the request that began it.
+        self.reader = asyncio.create_task(self._read(team_id, cursor, watch), context=Context())
+
+    async def _read(self, team_id: int, cursor: int, watch: Watch) -> None:
+        await watch.past(cursor)
+        await lulls.wait()
+        del _parties[team_id, cursor]  # whoever comes later needs a later read
+        try:
+            page = await in_thread(read_page, team_id, cursor)
             watch.advance(page.head)
-            after = page.cursor
-            feed = Feed(events=list(page.excerpt.shown_to(principal, interest)), cursor=after)
-            del page  # nothing is kept while parked
-            yield feed
-            del feed
-            await _until_more_or_expiry(watch, after, principal)
+            self._hand_out(page)
+        except Exception as error:  # each member's own caller answers for it
+            for _, woken in self._still_parked():
+                woken.set_exception(error)
+
+    def _hand_out(self, page: Page) -> None:
+        for member, woken in self._still_parked():
+            if member.is_concerned(page):
+                woken.set_result(page)
+            else:
+                member.cursor = page.cursor
+                _join(member, woken)
+
+    def _still_parked(self) -> list[tuple[Subscription, asyncio.Future[Page]]]:
+        return [(member, woken) for member, woken in self.members.items() if not woken.done()]
+
+
+_parties: dict[tuple[int, int], _Party] = {}
+
+
+def _join(member: Subscription, woken: asyncio.Future[Page]) -> None:
+    key = (member.principal.team_id, member.cursor)
+    if key not in _parties:
+        _parties[key] = _Party(*key, member.watch)
+    _parties[key].members[member] = woken
+
+
+def _leave(member: Subscription) -> None:
+    key = (member.principal.team_id, member.cursor)
+    if (party := _parties.get(key)) and party.members.pop(member, None) and not party.members:
+        del _parties[key]
+        party.reader.cancel()
+
+
+async def _park(member: Subscription) -> Page:
+    woken: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
+    _join(member, woken)
+    try:
+        return await woken
+    finally:
+        _leave(member)

@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
-from channels.db import database_sync_to_async
 from django.conf import settings
+from django.db import connection
+
+from streams.lulls import lulls
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -25,4 +28,12 @@ async def in_thread(
     function: Callable[_Parameters, _Result], *args: _Parameters.args, **kwargs: _Parameters.kwargs
 ) -> _Result:
     """Runs `function` on a bounded executor, and hands its connection back to the pool afterwards."""
-    return await database_sync_to_async(function, thread_sensitive=False, executor=_executor)(*args, **kwargs)
+
+    def run() -> _Result:
+        try:
+            return function(*args, **kwargs)
+        finally:
+            connection.close()
+
+    with lulls.at_work():
+        return await asyncio.get_running_loop().run_in_executor(_executor, copy_context().run, run)

@@ -4,7 +4,7 @@ from django.conf import settings
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stoat_server.api.waiting import asgi_problem
+from stoat_server.api.calls import asgi_problem
 from streams.refusals import TooLarge
 
 

@@ -18,6 +18,8 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from streams.lulls import lulls
+
 
 class DjangoBridge:
     def __init__(self, application: Callable[..., Any]) -> None:
@@ -31,7 +33,9 @@ class DjangoBridge:
         body = BytesIO(await Request(scope, receive).body())
         environ = build_environ(scope, body)  # type: ignore[arg-type]
         loop = asyncio.get_running_loop()
-        for message in await loop.run_in_executor(self._threads, copy_context().run, self._answer, environ):
+        with lulls.at_work():
+            messages = await loop.run_in_executor(self._threads, copy_context().run, self._answer, environ)
+        for message in messages:
             await send(message)
 
     def _answer(self, environ: Any) -> tuple[Message, Message]:

@@ -15,9 +15,9 @@ from stoat_client import __version__
 from stoat_client.instructions import INSTRUCTIONS
 from stoat_client.mcp_messages import parseable, refused, succeeded
 from stoat_server.api.callers import admit, identify
+from stoat_server.api.calls import asgi_problem
 from stoat_server.api.catalog import tool_list
 from stoat_server.api.origins import require_own_origin
-from stoat_server.api.waiting import asgi_problem
 from streams.parking import call_and_wait
 from streams.refusals import Refusal
 from streams.registry import OPERATIONS

@@ -4,7 +4,6 @@ An agent sends its token. A page of the dashboard names its `team`, and the brow
 """
 
 import asyncio
-from contextlib import aclosing
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -18,15 +17,15 @@ from starlette.datastructures import Headers, QueryParams
 from accounts.authentication import session_principal
 from memories.schemas import Slug
 from stoat_server.api.callers import admit, identify
+from stoat_server.api.calls import asgi_problem
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.rest import query_arguments
-from stoat_server.api.waiting import asgi_problem
 from stoat_server.operations import FollowArguments
 from streams.feed import Interest
 from streams.principal import Principal
 from streams.refusals import Refusal
 from streams.registry import database_or_refusal
-from streams.subscriptions import Identify, follow
+from streams.subscriptions import Identify, subscribed
 from streams.tenancy import reading
 from streams.threads import in_thread
 
@@ -69,13 +68,13 @@ class EventsConsumer(AsyncWebsocketConsumer):
         self, principal: Principal, identify: Identify, after: int, interest: Interest
     ) -> None:
         try:
-            with database_or_refusal():
-                async with aclosing(follow(principal, identify, after, interest)) as feeds:
-                    async for feed in feeds:
-                        if feed.events and principal.signed_in:
-                            await in_thread(identify)
-                        while feed.events:  # emptied as it goes, so that a parked socket holds no page
-                            await self.send(feed.events.pop(0).model_dump_json())
+            with database_or_refusal(), subscribed(principal, identify, after, interest) as subscription:
+                while True:
+                    events = (await subscription.next_feed()).events
+                    if principal.signed_in:
+                        await in_thread(identify)
+                    while events:  # emptied as it goes, so that a parked socket holds no page
+                        await self.send(events.pop(0).model_dump_json())
         except Refusal as refusal:
             reason = str(refusal).encode()[:_MAX_REASON_BYTES].decode(errors="ignore")
             await self.close(CLOSE_CODE_BASE + refusal.status, reason)

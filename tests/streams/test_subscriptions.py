@@ -1,22 +1,38 @@
 import asyncio
-from contextlib import aclosing
+from unittest.mock import Mock
 
 import pytest
+from django.db import OperationalError
 
 from accounts.actions.tokens import revoke_token
 from streams import log, subscriptions, wakeups
-from streams.feed import EVERYTHING
+from streams.feed import EVERYTHING, Excerpt, Interest, read_page
 from streams.refusals import Unauthenticated
 from tests.support.sockets import events_socket, next_event
+from tests.support.teams import API, WEB
 from tests.support.waiting import wait_until
 
 
-def test_a_follower_who_arrives_as_a_shared_read_ends_gets_a_fresh_page(team, owner, monkeypatch):
-    principal, after, in_thread = owner.principal, log.head(team.id), subscriptions.in_thread
+async def next_feed(principal, after, interest=EVERYTHING, identify=None):
+    with subscriptions.subscribed(
+        principal, identify or (lambda: principal), after, interest
+    ) as subscription:
+        return await asyncio.wait_for(subscription.next_feed(), 10)
 
-    async def first_feed():
-        async with aclosing(subscriptions.follow(principal, lambda: principal, after, EVERYTHING)) as feeds:
-            return await anext(feeds)
+
+async def until(condition):
+    async with asyncio.timeout(10):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def titles(feed):
+    return [event.data["title"] for event in feed.events]
+
+
+def test_a_subscriber_who_arrives_during_a_shared_read_gets_a_fresh_page(team, owner, monkeypatch):
+    principal, in_thread = owner.principal, subscriptions.in_thread
+    owner.record("First")
 
     async def race():
         has_read, may_end = asyncio.Event(), asyncio.Event()
@@ -28,22 +44,85 @@ def test_a_follower_who_arrives_as_a_shared_read_ends_gets_a_fresh_page(team, ow
             return result
 
         monkeypatch.setattr(subscriptions, "in_thread", read_and_linger)
-        early = asyncio.create_task(first_feed())
-        await has_read.wait()
-        owner.record()
-        asyncio.get_running_loop().call_soon(may_end.set)
-        await may_end.wait()  # resumes straight after the read does
-        late = await first_feed()
-        return await early, late
+        with wakeups.watching(team.id) as watch:
+            watch.advance(principal.as_of + 1)
+            early = asyncio.create_task(next_feed(principal, principal.as_of))
+            await has_read.wait()
+            owner.record("Second")
+            asyncio.get_running_loop().call_soon(may_end.set)
+            late = await next_feed(principal, principal.as_of)
+            return await early, late
 
-    early, late = asyncio.run(race())
+    assert [titles(feed) for feed in asyncio.run(race())] == [["First"], ["First", "Second"]]
 
-    assert (len(early.events), len(late.events)) == (0, 1)
+
+def test_one_read_serves_all_who_are_parked_and_wakes_only_those_it_concerns(team, owner, monkeypatch):
+    for repository in (API, WEB):
+        owner.record("Before", repository=repository)
+    principal, reads, shown_to, shown = owner.principal, [], Excerpt.shown_to, []
+    monkeypatch.setattr(subscriptions, "read_page", lambda *place: reads.append(place) or read_page(*place))
+    monkeypatch.setattr(
+        Excerpt, "shown_to", lambda *call: shown.append(call[2].repository) or shown_to(*call)
+    )
+
+    async def park_and_write():
+        with wakeups.watching(team.id) as watch:
+            watch.advance(principal.as_of)
+            parked = {
+                name: asyncio.gather(
+                    *(next_feed(principal, principal.as_of, Interest(name)) for _ in range(5))
+                )
+                for name in (API, WEB)
+            }
+            await until(lambda: watch.watchers == 11)
+            heard = []
+            for position, name in enumerate(parked, principal.as_of + 1):
+                owner.record(name, repository=name)
+                watch.advance(position)
+                heard += map(titles, await parked[name])
+            return heard
+
+    assert asyncio.run(park_and_write()) == [[API]] * 5 + [[WEB]] * 5
+    assert (len(reads), shown) == (2, [API] * 5 + [WEB] * 5)
+    assert not [key for key in subscriptions._parties if key[0] == team.id]
+
+
+def test_a_shared_read_that_fails_is_reported_to_each_who_waited_for_it(team, owner, monkeypatch):
+    principal = owner.principal
+    monkeypatch.setattr(subscriptions, "read_page", Mock(side_effect=OperationalError))
+
+    async def park():
+        with wakeups.watching(team.id) as watch:
+            watch.advance(principal.as_of + 1)
+            parked = [next_feed(principal, principal.as_of) for _ in range(3)]
+            return await asyncio.gather(*parked, return_exceptions=True)
+
+    assert [type(error) for error in asyncio.run(park())] == [OperationalError] * 3
+
+
+def test_the_last_to_stop_waiting_leaves_nothing_behind(team, owner):
+    principal = owner.principal
+
+    async def park_and_leave():
+        with wakeups.watching(team.id) as watch:
+            watch.advance(principal.as_of)
+            parked = [asyncio.create_task(next_feed(principal, principal.as_of)) for _ in range(2)]
+            await until(lambda: (team.id, principal.as_of) in subscriptions._parties)
+            for task in parked:
+                task.cancel()
+            await until(lambda: len(asyncio.all_tasks()) == 1)
+
+    asyncio.run(park_and_leave())
+
+    assert (team.id, principal.as_of) not in subscriptions._parties
 
 
 @pytest.mark.parametrize("heard_in_time", [True, False])
 @pytest.mark.parametrize("from_now", [True, False])
-def test_a_token_revoked_between_its_admission_and_its_parking_hears_nothing(team, heard_in_time, from_now):
+@pytest.mark.parametrize("interest", [EVERYTHING, Interest(types=frozenset({"PlanSaved"}))])
+def test_a_token_revoked_between_its_admission_and_its_parking_hears_nothing(
+    team, heard_in_time, from_now, interest
+):
     agent = team.agent()
     admitted = agent.principal
     revoke_token(team.operator, agent.name)
@@ -54,8 +133,7 @@ def test_a_token_revoked_between_its_admission_and_its_parking_hears_nothing(tea
         with wakeups.watching(team.id) as watch:
             watch.advance(revoked_at if heard_in_time else admitted.as_of)
             asyncio.get_running_loop().call_later(0.05, watch.advance, revoked_at)
-            feeds = subscriptions.follow(admitted, lambda: agent.principal, after, EVERYTHING)
-            await asyncio.wait_for(anext(feeds), 10)
+            await next_feed(admitted, after, interest, lambda: agent.principal)
 
     with pytest.raises(Unauthenticated):
         asyncio.run(park())

@@ -179,6 +179,16 @@ def test_await_memories_starts_now_and_wakes_for_its_repository(owner, teammate,
     assert teammate.call("await_memories", after=waiting.result()["cursor"], timeout=0.05)["events"] == []
 
 
+def test_a_wait_that_runs_out_returns_a_cursor_past_what_did_not_concern_it(team, owner, background):
+    owner.record("Before", repository=API)
+    waiting = background(owner.call, "await_memories", repository=API, timeout=2)
+    when_parked()
+
+    owner.record("Elsewhere", repository=WEB)
+
+    assert waiting.result() == {"events": [], "cursor": log.head(team.id)}
+
+
 def test_more_callers_can_park_than_there_are_threads_or_connections(owner, background):
     cursor = owner.call("status")["position"]
     waiting = [background(owner.call, "events", after=cursor, wait=50) for _ in range(40)]

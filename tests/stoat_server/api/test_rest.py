@@ -18,12 +18,15 @@ NOTE = {"title": "Note", "body": "Text", "kind": "todo"}
         (b'{"tags": ' + b"[" * 100 + b"]" * 100 + b"}", 422, "nested"),
         (b'{"title": ' + b"9" * 10_000 + b"}", 400, "not JSON"),
         (b" " * (2**20 + 1), 413, "1 MB"),
-        (iter([b" " * 2**19] * 3), 413, "1 MB"),
+        ([b" " * 2**19] * 3, 413, "1 MB"),
     ],
     ids=lambda value: str(value)[:12] if isinstance(value, bytes) else "",
 )
-def test_a_body_that_cannot_be_read_gets_a_problem_document(owner, content, status, says):
-    response = owner.request("POST", "/api/v1/memories", content=content)
+@pytest.mark.parametrize("path", ["memories", "call/record_memory"])
+def test_a_body_that_cannot_be_read_gets_a_problem_document(owner, path, content, status, says):
+    response = owner.request(
+        "POST", f"/api/v1/{path}", content=iter(content) if isinstance(content, list) else content
+    )
 
     assert response.headers["Content-Type"] == "application/problem+json"
     assert (response.status_code, response.json()["status"]) == (status, status)
@@ -38,7 +41,15 @@ def test_a_chunked_body_is_read_whole(owner):
     )
 
 
-@pytest.mark.parametrize(("method", "path", "status"), [("GET", "nothing", 404), ("GET", "memories", 405)])
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        ("GET", "nothing", 404),
+        ("GET", "memories", 405),
+        ("POST", "call/nothing", 404),
+        ("GET", "call/recall", 405),
+    ],
+)
 def test_a_wrong_route_or_method_gets_a_problem_document(owner, method, path, status):
     assert owner.request(method, f"/api/v1/{path}").json()["status"] == status
 
@@ -53,6 +64,14 @@ def test_a_bad_token_is_told_what_is_wrong(owner, http, mistake, says):
 
     assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, 'Bearer realm="stoat"')
     assert says in response.json()["detail"]
+
+
+@pytest.mark.parametrize("path", ["recall", "call/recall", "await-memories"])
+def test_a_request_for_another_host_is_refused(owner, path):
+    response = owner.request("POST", f"/api/v1/{path}", json={}, headers={"Host": "elsewhere.example"})
+
+    assert (response.status_code, response.headers["X-Content-Type-Options"]) == (400, "nosniff")
+    assert "STOAT_PUBLIC_URL" in response.json()["detail"]
 
 
 def test_status_names_the_team_and_the_caller(team, owner):

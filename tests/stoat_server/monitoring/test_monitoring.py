@@ -48,11 +48,15 @@ def test_a_request_is_logged_by_its_route_and_caller_and_not_by_what_it_sent(tea
     assert owner.token not in log.getvalue()
 
 
-def test_a_crash_is_logged_by_its_place_and_not_by_its_text(owner, log, monkeypatch):
+@pytest.mark.parametrize("by_name", [False, True])
+def test_a_crash_is_logged_by_its_place_and_not_by_its_text(owner, log, monkeypatch, by_name):
     slug = owner.record("Zanzibar rollout")
     monkeypatch.setattr(presentation, "cards", lambda *_, **__: int(slug))
 
-    response = owner.request("GET", f"/api/v1/memories/{slug}")
+    if by_name:
+        response = owner.request("POST", "/api/v1/call/get_memory", json={"slug": slug})
+    else:
+        response = owner.request("GET", f"/api/v1/memories/{slug}")
 
     crash, request = lines_of(log, response)
     assert (crash["error"][-1], request["status"]) == ("ValueError", 500)
