@@ -10,7 +10,7 @@ from django.utils import timezone
 from streams import sql
 from streams.models import Bookmark, Event, LogHead
 from streams.pending import Moment, any_of
-from streams.tenancy import lock
+from streams.tenancy import current, lock
 
 _BOUNDS = """
 SELECT coalesce((SELECT position FROM streams_bookmark WHERE team_id = %(team)s AND reader = %(reader)s), 0),
@@ -48,4 +48,5 @@ def unread(reader: str, types: Collection[str], limit: int) -> Iterator[list[Eve
 
 def rest(reader: str, duration: timedelta) -> None:
     """After a failure that trying again at once would not mend."""
-    Bookmark.objects.filter(reader=reader).update(resting_until=timezone.now() + duration)
+    until = {"resting_until": timezone.now() + duration}
+    Bookmark.objects.update_or_create(team_id=current().team_id, reader=reader, defaults=until)
