@@ -23,10 +23,10 @@ def client_address(request: HttpRequest) -> str | None:
     peer = request.META.get("REMOTE_ADDR", "")
     hops = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     try:
-        if not hops:
-            return peer if ip_address(peer).is_global else None
-        # Behind a trusted proxy, the peer is one of the hops already. Any other proxy wrote the last.
-        return str(ip_address(peer if peer in hops else hops[-1]))
+        # Behind a trusted proxy, the peer is one of the hops already. A public one may have made them up.
+        if peer in hops or ip_address(peer).is_global:
+            return str(ip_address(peer))
+        return str(ip_address(hops[-1])) if hops else None
     except ValueError:
         return None
 

@@ -210,7 +210,6 @@ def test_guessing_locks_one_account_and_no_other_even_without_redis(team, settin
         ("127.0.0.1", "", False),
         ("127.0.0.1", "not an address", False),
         ("10.0.0.2", "{n}.0.0.1, 198.51.100.7", True),
-        ("100.0.0.1", "198.51.100.9", True),
     ],
 )
 def test_behind_a_proxy_a_guesser_locks_out_only_their_own_address(team, settings, proxy, forwarded, locked):
@@ -223,3 +222,15 @@ def test_behind_a_proxy_a_guesser_locks_out_only_their_own_address(team, setting
     assert ("Too many failed" in answer.text) == locked
     teammate = Visitor(REMOTE_ADDR=proxy, HTTP_X_FORWARDED_FOR="198.51.100.8" if locked else forwarded)
     assert teammate.sign_in(email).status_code == 302
+
+
+def test_a_guesser_at_a_public_address_can_neither_hide_behind_another_nor_lock_it_out(team, settings):
+    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "3/m/ip,5/5m/key"}
+    email = with_password(team.member("owner"))
+    for n, forged in enumerate(["100.0.0.2"] * 3 + ["100.0.0.3"]):
+        answer = Visitor(REMOTE_ADDR="100.0.0.1", HTTP_X_FORWARDED_FOR=forged).sign_in(
+            team.email(f"guess{n}")
+        )
+
+    assert "Too many failed" in answer.text
+    assert Visitor(REMOTE_ADDR="100.0.0.2").sign_in(email).status_code == 302
