@@ -1,5 +1,6 @@
 """Background work. What is pending is a row in Postgres; a Celery message only says "look now"."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from django.db import transaction
 from redis import Redis
 
 from streams.redis import try_redis
+
+logger = logging.getLogger(__name__)
 
 JOBS: dict[str, "Job"] = {}
 # How long a queued message keeps others like it out of the queue, in case it is lost.
@@ -26,13 +29,19 @@ class Job:
 
     def request(self, team_id: int) -> None:
         """Asks a worker to run the job once the current transaction commits."""
-        transaction.on_commit(partial(_courier.submit, try_redis, partial(self._enqueue, team_id)))
+        transaction.on_commit(partial(_courier.submit, self._send, team_id))
 
     def run(self, team_id: int) -> None:
         """One batch, then the back of the queue, so that one team's backlog does not hold up the rest."""
         try_redis(lambda redis: redis.delete(self._flag(team_id)))
         if self.run_batch(team_id):
             self.request(team_id)
+
+    def _send(self, team_id: int) -> None:
+        try:
+            try_redis(partial(self._enqueue, team_id))
+        except Exception:  # nobody waits for the courier's result
+            logger.exception("The job %s was not queued, and is left to the sweep.", self.name)
 
     def _enqueue(self, team_id: int, redis: Redis) -> None:
         if redis.set(self._flag(team_id), 1, nx=True, ex=_QUEUED_SECONDS):
