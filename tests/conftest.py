@@ -1,6 +1,7 @@
 """Tests share one real Postgres, Redis and web server, and keep apart by each making its own teams."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -24,6 +25,9 @@ os.environ.update(
     **{f"GIT_{who}_EMAIL": "owner@example.com" for who in ("AUTHOR", "COMMITTER")},
 )
 django.setup()
+
+# A shell's background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = [
     "tests.support.server",
