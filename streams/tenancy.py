@@ -21,9 +21,6 @@ _ENTER_TEAM = """
 SELECT row_security_active('streams_event'), set_config('stoat.team', %(team)s::integer::text, true),
        set_config('idle_in_transaction_session_timeout', '60s', true), {and_then}
 """
-# Postgres would plan some of a recall's prepared statements anew each time, at more than they take to run.
-# Writers are left to it: an import outgrows the plan that was made at its start.
-_KEEP_PLANS = "set_config('plan_cache_mode', 'force_generic_plan', true)"
 _AMONG_WRITERS = "pg_advisory_xact_lock_shared(%(team)s::integer, 0)"
 _ONLY_WRITER = "pg_advisory_xact_lock(%(team)s::integer, 0)"
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
@@ -88,7 +85,7 @@ def _transaction(team_id: int, writers_lock: str | None = None) -> Iterator[Team
     previous = _current.set(state)
     try:
         with transaction.atomic():
-            entering = _ENTER_TEAM.format(and_then=writers_lock or _KEEP_PLANS)
+            entering = _ENTER_TEAM.format(and_then=writers_lock or "NULL")
             [(is_isolated, *_)] = execute(entering, {"team": team_id})
             if not is_isolated:
                 raise Unavailable(

@@ -28,9 +28,10 @@ _TAKE_TURN = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
     set_config('idle_in_transaction_session_timeout', '10min', true)
 """
+# The model is a literal: a plan made without it expects most rows to wait, and reads every team's.
 _NEWEST = """
 SELECT memory_id, wording FROM memories_entry
-WHERE team_id = %(team)s AND (model < %(model)s OR model > %(model)s) ORDER BY changed_at DESC LIMIT %(count)s
+WHERE team_id = %(team)s AND (model < {model} OR model > {model}) ORDER BY changed_at DESC LIMIT %(count)s
 """
 _REPLACE = """
 WITH earlier AS (DELETE FROM memories_section WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b))
@@ -76,7 +77,8 @@ def embed_memories(team_id: int) -> bool:
 
 def _embed_newest(model: Embedder) -> bool:
     ends = time.monotonic() + _TURN_SECONDS
-    wordings = dict(sql.run(_NEWEST, model=model.key, count=_TURN_MEMORIES))
+    newest = _NEWEST.format(model=model.key)
+    wordings = dict(sql.run(newest, count=_TURN_MEMORIES))
     embedded = {}
     for memory in sql.instances(Memory, "id = ANY(%(ids)b) ORDER BY updated_at DESC", ids=list(wordings)):
         embedded[memory.id] = section_vectors(model, memory.title, memory.tags, memory.body)
@@ -86,7 +88,7 @@ def _embed_newest(model: Embedder) -> bool:
     locked = sql.instances(Entry, "memory_id = ANY(%(ids)b) FOR UPDATE SKIP LOCKED", ids=list(embedded))
     unchanged = [entry for entry in locked if entry.wording == wordings[entry.memory_id]]
     store(model, [(entry, embedded[entry.memory_id]) for entry in unchanged])
-    return bool(unchanged and sql.run(_NEWEST, model=model.key, count=1))
+    return bool(unchanged and sql.run(newest, count=1))
 
 
 def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str) -> list[Vectors]:
