@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import include, path, reverse
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from stoat_server.administration.api import incidents, people, repositories, tokens
+from stoat_server.administration.api import audit, people, recovery, redaction, repositories, tokens
 
 
 def docs(request: HttpRequest) -> HttpResponse:
@@ -35,10 +35,10 @@ _team = [
     path("aliases/", repositories.Aliases.as_view()),
     path("aliases/<path:alias>/", repositories.OneAlias.as_view()),
     path("github/", repositories.GitHubSettings.as_view()),
-    path("audit/", incidents.Audit.as_view()),
-    path("recovery/", incidents.Recoveries.as_view()),
-    path("redactions/", incidents.Redactions.as_view()),
-    path("redactions/preview/", incidents.RedactionPreview.as_view()),
+    path("audit/", audit.Audit.as_view()),
+    path("recovery/", recovery.Recoveries.as_view()),
+    path("redactions/", redaction.Redactions.as_view()),
+    path("redactions/preview/", redaction.RedactionPreview.as_view()),
 ]
 
 urlpatterns = [
