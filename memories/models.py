@@ -19,6 +19,7 @@ class Memory(Snapshot):
     session = models.TextField(blank=True)  # a principal's `session_key`
     immutable = models.BooleanField()
     archived = models.BooleanField(default=False)
+    redacted = models.BooleanField(default=False)  # its text was erased for good
     anchored = models.BooleanField(default=False)
     author = models.JSONField()
     revised_by = models.JSONField(null=True)  # who last changed the title or the body

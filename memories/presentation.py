@@ -60,6 +60,7 @@ def detail(
         body=memory.body,
         immutable=memory.immutable,
         archived=memory.archived,
+        redacted=memory.redacted,
         created_at=memory.created_at,
         links=links,
         history=queries.history(principal, memory) if with_history else [],

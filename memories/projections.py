@@ -109,7 +109,8 @@ def vouched_or_withdrawn(event: Event, fact: MemoryVouched | MemoryUnvouched) ->
 @projection
 def redacted(event: Event, fact: MemoryRedacted) -> None:
     slug = erased_slug(event.stream)
-    advance(event, slug=slug, title="", body="", tags=[], recorded_digest="", vouched_by=[], archived=True)
+    erased = {"title": "", "body": "", "tags": [], "recorded_digest": "", "vouched_by": []}
+    advance(event, slug=slug, archived=True, redacted=True, **erased)
     Subject.objects.filter(id=event.stream).update(name=slug)
 
 

@@ -33,7 +33,7 @@ def access_memory_to_change(principal: Principal, slug: str) -> Memory:
     principal.require(Access.WRITE)
     memory = _one(visible_memories(principal).select_for_update(no_key=True), slug, "slug")
     require_writable(principal, memory.repository, memory.plan)
-    if not memory.title:
+    if memory.redacted:
         raise Conflict("this memory was redacted, and cannot be changed or restored.", field="slug")
     return memory
 

@@ -159,6 +159,7 @@ class MemoryDetail(MemoryCard):
     body: str
     immutable: bool
     archived: bool
+    redacted: bool
     created_at: datetime
     links: list[ShownLink]
     history: list[ShownEvent] = Field(description="Empty unless asked for.")

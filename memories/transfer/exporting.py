@@ -24,7 +24,7 @@ _PLAIN_FIELDS = {"title", "body", "kind", "tags", "immutable", "relation", "reas
 
 
 def export_page(principal: Principal, arguments: ExportArguments) -> list[ExportedMemory]:
-    exportable = visible_memories(principal).exclude(title="")  # a redacted memory has no title
+    exportable = visible_memories(principal).filter(redacted=False)
     chosen = exportable.filter(slug__gt=arguments.after or "")
     if arguments.repository:
         if (repository := find_repository(principal, arguments.repository)) is None:

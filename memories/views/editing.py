@@ -33,7 +33,7 @@ def create(request: TeamRequest, principal: Principal) -> HttpResponse:
 @team_page(Access.WRITE)
 def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = (access_memory_to_change if request.POST else access_memory)(principal, slug)
-    if not memory.title:  # redacted
+    if memory.redacted:
         return redirect("memory", request.team, slug)
     stored = _as_typed(memory)
     form = ReviseForm(request.POST or None, initial={**stored, "version": memory.version})

@@ -36,9 +36,8 @@ def _text(value: str | list[str]) -> str:
 @team_page(Access.READ)
 def memory(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     found = queries.access_memory(principal, slug)
-    redacted = not found.title
-    detail = presentation.detail(principal, found, with_history=redacted)
-    if redacted:
+    detail = presentation.detail(principal, found, with_history=found.redacted)
+    if found.redacted:
         tombstones = [event for event in detail.history if event.type == "MemoryRedacted"]
         return render(request, "memories/redacted.html", {"memory": detail, "tombstones": tombstones})
     return render(request, "memories/memory.html", {"memory": detail, "states": states_of(principal, found)})

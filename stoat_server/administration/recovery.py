@@ -59,7 +59,7 @@ def preview_recovery(principal: Principal, writer: Writer, since: datetime) -> R
         did[stream].add(camel_case_to_spaces(event_type).removeprefix("memory "))
     on_plans = events.exclude(type__in=memory_event_types()).exclude(plan="").filter(subjects=[])
     found = Recovery([], [], sorted(on_plans.values_list("plan", flat=True).distinct()))
-    memories = Memory.objects.filter(id__in=list(did)).exclude(title="").only("slug", "title", "archived")
+    memories = Memory.objects.filter(id__in=list(did), redacted=False).only("slug", "title", "archived")
     for memory in memories.order_by("-updated_at"):
         change = Change(memory.slug, memory.title, sorted(did[memory.id]))
         if did[memory.id] & _WRITES and not memory.archived:

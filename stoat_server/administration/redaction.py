@@ -65,7 +65,7 @@ def redact(principal: Principal, slug: str, reason: str, secret: str = "") -> Re
 def _reach(principal: Principal, slug: str, secret: str) -> _Reach:
     principal.require(Access.ADMIN)
     memory = access_memory(principal, slug.strip().lower())
-    if not memory.title:
+    if memory.redacted:
         raise Conflict("this memory has been redacted already.", field="slug")
     about = Event.objects.filter(subjects__contains=[memory.id])
     events = [event for event in about if event.subjects[0] == memory.id]

@@ -58,6 +58,8 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
         assert call(teams["other"], "get_memory", slug="kept").body == "Tabs\tand 用户\n\\."
         with reading(teams["other"].team_id):
             assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
+            [tombstone] = Memory.objects.filter(redacted=True)
+            assert tombstone.slug.startswith("redacted-")
 
 
 def test_a_backup_from_before_a_migration_is_migrated_as_it_is_restored(
