@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils.text import camel_case_to_spaces
 
-from streams.facts import fact_of
+from streams.facts import payload_to_show
 from streams.models import Event
 from streams.principal import Access, Actor, Principal
 
@@ -34,7 +34,7 @@ def audit_log(principal: Principal, before: int | None = None, limit: int = PAGE
 
 
 def _entry(event: Event) -> Entry:
-    fact = fact_of(event)
+    fact = payload_to_show(event)
     data = fact.model_dump(mode="json")
     summary = getattr(fact, "summary", "").format_map(data) or camel_case_to_spaces(event.type).capitalize()
     return Entry(event.position, event.at, event.type, Actor.model_validate(event.actor), summary, data)

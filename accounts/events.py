@@ -5,7 +5,7 @@ from typing import ClassVar
 from uuid import UUID
 
 from streams import log
-from streams.facts import Fact
+from streams.facts import Fact, stored_as
 from streams.principal import Principal
 
 # One stream in each team, so administrative writes queue behind each other.
@@ -21,12 +21,14 @@ def note(principal: Principal, fact: AdministrativeFact) -> None:
     log.append(principal, ADMINISTRATION, fact)
 
 
+@stored_as("TeamCreated", version=1)
 class TeamCreated(AdministrativeFact, frozen=True):
     summary = "Made the team {slug}"
 
     slug: str
 
 
+@stored_as("MemberAdded", version=1)
 class MemberAdded(AdministrativeFact, frozen=True):
     summary = "{email} joined as {role}"
 
@@ -34,6 +36,7 @@ class MemberAdded(AdministrativeFact, frozen=True):
     role: str
 
 
+@stored_as("MemberRoleChanged", version=1)
 class MemberRoleChanged(AdministrativeFact, frozen=True):
     summary = "Made {email} {role}"
 
@@ -41,12 +44,14 @@ class MemberRoleChanged(AdministrativeFact, frozen=True):
     role: str
 
 
+@stored_as("MemberRemoved", version=1)
 class MemberRemoved(AdministrativeFact, frozen=True):
     summary = "Removed {email}"
 
     email: str
 
 
+@stored_as("InvitationSent", version=1)
 class InvitationSent(AdministrativeFact, frozen=True):
     summary = "Invited {email} as {role}"
 
@@ -54,12 +59,14 @@ class InvitationSent(AdministrativeFact, frozen=True):
     role: str
 
 
+@stored_as("InvitationWithdrawn", version=1)
 class InvitationWithdrawn(AdministrativeFact, frozen=True):
     summary = "Withdrew the invitation to {email}"
 
     email: str
 
 
+@stored_as("TokenCreated", version=1)
 class TokenCreated(AdministrativeFact, frozen=True):
     summary = "Made the {access} token {name} for {email}"
 
@@ -71,6 +78,7 @@ class TokenCreated(AdministrativeFact, frozen=True):
     expires_at: datetime | None
 
 
+@stored_as("TokenLimited", version=1)
 class TokenLimited(AdministrativeFact, frozen=True):
     summary = "Changed the limits of the {access} token {name}"
 
@@ -81,6 +89,7 @@ class TokenLimited(AdministrativeFact, frozen=True):
     expires_at: datetime | None
 
 
+@stored_as("TokenRotated", version=1)
 class TokenRotated(AdministrativeFact, frozen=True):
     summary = "Rotated the token {name}"
 
@@ -88,6 +97,7 @@ class TokenRotated(AdministrativeFact, frozen=True):
     name: str
 
 
+@stored_as("TokenRevoked", version=1)
 class TokenRevoked(AdministrativeFact, frozen=True):
     summary = "Revoked the token {name}"
 
@@ -95,12 +105,14 @@ class TokenRevoked(AdministrativeFact, frozen=True):
     name: str
 
 
+@stored_as("RepositoryRegistered", version=1)
 class RepositoryRegistered(AdministrativeFact, frozen=True):
     summary = "Registered {repository}"
 
     repository: str
 
 
+@stored_as("AliasAdded", version=1)
 class AliasAdded(AdministrativeFact, frozen=True):
     summary = "Made {alias} an alias of {repository}"
 
@@ -108,6 +120,7 @@ class AliasAdded(AdministrativeFact, frozen=True):
     alias: str
 
 
+@stored_as("AliasRemoved", version=1)
 class AliasRemoved(AdministrativeFact, frozen=True):
     summary = "Removed the alias {alias} of {repository}"
 
@@ -115,6 +128,7 @@ class AliasRemoved(AdministrativeFact, frozen=True):
     alias: str
 
 
+@stored_as("RepositoryFolded", version=1)
 class RepositoryFolded(AdministrativeFact, frozen=True):
     """`folded` was another spelling of `repository`, and is its alias from now on."""
 

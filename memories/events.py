@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from memories.anchors.baselines import Anchoring
-from streams.facts import FACT_TYPES, Fact
+from streams.facts import FACT_TYPES, Fact, stored_as
 from streams.models import Subject
 from streams.viewer import Viewer
 
@@ -45,6 +45,7 @@ class MemoryFact(Fact, frozen=True):
         return {**data, **slugs}
 
 
+@stored_as("MemoryRecorded", version=1)
 class MemoryRecorded(MemoryFact, frozen=True):
     erasable = frozenset({"slug", "title", "body", "tags", "anchoring"})
 
@@ -64,6 +65,7 @@ class MemoryRecorded(MemoryFact, frozen=True):
         return hashlib.sha256(json.dumps([*said, *targets]).encode()).hexdigest()[:32]
 
 
+@stored_as("MemoryRevised", version=1)
 class MemoryRevised(MemoryFact, frozen=True):
     """Holds only what changed."""
 
@@ -77,32 +79,38 @@ class MemoryRevised(MemoryFact, frozen=True):
     reworded: bool = False  # outlives erasure, unlike the title and the body
 
 
+@stored_as("MemoryRefiled", version=1)
 class MemoryRefiled(MemoryFact, frozen=True):
     place: Place
 
 
+@stored_as("MemoryLinked", version=1)
 class MemoryLinked(MemoryFact, frozen=True):
     relation: Relation
     target: UUID
 
 
+@stored_as("MemoryUnlinked", version=1)
 class MemoryUnlinked(MemoryFact, frozen=True):
     relation: Relation
     target: UUID
 
 
+@stored_as("MemoryArchived", version=1)
 class MemoryArchived(MemoryFact, frozen=True):
     erasable = frozenset({"reason"})
 
     reason: str | None = None
 
 
+@stored_as("MemoryRestored", version=1)
 class MemoryRestored(MemoryFact, frozen=True):
     erasable = frozenset({"reason"})
 
     reason: str | None = None
 
 
+@stored_as("MemoryConfirmed", version=1)
 class MemoryConfirmed(MemoryFact, frozen=True):
     """The actor found the memory true of the code in this baseline."""
 
@@ -112,6 +120,7 @@ class MemoryConfirmed(MemoryFact, frozen=True):
     anchoring: Anchoring | None = None
 
 
+@stored_as("MemoryConfirmationWithdrawn", version=1)
 class MemoryConfirmationWithdrawn(MemoryFact, frozen=True):
     erasable = frozenset({"reason"})
 
@@ -119,14 +128,17 @@ class MemoryConfirmationWithdrawn(MemoryFact, frozen=True):
     reason: str | None = None
 
 
+@stored_as("MemoryVouched", version=1)
 class MemoryVouched(MemoryFact, frozen=True):
     """The actor, a signed-in person, stands behind the title and the body until either changes."""
 
 
+@stored_as("MemoryUnvouched", version=1)
 class MemoryUnvouched(MemoryFact, frozen=True):
     pass
 
 
+@stored_as("MemoryRedacted", version=1)
 class MemoryRedacted(MemoryFact, frozen=True):
     """The tombstone. The text of all earlier events about the memory is erased with it."""
 

@@ -72,7 +72,9 @@ def visible_links(principal: Principal, ids: Collection[UUID]) -> list[tuple[Mem
 
 def revised_since(memory: Memory, version: int) -> bool:
     """Links, vouches and moves raise the version too, and leave what was read as it was."""
-    return Event.objects.filter(stream=memory.id, version__gt=version, type=MemoryRevised.__name__).exists()
+    return Event.objects.filter(
+        stream=memory.id, version__gt=version, type=MemoryRevised.stored_type
+    ).exists()
 
 
 def history(principal: Principal, memory: Memory) -> list[ShownEvent]:

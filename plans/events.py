@@ -8,7 +8,7 @@ from uuid import UUID
 from accounts.events import AdministrativeFact
 from plans.format.definition import NodeSpec
 from plans.progress import State
-from streams.facts import FACT_TYPES, Fact
+from streams.facts import FACT_TYPES, Fact, stored_as
 from streams.models import Subject
 from streams.viewer import Viewer
 
@@ -19,6 +19,7 @@ class PlanFact(Fact, frozen=True):
         return self.model_dump(mode="json", exclude_none=True, exclude={"claim", "source", "nodes"})
 
 
+@stored_as("PlanSaved", version=1)
 class PlanSaved(PlanFact, frozen=True):
     erasable = frozenset({"title", "description", "source", "nodes"})
 
@@ -35,10 +36,12 @@ class PlanSaved(PlanFact, frozen=True):
     replaced: list[str]  # changed into other work, so that claims and questions end too
 
 
+@stored_as("PlanArchived", version=1)
 class PlanArchived(PlanFact, frozen=True):
     pass
 
 
+@stored_as("PlanRestored", version=1)
 class PlanRestored(PlanFact, frozen=True):
     pass
 
@@ -47,26 +50,31 @@ class NodeFact(PlanFact, frozen=True):
     node: str
 
 
+@stored_as("NodeClaimed", version=1)
 class NodeClaimed(NodeFact, frozen=True):
     claim: UUID
     minutes: float
     expires_at: datetime
 
 
+@stored_as("ClaimRenewed", version=1)
 class ClaimRenewed(NodeFact, frozen=True):
     expires_at: datetime
 
 
+@stored_as("NodeReleased", version=1)
 class NodeReleased(NodeFact, frozen=True):
     erasable = frozenset({"note"})
 
     note: str | None = None
 
 
+@stored_as("ClaimLapsed", version=1)
 class ClaimLapsed(NodeFact, frozen=True):
     origin = "observed"
 
 
+@stored_as("NodeReported", version=1)
 class NodeReported(NodeFact, frozen=True):
     erasable = frozenset({"note", "pull_requests"})
 
@@ -76,14 +84,17 @@ class NodeReported(NodeFact, frozen=True):
     expires_at: datetime
 
 
+@stored_as("NumberAttached", version=1)
 class NumberAttached(NodeFact, frozen=True):
     number: int
 
 
+@stored_as("NodeReopened", version=1)
 class NodeReopened(NodeFact, frozen=True):
     pass
 
 
+@stored_as("QuestionAsked", version=1)
 class QuestionAsked(NodeFact, frozen=True):
     """Adds the decision `node`, which `asked_from` waits for."""
 
@@ -94,6 +105,7 @@ class QuestionAsked(NodeFact, frozen=True):
     options: list[str] = []
 
 
+@stored_as("DecisionRequested", version=1)
 class DecisionRequested(NodeFact, frozen=True):
     """Nothing stands before this decision any more: it has begun to wait for a person."""
 
@@ -114,34 +126,41 @@ class FindingFact(NodeFact, frozen=True):
     evidence: dict[str, Any] = {}
 
 
+@stored_as("TaskCompleted", version=1)
 class TaskCompleted(FindingFact, frozen=True):
     pass
 
 
+@stored_as("DecisionAnswered", version=1)
 class DecisionAnswered(FindingFact, frozen=True):
     pass
 
 
+@stored_as("NodeObserved", version=1)
 class NodeObserved(FindingFact, frozen=True):
     """What GitHub or a registry showed."""
 
     origin = "observed"
 
 
+@stored_as("GateObserved", version=1)
 class GateObserved(FindingFact, frozen=True):
     """A run of the command that the gate declares."""
 
     origin = "observed"
 
 
+@stored_as("GateAsserted", version=1)
 class GateAsserted(FindingFact, frozen=True):
     """A run of a command that the caller chose, for a gate that declares none."""
 
 
+@stored_as("GitHubTokenSet", version=1)
 class GitHubTokenSet(AdministrativeFact, frozen=True):
     summary = "Set the GitHub token"
 
 
+@stored_as("GitHubTokenRemoved", version=1)
 class GitHubTokenRemoved(AdministrativeFact, frozen=True):
     summary = "Removed the GitHub token"
 

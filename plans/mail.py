@@ -34,7 +34,7 @@ def mail_decisions(team_id: int) -> bool:
     """One mail to each person, however many decisions began to wait."""
     with reading(team_id):
         try:
-            with bookmarks.unread(_READER, [DecisionRequested.__name__], _BATCH) as events:
+            with bookmarks.unread(_READER, [DecisionRequested.stored_type], _BATCH) as events:
                 requested = {(event.plan, event.data["node"]) for event in events}
                 waiting = waiting_decisions(Principal.server(team_id)) if requested else []
                 if news := [(plan, node) for plan, node in waiting if (plan.slug, node.spec.id) in requested]:

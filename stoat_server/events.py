@@ -4,8 +4,10 @@ from datetime import datetime
 from uuid import UUID
 
 from accounts.events import AdministrativeFact
+from streams.facts import stored_as
 
 
+@stored_as("WritesArchived", version=1)
 class WritesArchived(AdministrativeFact, frozen=True):
     summary = "Archived what {writer} wrote (memories: {count})"
 
@@ -14,6 +16,7 @@ class WritesArchived(AdministrativeFact, frozen=True):
     count: int
 
 
+@stored_as("RedactionMade", version=1)
 class RedactionMade(AdministrativeFact, frozen=True):
     summary = "Redacted a memory: {reason}"
     erasable = frozenset({"reason"})

@@ -1,4 +1,4 @@
-"""What an event says. Each kind of event is a subclass of `Fact`, stored under its class name."""
+"""What an event says. Each kind of event is a subclass of `Fact`, declared with `stored_as`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, TypeVar, get_args, get_type_hints
 from pydantic import BaseModel
 
 from streams.models import Event, Subject
+from streams.refusals import Unavailable
 from streams.viewer import Viewer
 
 Origin = Literal["asserted", "observed"]
@@ -15,24 +16,65 @@ FACT_TYPES: dict[str, type["Fact"]] = {}
 
 
 class Fact(BaseModel, frozen=True):
+    stored_type: ClassVar[str]
+    schema_version: ClassVar[int]
     origin: ClassVar[Origin] = "asserted"
-    schema_version: ClassVar[int] = 1
     # For the audit log, never the feed. One of these also makes subscribers prove their access again.
     administrative: ClassVar[bool] = False
     # Fields that redaction erases. Each needs a default, which is what an erased event replays with.
     erasable: ClassVar[frozenset[str]] = frozenset()
 
     @classmethod
-    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        FACT_TYPES[cls.__name__] = cls
+    def upcast(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Converts the fields stored under `version` to the next version. Erased fields are absent."""
+        raise NotImplementedError(f"{cls.stored_type} has no upcast from version {version}.")
 
     def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any] | None:
         """The event's `data` for a viewer who sees its subjects. None hides the event."""
         return self.model_dump(mode="json", exclude_none=True)
 
 
+_Payload = TypeVar("_Payload", bound=type[Fact])
+
+
+def stored_as(name: str, *, version: int) -> Callable[[_Payload], _Payload]:
+    """Gives a class its type in the log. The name is permanent; a new version needs an `upcast`."""
+
+    def register(payload_class: _Payload) -> _Payload:
+        if name in FACT_TYPES:
+            raise TypeError(f"Two classes are stored as {name}.")
+        payload_class.stored_type, payload_class.schema_version = name, version
+        FACT_TYPES[name] = payload_class
+        return payload_class
+
+    return register
+
+
+class UnknownPayload(Fact, frozen=True):
+    """Stands in for an event that a newer Stoat wrote, as happens during a rolling upgrade."""
+
+    def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
+        return {"slug": subjects[0].name} if subjects else {}
+
+
+def is_known(event: Event) -> bool:
+    return event.type in FACT_TYPES and event.schema_version <= FACT_TYPES[event.type].schema_version
+
+
 def fact_of(event: Event) -> Fact:
-    return FACT_TYPES[event.type].model_validate({**event.data, **(event.text or {})})
+    """The event's payload in the current version. Refuses a newer one, rather than lose what it says."""
+    if not is_known(event):
+        raise Unavailable(f"A later version of Stoat wrote event {event.position}. Upgrade this process.")
+    payload_class = FACT_TYPES[event.type]
+    fields = {**event.data, **(event.text or {})}
+    for version in range(event.schema_version, payload_class.schema_version):
+        fields = payload_class.upcast(fields, version)
+    return payload_class.model_validate(fields)
+
+
+def payload_to_show(event: Event) -> Fact:
+    """For feeds and lists, which go on past an event that they cannot read."""
+    return fact_of(event) if is_known(event) else UnknownPayload()
 
 
 _Projection = TypeVar("_Projection", bound=Callable[[Event, Any], None])

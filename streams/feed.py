@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from stoat_client.remotes import without_host
 from streams import sql
-from streams.facts import Fact, Origin, fact_of
+from streams.facts import Fact, Origin, payload_to_show
 from streams.models import Event, Subject
 from streams.principal import Actor, Principal
 from streams.refusals import Unauthenticated
@@ -94,7 +94,8 @@ class Excerpt:
             {row.id: row for row in sql.instances(Subject, "id = ANY(%(ids)s)", ids=ids)} if ids else {}
         )
         entries = [
-            _Entry(event, fact_of(event), [subjects[key] for key in event.subjects]) for event in events
+            _Entry(event, payload_to_show(event), [subjects[key] for key in event.subjects])
+            for event in events
         ]
         places: list[Event | Subject] = [*events, *subjects.values()]
         return cls(entries, plan_repositories() if any(place.plan for place in places) else {})
@@ -120,7 +121,7 @@ class Excerpt:
                 stream=event.stream,
                 version=event.version,
                 actor=Actor.model_validate(event.actor),
-                origin=entry.fact.origin,
+                origin=event.origin,
                 repository=place.repository or None,
                 plan=place.plan or None,
                 at=event.at,

@@ -67,7 +67,7 @@ def append(
         team_id=principal.team_id,
         stream=stream,
         version=version or _lock_stream(state, stream) + 1,
-        type=type(fact).__name__,
+        type=fact.stored_type,
         schema_version=fact.schema_version,
         origin=fact.origin,
         actor=principal.actor.model_dump(mode="json"),

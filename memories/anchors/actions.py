@@ -101,7 +101,7 @@ def _just_said(principal: Principal, memory: Memory, fact: MemoryConfirmed) -> b
     return Event.objects.filter(
         stream=memory.id,
         version=memory.version,
-        type=MemoryConfirmed.__name__,
+        type=MemoryConfirmed.stored_type,
         actor=principal.actor.model_dump(mode="json"),
         text={name: said[name] for name in fact.erasable},
     ).exists()
@@ -109,13 +109,13 @@ def _just_said(principal: Principal, memory: Memory, fact: MemoryConfirmed) -> b
 
 def _withdraw(principal: Principal, memory: Memory, version: int, reason: str | None) -> Memory:
     events = Event.objects.filter(stream=memory.id)
-    confirmations = list(events.filter(type=MemoryConfirmed.__name__).values_list("version", flat=True))
+    confirmations = list(events.filter(type=MemoryConfirmed.stored_type).values_list("version", flat=True))
     if version not in confirmations:
         known = ", ".join(map(str, sorted(confirmations)[-10:])) or "none"
         raise NotFound(
             f"must be the version of a confirmation. This memory's are: {known}.", field="withdraw"
         )
-    if events.filter(type=MemoryConfirmationWithdrawn.__name__, data__confirmation=version).exists():
+    if events.filter(type=MemoryConfirmationWithdrawn.stored_type, data__confirmation=version).exists():
         return memory
     return append_anchoring(
         principal, memory, MemoryConfirmationWithdrawn(confirmation=version, reason=reason)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from accounts.events import AdministrativeFact
-from streams.facts import Fact
+from streams.facts import Fact, stored_as
 from streams.models import Subject
 from streams.viewer import Viewer
 
@@ -26,18 +26,22 @@ class AnchorFact(Fact, frozen=True):
         return {"slug": subjects[0].name, **self.model_dump(mode="json", exclude_none=True)}
 
 
+@stored_as("AnchorDrifted", version=1)
 class AnchorDrifted(AnchorFact, frozen=True):
     pass
 
 
+@stored_as("AnchorMoved", version=1)
 class AnchorMoved(AnchorFact, frozen=True):
     pass
 
 
+@stored_as("AnchorRecovered", version=1)
 class AnchorRecovered(AnchorFact, frozen=True):
     pass
 
 
+@stored_as("TeamViewReset", version=1)
 class TeamViewReset(AdministrativeFact, frozen=True):
     summary = "Reset the team view of {repository}"
 

@@ -14,7 +14,7 @@ from streams.principal import Access, Principal
 from streams.tenancy import reading
 
 _READER = "duplicates"
-_WORDINGS = (MemoryRecorded.__name__, MemoryRevised.__name__)
+_WORDINGS = (MemoryRecorded.stored_type, MemoryRevised.stored_type)
 _BATCH = 50
 _LIKELY = 0.6  # any higher, and a small team's short memories that differ by one word are missed
 

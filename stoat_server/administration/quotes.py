@@ -21,7 +21,7 @@ from streams.models import Event
 CUT = "REDACTED"  # a plain word, which breaks neither YAML nor Markdown
 _DISTINCTIVE_LENGTH = 12  # a shorter title or slug turns up by chance
 _SEARCHED_LENGTH = 40
-_DOCUMENTS = {fact.__name__ for fact in (MemoryRecorded, MemoryRevised, PlanSaved)}
+_DOCUMENTS = {fact.stored_type for fact in (MemoryRecorded, MemoryRevised, PlanSaved)}
 # What other events refer to, in a plan's nodes and a memory's baselines.
 _STRUCTURE = {"id", "needs", "kind", "registry", "repository", "commit", "checkout"}
 

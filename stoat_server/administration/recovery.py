@@ -46,7 +46,7 @@ class Recovery(NamedTuple):
 
 def token_names() -> list[str]:
     """Of all the agents' tokens that the team has had, since a revoked one is the likeliest to be meant."""
-    created = Event.objects.filter(administrative=True, type=TokenCreated.__name__)
+    created = Event.objects.filter(administrative=True, type=TokenCreated.stored_type)
     return sorted(set(created.exclude(data__access="admin").values_list("data__name", flat=True)))
 
 

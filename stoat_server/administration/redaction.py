@@ -55,7 +55,7 @@ def redact(principal: Principal, slug: str, reason: str, secret: str = "") -> Re
             log.cut(event, text)
         if cuts:
             rebuild(principal.team_id)  # any snapshot may hold what those events said
-        for plan in {event.plan for event, _ in cuts if event.type == PlanSaved.__name__}:
+        for plan in {event.plan for event, _ in cuts if event.type == PlanSaved.stored_type}:
             settle(plan)  # and so may what is watched for a plan
         append_to(principal, reach.memory, MemoryRedacted(reason=reason))
         note(principal, RedactionMade(memory=reach.memory.id, reason=reason, quotes=len(cuts)))

@@ -35,7 +35,7 @@ class FirstSteps(NamedTuple):
 def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
     counts = facets.count(Memory.objects.filter(archived=False), ["trust", *_BREAKDOWNS])
     today = timezone.localdate()
-    recent = Event.objects.filter(administrative=False).exclude(type=ClaimRenewed.__name__)
+    recent = Event.objects.filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
     context = {
         "steps": _first_steps(principal),
         "server": settings.PUBLIC_URL,
