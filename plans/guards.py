@@ -60,7 +60,9 @@ def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
         yield Weakening(guard.id, f"removes {_name(guard)}")
         return
     # A gate that took any command, or any repository, only gets stricter by naming one.
-    may_gain = {"repository"} if guard.run or guard.checks else {"repository", "run", "checks"}
+    may_gain = (
+        {"repository"} if guard.run or guard.checks else {"repository", "run", "checks", "required_checks"}
+    )
     now = edit.new[guard.id].criteria()
     for name, value in guard.criteria().items():
         if now[name] != value and (value or name not in may_gain):

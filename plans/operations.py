@@ -36,9 +36,9 @@ _NODE = "/plans/{plan}/nodes/{node}"
 @operation("POST", "/plans", Access.WRITE)
 def save_plan(principal: Principal, arguments: SaveArguments) -> Saved:
     """Create or replace a plan: YAML with `plan` (a slug), `title` and `nodes`. A node has id, kind, title,
-    repository, needs, and by kind: task; issue or pr (number); gate (run, or checks: REF); decision
-    (question, options, proceed_on); publish (registry: nuget|pypi|npm, package, version). Only a person can
-    weaken a gate or decision."""
+    repository, needs, and by kind: task; issue or pr (number); gate (run, or checks: REF and
+    required_checks); decision (question, options, proceed_on); publish (registry: nuget|pypi|npm, package,
+    version). Only a person can weaken a gate or decision."""
     return editing.save(principal, arguments)
 
 

@@ -170,6 +170,7 @@ class NodeCard:
     number: Annotated[int | None, _IF_ANY] = None
     run: Annotated[str, _IF_ANY] = ""
     checks: Annotated[str, _IF_ANY] = ""
+    required_checks: Annotated[tuple[str, ...], _IF_ANY] = ()
     question: Annotated[str, _IF_ANY] = ""
     options: Annotated[tuple[str, ...], _IF_ANY] = ()
     proceed_on: Annotated[tuple[str, ...], _IF_ANY] = ()

@@ -29,6 +29,8 @@ def record_readings(slug: str, readings: Sequence[tuple[Watch, Reading]]) -> Non
         board = load_board(Plan.objects.defer("source").get(slug=slug))
         for fact in news:
             append_to_node(Principal.server(current().team_id), board, fact)
+    # Settling also ends the watch on a gate that passed long enough ago.
+    if news or any("passed_commit" in watch.target for watch, _ in readings):
         settle(slug)
 
 

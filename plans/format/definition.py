@@ -22,6 +22,7 @@ class NodeSpec(BaseModel, frozen=True):
     number: int | None = None
     run: str = ""
     checks: str = ""
+    required_checks: tuple[str, ...] = ()
     question: str = ""
     options: tuple[str, ...] = ()
     proceed_on: tuple[str, ...] = ()

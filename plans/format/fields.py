@@ -92,6 +92,7 @@ class PublishFields(TaskFields):
 class GateFields(TaskFields):
     run: Annotated[str, Field(max_length=2000), PROSE, AfterValidator(_runnable)] = ""
     checks: Annotated[str, Field(max_length=250), LINE, AfterValidator(_ref)] = ""
+    required_checks: Annotated[list[Title], Field(min_length=1, max_length=50)] = []
 
     @field_validator("checks")
     @classmethod
@@ -101,6 +102,13 @@ class GateFields(TaskFields):
         if not info.data.get("repository"):
             raise ValueError("needs the gate's `repository`.")
         return ref
+
+    @field_validator("required_checks")
+    @classmethod
+    def _on_a_ref(cls, names: list[str], info: ValidationInfo) -> list[str]:
+        if not info.data.get("checks"):
+            raise ValueError("needs the gate's `checks`, the branch that they run on.")
+        return sorted(set(names))
 
 
 class DecisionFields(TaskFields):

@@ -1,22 +1,17 @@
 """Issues, pull requests and checks."""
 
-from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx2
-from django.utils import timezone
 
 from plans.format.definition import NodeSpec
+from plans.observers.github_checks import read_checks
 from plans.observers.readings import Reading, Unread, unseen
 from plans.observers.requests import Service
 from stoat_client.remotes import without_host
 
 HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-_PASSING = ("success", "neutral", "skipped")
-# Just after a push, the quick checks can be green before the slow ones exist.
-_SETTLING = timedelta(seconds=60)
-_NAMED = 10
 
 
 def repository_host(api_url: str) -> str:
@@ -28,14 +23,14 @@ def repository_host(api_url: str) -> str:
     return host.removeprefix("api.") if host.startswith("api.") else "github.com"
 
 
-def read(github: Service, spec: NodeSpec, *, with_token: bool) -> Reading:
+def read(github: Service, spec: NodeSpec, *, with_token: bool, passed_commit: str | None) -> Reading:
     path, host = without_host(spec.repository), repository_host(github.base)
     if spec.repository not in (path, f"{host}/{path}") or path.count("/") != 1:
         return unseen(f"{spec.repository} is not a repository on {host}, the GitHub that this server reads.")
     repository = f"{github.base}/repos/{quote(path)}"
     try:
         if spec.checks:
-            return _checks(github, repository, spec.checks)
+            return read_checks(github, repository, spec, passed_commit)
         if spec.kind == "pr":
             return Reading(*github.get(f"{repository}/pulls/{spec.number}", _pull_request))
         return Reading(*github.get(f"{repository}/issues/{spec.number}", _issue))
@@ -53,7 +48,7 @@ def _why_refused(status: int | None, spec: NodeSpec, with_token: bool) -> str | 
     if status == 401:
         return "GitHub rejects the team's token (HTTP 401). An admin must set a new one."
     if status == 403 and spec.checks:
-        return f"{hidden}: the team's token may not read checks. A fine-grained one never can."
+        return f"{hidden}: the team's token needs to read Actions and commit statuses."
     if status == 410:
         return f"{hidden}: it was deleted, or the repository has turned issues off."
     return f"{hidden}: it does not exist, or the team's token has no access." if status else None
@@ -89,53 +84,3 @@ def _pull_request(response: httpx2.Response) -> Reading:
             "failed", "The pull request was closed without being merged.", _evidence(pull, "closed_at")
         )
     return Reading("open", "The pull request is open.", _evidence(pull))
-
-
-def _check(name: str, verdict: str, at: str | None) -> dict[str, Any]:
-    return {"name": str(name), "verdict": verdict, "at": datetime.fromisoformat(at).timestamp() if at else 0}
-
-
-def _statuses(response: httpx2.Response) -> dict[str, Any]:
-    combined = response.json()
-    # Its own `state` is pending when there are no statuses at all, so only the list is read.
-    verdicts = {"success": "passed", "pending": "running"}
-    checks = [
-        _check(status["context"], verdicts.get(status["state"], "failed"), status.get("updated_at"))
-        for status in combined["statuses"]
-    ]
-    return {"commit": str(combined["sha"]), "checks": checks}
-
-
-def _check_runs(response: httpx2.Response) -> list[dict[str, Any]]:
-    return [
-        _check(
-            run["name"],
-            "running"
-            if run["status"] != "completed"
-            else "passed"
-            if run["conclusion"] in _PASSING
-            else "failed",
-            run.get("completed_at"),
-        )
-        for run in response.json()["check_runs"]
-    ]
-
-
-def _checks(github: Service, repository: str, ref: str) -> Reading:
-    pages = list(github.pages(f"{repository}/commits/{quote(ref)}/status?per_page=100", _statuses))
-    commit = pages[0]["commit"]
-    if any(page["commit"] != commit for page in pages):
-        return unseen(f"{ref} moved while its checks were being read.")
-    runs = github.pages(f"{repository}/commits/{quote(commit, safe='')}/check-runs?per_page=100", _check_runs)
-    checks = [check for page in [*(page["checks"] for page in pages), *runs] for check in page]
-    evidence, at = {"ref": ref, "commit": commit}, f"{ref} at {commit[:7]}"
-    if failed := sorted({check["name"] for check in checks if check["verdict"] == "failed"})[:_NAMED]:
-        return Reading(
-            "failed", f"Checks failed on {at}: {', '.join(failed)}.", {**evidence, "failed": failed}
-        )
-    if not checks:
-        return Reading("unknown", f"No check has started on {at}.", evidence)
-    settled = (timezone.now() - _SETTLING).timestamp()
-    if any(check["verdict"] == "running" or check["at"] > settled for check in checks):
-        return Reading("unknown", f"Checks are running on {at}, or finished in the last minute.", evidence)
-    return Reading("done", f"Every check is green on {at}.", {**evidence, "checks": len(checks)})

@@ -100,7 +100,8 @@ def _look(client: httpx2.Client, watch: Watch, token: GitHubToken | None) -> _Lo
             address = _address("STOAT_GITHUB_API_URL", settings.GITHUB_API_URL)
             headers = {**github.HEADERS, **({"Authorization": f"Bearer {_secret(token)}"} if token else {})}
             service = Service(client, "GitHub", address, watch.answers, headers)
-            found = github.read(service, spec, with_token=token is not None)
+            passed_commit = watch.target.get("passed_commit")
+            found = github.read(service, spec, with_token=token is not None, passed_commit=passed_commit)
     except _Unconfigured as unread:
         # Nobody was asked, so there is nobody to spare, and the setting should take effect soon.
         return _Look(watch, unread.reading, watch.answers)

@@ -60,7 +60,8 @@ class Service:
         raise Unread(unseen(f"{self.name} has more than {_MAX_PAGES} pages of this."))
 
     def _answer(self, url: str, extract: Extract) -> _Answer:
-        earlier = _Answer(*self._earlier[url]) if url in self._earlier else None
+        key = f"{__version__} {url}"  # another version may have extracted something else
+        earlier = _Answer(*self._earlier[key]) if key in self._earlier else None
         try:
             response = self._follow(url, {"If-None-Match": earlier.etag} if earlier and earlier.etag else {})
             if earlier and response.status_code == 304:
@@ -83,7 +84,7 @@ class Service:
             RecursionError,
         ):
             raise Unread(outage(f"The answer is not what {self.name} sends. Check its address.")) from None
-        self.answers[url] = answer
+        self.answers[key] = answer
         return answer
 
     def _follow(self, url: str, conditions: Mapping[str, str]) -> httpx2.Response:

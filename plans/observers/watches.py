@@ -1,5 +1,8 @@
 """Which nodes are read from outside, and when."""
 
+from datetime import timedelta
+from typing import Any
+
 from django.utils import timezone
 
 from plans.board import Board, Standing
@@ -7,8 +10,35 @@ from plans.models import ServicePause, Watch
 from streams.jobs import JOBS
 from streams.tenancy import current
 
+# A workflow can show up many minutes after the push, when the others are already green.
+_LATE_CHECKS = timedelta(hours=1)
 
-def _is_watched(node: Standing) -> bool:
+
+def _recently_passed_commit(node: Standing) -> str | None:
+    finding = node.finding
+    if (
+        node.spec.checks
+        and finding
+        and finding.state == "done"
+        and timezone.now() - finding.at < _LATE_CHECKS
+    ):
+        return finding.evidence.get("commit")
+    return None
+
+
+def _target(node: Standing) -> dict[str, Any]:
+    target = node.spec.model_copy(update={"number": node.number}).model_dump(
+        mode="json", exclude={"title", "description", "needs"}, exclude_defaults=True
+    )
+    commit = _recently_passed_commit(node)
+    return {**target, "passed_commit": commit} if commit else target
+
+
+def _is_watched(node: Standing, *, plan_done: bool) -> bool:
+    if _recently_passed_commit(node):
+        return True
+    if plan_done:
+        return False
     if node.spec.checks:
         # Checks that were green before the work ahead of the gate landed say nothing of that work.
         return not node.blockers and node.status != "done"
@@ -25,14 +55,12 @@ def update_watches(board: Board) -> None:
             id=board.stream(key),
             plan=plan.slug,
             service=node.service or "",
-            target=node.spec.model_copy(update={"number": node.number}).model_dump(
-                mode="json", exclude={"title", "description", "needs"}, exclude_defaults=True
-            ),
+            target=_target(node),
             urgent=not node.blockers and node.status != "done",
             due_at=now,
         )
         for key, node in board.nodes.items()
-        if _is_watched(node) and not (plan.done or plan.archived)
+        if _is_watched(node, plan_done=plan.done) and not plan.archived
     ]
     watches = Watch.objects.filter(plan=plan.slug)
     stored = list(watches.values_list("id", "target", "urgent"))
