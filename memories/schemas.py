@@ -43,7 +43,7 @@ class RecordArguments(Arguments):
     title: Title = Field(description="The fact in one line, in the words someone would search for.")
     body: Body = Field(description="Markdown: what is true, why, and what to do. Include exact error text.")
     kind: KindChoice
-    scope: ScopeChoice | None = Field(None, description="Default: repository if one is known, else global.")
+    scope: ScopeChoice | None = Field(None, description="Default: repository. Required if none is known.")
     repository: RepositorySpelling | None = None
     plan: Slug | None = None
     tags: Tags = []

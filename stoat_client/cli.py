@@ -8,6 +8,7 @@ from importlib import import_module
 
 from stoat_client import __version__
 from stoat_client.errors import StoatError
+from stoat_client.git import clear_hook_environment
 from stoat_client.output import say_json, warn
 
 # name: (module in `commands`, function, summary). The function adds the command's arguments to a parser
@@ -89,6 +90,7 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a narrow console encoding must not lose a result
+    clear_hook_environment()
     name, *arguments = sys.argv[1:] or ["--help"]
     if name not in COMMANDS:
         return int(bool(_top_parser().parse_args([name])))  # exits, with help or an error

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,18 +13,40 @@ NAME_IT = (
     "Name it in each clone with `git config stoat.repository org/name`, "
     "or add a remote on a host: a local path gives no name."
 )
+# Git exports these to its hooks. They would send a command that is run in any other folder astray.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_NO_WORKING_TREE = ("not a git repository (or any", "must be run in a work tree")
+_CLONES_NAMED = 10
+_SETTINGS = r"^(remote\..*\.url|stoat\.(repository|team))$"
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git printed, or None if it failed."""
+class GitError(StoatError):
+    """Git failed. The message holds git's own reason."""
+
+
+def clear_hook_environment() -> None:
+    """Lets git find each folder's repository by itself, here and in every program that this one starts."""
+    found = {name: os.environ.pop(name) for name in _HOOK_VARIABLES if name in os.environ}
+    tree = found.get("GIT_WORK_TREE")
+    if tree and "GIT_DIR" in found and not Path(tree, ".git").exists():
+        # A working tree that is kept apart from its repository can be found in no other way.
+        os.environ.update(GIT_DIR=os.path.realpath(found["GIT_DIR"]), GIT_WORK_TREE=os.path.realpath(tree))
+
+
+def _run(folder: Path, arguments: Sequence[str], stdin: bytes) -> subprocess.CompletedProcess[bytes]:
     # Optional locks would make our reads collide with the user's own git commands.
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "C"}
     try:
-        done = subprocess.run(
+        return subprocess.run(
             ["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=environment
         )
     except FileNotFoundError:
-        raise StoatError("Stoat needs git, which is not on PATH.") from None
+        raise GitError("Stoat needs git, which is not on PATH.") from None
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git printed, or None if it failed. Only for commands whose failure is itself an answer."""
+    done = _run(folder, arguments, stdin)
     return done.stdout if done.returncode == 0 else None
 
 
@@ -32,21 +55,35 @@ def git_text(folder: Path, *arguments: str) -> str | None:
     return None if output is None else os.fsdecode(output).removesuffix("\n")
 
 
+def checked_git(folder: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
+    """What git printed. Raises GitError unless its exit status is in `ok`."""
+    done = _run(folder, arguments, stdin)
+    if done.returncode not in ok:
+        reason = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {done.returncode}"
+        raise GitError(f"git fails in {folder}: {reason}")
+    return done.stdout
+
+
 class Checkout(NamedTuple):
     """One working tree. Each worktree of a clone is a checkout of its own."""
 
     root: Path
     repository: str | None  # None: no remote or setting names it
     remote: str | None  # the remote that stands for the team's repository
+    team: str | None = None  # `git config stoat.team`
 
 
 def find_checkout(folder: Path) -> Checkout | None:
-    root = git_text(folder, "rev-parse", "--show-toplevel")
-    if not root:
+    """None only if the folder is in no working tree. Raises GitError if git cannot tell."""
+    if not folder.is_dir():
         return None
-    entries = (
-        git_text(folder, "config", "--null", "--get-regexp", r"^(remote\..*\.url|stoat\.repository)$") or ""
-    )
+    try:
+        root = Path(os.fsdecode(checked_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
+    except GitError as error:
+        if any(phrase in str(error) for phrase in _NO_WORKING_TREE):
+            return None
+        raise
+    entries = os.fsdecode(checked_git(folder, "config", "--null", "--get-regexp", _SETTINGS, ok=(0, 1)))
     config = [entry.partition("\n")[::2] for entry in entries.split("\0") if entry]
     # A remote with several URLs fetches from its first.
     urls = {
@@ -56,9 +93,34 @@ def find_checkout(folder: Path) -> Checkout | None:
     remote = next(
         (name for name in ("upstream", "origin") if name in urls), min(urls) if len(urls) == 1 else None
     )
-    if named := dict(config).get("stoat.repository"):
-        return Checkout(Path(root), checked_repository(named), remote)
-    return Checkout(Path(root), _name_of(folder, remote, urls[remote]) if remote else None, remote)
+    settings = dict(config)
+    team = settings.get("stoat.team") or None
+    if named := settings.get("stoat.repository"):
+        return Checkout(root, checked_repository(named), remote, team)
+    return Checkout(root, _name_of(folder, remote, urls[remote]) if remote else None, remote, team)
+
+
+def clones_in(folder: Path) -> list[Path]:
+    """The checkouts directly below a folder."""
+    return sorted(marker.parent for marker in folder.glob("*/.git"))
+
+
+def why_no_repository(folder: Path, checkout: Checkout | None) -> str:
+    """For a folder that gives no repository's name. `checkout` is the one that it is in."""
+    if checkout:
+        return f"The repository in {checkout.root} has no name. {NAME_IT}"
+    if clones := [clone.name for clone in clones_in(folder)]:
+        listed = ", ".join(clones[:_CLONES_NAMED]) + (" and more" if clones[_CLONES_NAMED:] else "")
+        return f"{folder} is in no repository, but holds these clones: {listed}."
+    return f"{folder} is in no git repository."
+
+
+def superproject(checkout: Checkout) -> Path | None:
+    """The checkout of which this one is a submodule. Git is only asked if one above has submodules."""
+    if not any((folder / ".gitmodules").exists() for folder in checkout.root.parents):
+        return None
+    found = git_text(checkout.root, "rev-parse", "--show-superproject-working-tree")
+    return Path(found) if found else None
 
 
 def _name_of(folder: Path, remote: str, url: str) -> str | None:

@@ -8,8 +8,8 @@ from typing import Any
 from stoat_client import outbox
 from stoat_client.anchors.calls import add_local_arguments, call_in_checkout
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
-from stoat_client.errors import StoatError, Unreachable
-from stoat_client.git import Checkout, checked_repository, find_checkout
+from stoat_client.errors import InvalidArgument, StoatError, Unreachable
+from stoat_client.git import Checkout, checked_repository, find_checkout, why_no_repository
 from stoat_client.output import warn
 
 # The tools whose answer depends on the checkout, and so are offered `workdir`.
@@ -39,6 +39,12 @@ def call_tool(server: Server, name: str, arguments: Mapping[str, Any], start: Pa
         checkout = checkout._replace(repository=arguments["repository"] or None)
     add_local_arguments(name, arguments, checkout, workdir)
     if name == "record_memory":
+        if not (arguments.get("scope") or arguments.get("repository")):
+            raise InvalidArgument(
+                "scope",
+                f"say where this belongs. {why_no_repository(workdir, checkout)} Work in a checkout, "
+                "or give workdir, a repository, or scope global if it is for the whole team.",
+            )
         return outbox.record_or_queue(server, arguments, partial(_send, server, name, checkout))
     try:
         return _send(server, name, checkout, arguments)

@@ -55,7 +55,8 @@ def add_notes(place: Workplace, notes: Path) -> None:
     for note in map(json.loads, notes.read_bytes().splitlines()):
         with suppress(Refused):  # for what looks like a secret
             place.server.call(
-                "record_memory", {"title": note["title"], "body": note["body"], "kind": "how-to"}
+                "record_memory",
+                {"title": note["title"], "body": note["body"], "kind": "how-to", "scope": "global"},
             )
 
 

@@ -43,7 +43,13 @@ def main(suites: Path) -> bool:
         importing = pool.submit(bring_in, importer, suites)
         waits: list[float] = []
         while not importing.done():
-            agent.post("memories", title=f"Fresh note {len(waits)}", body="It waits its turn.", kind="gotcha")
+            agent.post(
+                "memories",
+                title=f"Fresh note {len(waits)}",
+                body="It waits its turn.",
+                kind="gotcha",
+                scope="global",
+            )
             started = time.perf_counter()
             agent.wait_for_worker()
             waits.append(time.perf_counter() - started)

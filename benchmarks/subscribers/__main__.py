@@ -99,7 +99,11 @@ def phrase(number: int) -> str:
 
 async def record(writer: Caller, number: int) -> None:
     await writer.call(
-        "record_memory", title=f"{phrase(number)} {number}", body=phrase(number * 5), kind="gotcha"
+        "record_memory",
+        title=f"{phrase(number)} {number}",
+        body=phrase(number * 5),
+        kind="gotcha",
+        scope="global",
     )
 
 

@@ -59,7 +59,7 @@ def record(parser: ArgumentParser) -> Run:
     parser.add_argument("title", metavar="TITLE", help="the fact in one line")
     parser.add_argument("--kind", "-k", default="reference", help=f"{_KINDS} (default: reference)")
     _add_wording(parser)
-    parser.add_argument("--scope", help=f"{_SCOPES} (default: this repository, or global outside one)")
+    parser.add_argument("--scope", help=f"{_SCOPES} (default: this repository; required outside one)")
     _add_place(parser)
     parser.add_argument("--slug", help="default: made from the title")
     parser.add_argument("--immutable", action="store_true", help="refuse every revision")

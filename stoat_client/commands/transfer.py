@@ -7,7 +7,8 @@ from tqdm import tqdm
 
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
-from stoat_client.git import checked_repository, find_checkout
+from stoat_client.errors import StoatError
+from stoat_client.git import checked_repository, find_checkout, why_no_repository
 from stoat_client.output import add_json_option, show, warn
 from stoat_client.transfer import exporting, histories
 from stoat_client.transfer.drafts import Destination, Draft, Skipped
@@ -38,6 +39,7 @@ def import_(parser: ArgumentParser) -> Run:
         server = Server.current()
         items = list(tqdm(read(options.path, _destination(options)), "Reading", disable=None, leave=False))
         drafts = [item for item in items if isinstance(item, Draft)]
+        _place_the_rest(drafts, options)
         steps = len(drafts) + (0 if options.dry_run else sum(len(draft.later) for draft in drafts))
         with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
             report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
@@ -59,6 +61,17 @@ def _destination(options: Namespace) -> Destination:
     if options.repository:
         return Destination(checked_repository(options.repository), checkout)
     return Destination(checkout.repository if checkout and not options.whole_team else None, checkout)
+
+
+def _place_the_rest(drafts: list[Draft], options: Namespace) -> None:
+    """Those to which neither their file nor a repository gave a place."""
+    for draft in drafts:
+        arguments = draft.first["arguments"]
+        if not (arguments.get("scope") or arguments.get("repository")):
+            if not options.whole_team:
+                reason = why_no_repository(Path.cwd(), find_checkout(Path.cwd()))
+                raise StoatError(f"{reason} Give --repository R, or --global for the whole team.")
+            arguments["scope"] = "global"
 
 
 def _import_lines(report: Json) -> Iterator[str]:

@@ -31,16 +31,19 @@ merged:
 
 memories:
   - slug: migrations-add-then-drop
+    scope: global
     title: Drop a column one release after the code stops reading it
     kind: convention
     tags: [database, deploy]
     body: Old and new code run side by side during a deploy, so a migration must suit both.
   - slug: deploy-on-weekdays
+    scope: global
     title: Deploys wait for a weekday morning
     kind: convention
     tags: [deploy]
     body: Nobody watches the payment queue at night. Merge when you like and deploy before noon.
   - slug: deploy-on-merge
+    scope: global
     title: Every merge to main deploys by itself
     kind: decision
     tags: [deploy, ci]

@@ -138,7 +138,14 @@ def test_the_server_refuses_bad_anchors_and_baselines_by_field(mine, owner):
         ({"baselines": [with_fingerprints(twins=7)]}, "baselines.0.anchors.0"),
     ]
     for arguments, field in bad:
-        record = {"title": "A", "body": "B", "kind": "todo", "anchors": [RETRY], **arguments}
+        record = {
+            "title": "A",
+            "body": "B",
+            "kind": "todo",
+            "scope": "global",
+            "anchors": [RETRY],
+            **arguments,
+        }
         assert owner.refusal("record_memory", **record)["field"] == field
     assert mine.state(owner.record(anchors=[RETRY], baselines=[good])) == "valid"
 

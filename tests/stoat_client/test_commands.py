@@ -85,7 +85,6 @@ def test_credentials_in_a_remote_stay_here_and_a_redirect_is_not_followed(owner,
             ],
             API,
         ),
-        ([("remote", "set-url", "origin", "/srv/api.git")], None),
     ],
 )
 def test_a_checkout_is_named_by_its_setting_or_its_remotes(owner, make_checkout, setup, repository):

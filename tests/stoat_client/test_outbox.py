@@ -67,7 +67,9 @@ def test_several_processes_delivering_at_once_store_each_memory_once_and_in_orde
     gateway.mode = "down"
     for title in titles:
         outbox.record_or_queue(
-            server, {**MEMORY, "title": title}, lambda sent: server.call("record_memory", sent)
+            server,
+            {**MEMORY, "title": title, "scope": "global"},
+            lambda sent: server.call("record_memory", sent),
         )
 
     gateway.mode = "up"

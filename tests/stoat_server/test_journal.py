@@ -59,7 +59,7 @@ def test_one_session_id_under_two_tokens_is_two_journals(team, worker, teammate)
 
 
 def test_a_session_that_imports_stays_one_session(worker, teammate):
-    note = {"title": "Use tabs", "body": "In Makefiles.", "kind": "convention"}
+    note = {"title": "Use tabs", "body": "In Makefiles.", "kind": "convention", "scope": "global"}
     step = {"type": "MemoryRecorded", "author": {"person": "Somebody"}, "arguments": note}
     assert worker.call("import_memories", steps=[step])["outcomes"][0]["outcome"] == "added"
 

@@ -36,6 +36,7 @@ def record_many():
     """Records titles in one transaction, and returns their slugs."""
 
     def record_all(team, titles, **arguments):
+        arguments.setdefault("scope", "repository" if "repository" in arguments else "global")
         with writing(team.id):
             given = ({"title": title, "body": title, "kind": "gotcha", **arguments} for title in titles)
             return [record(team.operator, RecordArguments.parse(each))[0].slug for each in given]

@@ -6,6 +6,7 @@ pytestmark = pytest.mark.usefixtures("words_alone")
 
 
 def similar(agent, title, **arguments):
+    arguments.setdefault("scope", "repository" if "repository" in arguments else "global")
     given = {"title": title, "body": title, "kind": "gotcha", **arguments}
     return [other["slug"] for other in agent.call("record_memory", **given)["similar"]]
 

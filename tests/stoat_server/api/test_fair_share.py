@@ -20,9 +20,8 @@ def test_a_team_whose_writes_are_held_up_leaves_threads_for_the_others(
         agent.call("list_repositories")
 
     def record(agent):
-        return way(agent, OPERATIONS["record_memory"], {"title": agent.name, "body": "Held", "kind": "todo"})[
-            0
-        ]
+        memory = {"title": agent.name, "body": "Held", "kind": "todo", "scope": "global"}
+        return way(agent, OPERATIONS["record_memory"], memory)[0]
 
     with ThreadPoolExecutor(len(agents)) as pool, psycopg.connect(services.database_url) as observer:
         with writing(team.id, alone=True):  # as a rebuild does

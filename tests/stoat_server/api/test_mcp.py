@@ -54,7 +54,8 @@ def test_an_agent_lists_and_calls_the_tools(owner, make_checkout, connect, mode,
             ]
             assert len(json.dumps(listed)) < 14_000
 
-            recorded = await client.call_tool("record_memory", {**NOTE, "tags": '["a","b"]'})
+            place = {} if connect is over_stdio else {"scope": "global"}
+            recorded = await client.call_tool("record_memory", {**NOTE, "tags": '["a","b"]', **place})
             memory = await client.call_tool("get_memory", {"slug": recorded.structured_content["slug"]})
             assert json.loads(memory.content[0].text) == memory.structured_content
             assert memory.structured_content["tags"] == ["a", "b"]
@@ -129,10 +130,10 @@ def test_stdio_refuses_a_lone_surrogate_by_field_and_ends_with_its_input(owner, 
         "clientInfo": {"name": "test", "version": "1"},
     }
     call = {"name": "record_memory", "arguments": {**NOTE, "title": "😀 \\ud800", "body": "a\ud800b"}}
-    environment = make_checkout(owner).environment
+    client = make_checkout(owner)
 
     with subprocess.Popen(
-        [BIN / "stoat", "mcp"], env=environment, stdin=PIPE, stdout=PIPE, text=True
+        [BIN / "stoat", "mcp"], env=client.environment, cwd=client.folder, stdin=PIPE, stdout=PIPE, text=True
     ) as relay:
         for method, params in (("initialize", hello), ("tools/call", call)):
             message = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}

@@ -5,7 +5,7 @@ import pytest
 
 from streams.registry import OPERATIONS
 
-NOTE = {"title": "Note", "body": "Text", "kind": "todo"}
+NOTE = {"title": "Note", "body": "Text", "kind": "todo", "scope": "global"}
 
 
 @pytest.mark.parametrize(
