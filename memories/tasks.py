@@ -1,4 +1,36 @@
-from memories.anchors.checks import check_reports, expire_checkouts, tally_trust
-from memories.review.duplicates import find_duplicates
+from memories import signals
+from memories.anchors import checkouts, checks
+from memories.review import duplicates
+from memories.search import embedding
+from streams.jobs import team_task
+from streams.tenancy import writing
 
-__all__ = ["check_reports", "expire_checkouts", "find_duplicates", "tally_trust"]
+
+@team_task(
+    "memories.embed_memories", is_pending=embedding.is_pending, inside=None, signal=signals.memories_indexed
+)
+def embed_memories(team_id: int) -> bool:
+    return embedding.embed_pending(team_id)
+
+
+@team_task(
+    "memories.check_reports", is_pending=checks.is_pending, inside=writing, signal=signals.checks_requested
+)
+def check_reports(team_id: int) -> bool:
+    return checks.check_pending()
+
+
+@team_task("memories.expire_checkouts", is_pending=lambda: checkouts.idle_checkouts().exists())
+def expire_checkouts(team_id: int) -> bool:
+    return checkouts.delete_one_idle()
+
+
+@team_task("memories.tally_trust", is_pending=checks.tally_is_due)
+def tally_trust(team_id: int) -> bool:
+    checks.tally_trust(team_id)
+    return False
+
+
+@team_task("memories.find_duplicates", is_pending=duplicates.is_pending)
+def find_duplicates(team_id: int) -> bool:
+    return duplicates.compare_new_memories()

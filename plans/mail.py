@@ -15,7 +15,6 @@ from plans.queries import waiting_decisions
 from stoat_client.rendering import quoted
 from stoat_client.text import shortened
 from streams import bookmarks
-from streams.jobs import job
 from streams.principal import Principal
 from streams.tenancy import reading
 
@@ -29,7 +28,10 @@ class _NothingSent(Exception):
     pass
 
 
-@job(pending=lambda: mail.is_set_up() and bookmarks.is_behind(_READER))
+def is_pending() -> bool:
+    return mail.is_set_up() and bookmarks.is_behind(_READER)
+
+
 def mail_decisions(team_id: int) -> bool:
     """One mail to each person, however many decisions began to wait."""
     with reading(team_id):

@@ -1,18 +1,27 @@
+from django.utils import timezone
+
+from plans import mail, signals
 from plans.actions import claims
-from plans.mail import mail_decisions
 from plans.observers import polling
-from streams.jobs import job
-from streams.pending import any_of
-
-__all__ = ["end_lapsed_claims", "mail_decisions", "observe_nodes"]
+from streams.jobs import team_task
 
 
-@job(pending=lambda: any_of(polling.due_watches))
+@team_task(
+    "plans.observe_nodes",
+    is_pending=lambda: polling.due_watches(timezone.now()).exists(),
+    inside=None,
+    signal=signals.watches_due,
+)
 def observe_nodes(team_id: int) -> bool:
     return polling.poll(team_id)
 
 
-@job(pending=lambda: any_of(claims.overdue_claims))
+@team_task("plans.end_lapsed_claims", is_pending=lambda: claims.overdue_claims().exists(), inside=None)
 def end_lapsed_claims(team_id: int) -> bool:
     claims.end_lapsed(team_id)
     return False
+
+
+@team_task("plans.mail_decisions", is_pending=mail.is_pending, inside=None)
+def mail_decisions(team_id: int) -> bool:
+    return mail.mail_decisions(team_id)

@@ -1,10 +1,17 @@
+"""The sweep, which finds the work whose message was lost and the work that falls due with time."""
+
+import logging
+
 from celery import shared_task
+from django.db import close_old_connections, transaction
 
 from streams import sql
-from streams.jobs import JOBS
+from streams.jobs import TeamTask, team_tasks
 from streams.models import Tenant
 from streams.redis import try_redis
 from streams.tenancy import reading
+
+logger = logging.getLogger(__name__)
 
 _HEARTBEAT = "stoat:swept"
 _HEARTBEAT_SECONDS = 30
@@ -12,21 +19,31 @@ _HEARTBEAT_SECONDS = 30
 _BY_INDEX = "SET LOCAL enable_seqscan = off"
 
 
-@shared_task
-def run_job(name: str, team_id: int) -> None:
-    JOBS[name].run(team_id)
-
-
-@shared_task
+@shared_task(name="streams.sweep")
 def sweep() -> None:
-    """Finds the work whose message was lost, and the work that falls due with time."""
+    close_old_connections()
     try_redis(lambda redis: redis.set(_HEARTBEAT, 1, ex=_HEARTBEAT_SECONDS))
     for team_id in Tenant.objects.values_list("id", flat=True):
-        with reading(team_id):
-            sql.run(_BY_INDEX)
-            for job in JOBS.values():
-                if job.pending():
-                    job.request(team_id)
+        try:
+            for task in pending_tasks(team_id):
+                task.enqueue(team_id)
+        except Exception:
+            logger.exception("Team %s was not swept.", team_id)
+
+
+def pending_tasks(team_id: int) -> list[TeamTask]:
+    with reading(team_id):
+        sql.run(_BY_INDEX)
+        return [task for task in team_tasks() if _is_pending(task, team_id)]
+
+
+def _is_pending(task: TeamTask, team_id: int) -> bool:
+    try:
+        with transaction.atomic():  # so that an SQL error does not spoil the other tasks' checks
+            return task.is_pending()
+    except Exception:
+        logger.exception("The sweep could not check %s for team %s.", task.name, team_id)
+        return False
 
 
 def worker_is_running() -> bool:

@@ -15,10 +15,10 @@ from accounts.models import Team
 from memories.actions.links import link
 from memories.anchors import team_view
 from memories.anchors.baselines import Anchoring, Baseline, TakenAnchor
-from memories.anchors.checks import check_reports
 from memories.anchors.models import Anchor
 from memories.anchors.schemas import TeamViewReport
 from memories.events import Kind, MemoryRecorded, Place
+from memories.tasks import check_reports
 from stoat_client.fingerprints import Source, parse_target, take_baseline
 from stoat_server.sample import fill_sample_team
 from streams import log
@@ -100,7 +100,7 @@ def fill(count: int) -> Team:
         with writing(team.pk):
             report_default_branch(operator, register_repository(operator, repository))
     tidy()
-    while check_reports.run_batch(team.pk):
+    while check_reports(team.pk):
         pass
     tidy()
     return team

@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from memories.anchors.models import TEAM, Anchor, Checkout, Finding, Verdict
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, ReportedFinding, WantedAnchor
+from memories.signals import checks_requested
 from streams import log, tenancy
-from streams.jobs import JOBS
-from streams.pending import Moment
 from streams.principal import Principal
 from streams.viewer import Viewer
 
@@ -142,9 +141,13 @@ def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
 
 
 def request_check() -> None:
-    # By name, because the job weighs what this module stores.
-    JOBS["check_reports"].request(tenancy.current().team_id)
+    checks_requested.send(Verdict, team_id=tenancy.current().team_id)
 
 
-def idle_checkouts(now: Moment) -> QuerySet[Checkout]:
-    return Checkout.objects.exclude(owner=TEAM).filter(reported_at__lt=now - IDLE_LIFE)
+def idle_checkouts() -> QuerySet[Checkout]:
+    return Checkout.objects.exclude(owner=TEAM).filter(reported_at__lt=timezone.now() - IDLE_LIFE)
+
+
+def delete_one_idle() -> bool:
+    idle = idle_checkouts().select_for_update(skip_locked=True).first()
+    return bool(idle and idle.delete())

@@ -3,14 +3,10 @@
 import uuid
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 
-from django.db.models import Count, DateField, Exists, QuerySet
-from django.db.models.expressions import Combinable
-from django.db.models.functions import Cast
+from django.db.models import Count
 from django.utils import timezone
 
-from memories.anchors.checkouts import idle_checkouts
 from memories.anchors.events import AnchorDrifted, AnchorFact, AnchorMoved, AnchorRecovered
 from memories.anchors.models import Anchor, Checkout, TrustTally, Verdict
 from memories.anchors.queries import with_team_trust
@@ -19,34 +15,33 @@ from memories.anchors.verdicts import DRIFTED, Evidence, Weighed
 from memories.models import Memory
 from stoat_client.fingerprints import Target
 from streams import log
-from streams.jobs import job
-from streams.pending import any_of
 from streams.principal import Actor, Principal
-from streams.tenancy import lock, reading, writing
+from streams.tenancy import lock
 
 _BATCH = 200
 _RECOUNT_AFTER = timedelta(minutes=15)
 _UNTOUCHED = ["valid", None]
 
 
-@job(pending=partial(any_of, lambda now: Verdict.objects.filter(pending=True)))
-def check_reports(team_id: int) -> bool:
-    with writing(team_id):
-        waiting = Verdict.objects.filter(pending=True).select_related("memory").defer("memory__body")
-        verdicts = list(waiting.select_for_update(skip_locked=True, of=["self"])[:_BATCH])
-        evidence = Evidence(
-            {verdict.memory_id for verdict in verdicts}, {verdict.checkout_id for verdict in verdicts}
-        )
-        for verdict in verdicts:
-            checkout = evidence.checkouts[verdict.checkout_id]
-            if evidence.repository_of(verdict.memory_id) == checkout.repository:
-                _settle(verdict, checkout, evidence.weigh(verdict.memory_id, checkout.id))
-            else:
-                verdict.delete()
-        if any(verdict.of_team_view for verdict in verdicts):
-            TrustTally.objects.filter(day=timezone.localdate()).update(
-                counted_at=timezone.now() - _RECOUNT_AFTER
-            )
+def is_pending() -> bool:
+    return Verdict.objects.filter(pending=True).exists()
+
+
+def check_pending() -> bool:
+    """Settles a batch of pending verdicts, and returns whether more may be waiting."""
+    waiting = Verdict.objects.filter(pending=True).select_related("memory").defer("memory__body")
+    verdicts = list(waiting.select_for_update(skip_locked=True, of=["self"])[:_BATCH])
+    evidence = Evidence(
+        {verdict.memory_id for verdict in verdicts}, {verdict.checkout_id for verdict in verdicts}
+    )
+    for verdict in verdicts:
+        checkout = evidence.checkouts[verdict.checkout_id]
+        if evidence.repository_of(verdict.memory_id) == checkout.repository:
+            _settle(verdict, checkout, evidence.weigh(verdict.memory_id, checkout.id))
+        else:
+            verdict.delete()
+    if any(verdict.of_team_view for verdict in verdicts):
+        TrustTally.objects.filter(day=timezone.localdate()).update(counted_at=timezone.now() - _RECOUNT_AFTER)
     return len(verdicts) == _BATCH
 
 
@@ -102,27 +97,19 @@ def _new_place(anchor: ShownAnchor) -> str | None:
     return anchor.moved_to
 
 
-@job(pending=partial(any_of, idle_checkouts))
-def expire_checkouts(team_id: int) -> bool:
-    with reading(team_id):
-        idle = idle_checkouts(timezone.now()).select_for_update(skip_locked=True).first()
-        return bool(idle and idle.delete())
+def tally_is_due() -> bool:
+    fresh = TrustTally.objects.filter(
+        day=timezone.localdate(), counted_at__gt=timezone.now() - _RECOUNT_AFTER
+    )
+    return not fresh.exists() and Anchor.objects.exists()
 
 
-def _anchors_to_tally(now: Combinable) -> QuerySet[Anchor]:
-    fresh = TrustTally.objects.filter(day=Cast(now, DateField()), counted_at__gt=now - _RECOUNT_AFTER)
-    return Anchor.objects.filter(~Exists(fresh))
-
-
-@job(pending=partial(any_of, _anchors_to_tally))
-def tally_trust(team_id: int) -> bool:
-    with reading(team_id):
-        lock("trust tally")
-        live = with_team_trust(Memory.objects.filter(archived=False))
-        counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
-        TrustTally.objects.update_or_create(
-            team_id=team_id,
-            day=timezone.localdate(),
-            defaults={"counts": counts, "counted_at": timezone.now()},
-        )
-    return False
+def tally_trust(team_id: int) -> None:
+    lock("trust tally")
+    live = with_team_trust(Memory.objects.filter(archived=False))
+    counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
+    TrustTally.objects.update_or_create(
+        team_id=team_id,
+        day=timezone.localdate(),
+        defaults={"counts": counts, "counted_at": timezone.now()},
+    )

@@ -1,7 +1,5 @@
 """Finding likely duplicates as memories are written, so that listing them compares nothing."""
 
-from functools import partial
-
 from django.db.models import Q
 
 from memories.events import MemoryRecorded, MemoryRevised
@@ -9,9 +7,7 @@ from memories.models import Memory
 from memories.review.models import Resemblance
 from memories.search.similar import similar
 from streams import bookmarks, sql
-from streams.jobs import job
 from streams.principal import Access, Principal
-from streams.tenancy import reading
 
 _READER = "duplicates"
 _WORDINGS = (MemoryRecorded.stored_type, MemoryRevised.stored_type)
@@ -28,14 +24,17 @@ ON CONFLICT DO NOTHING
 """
 
 
-@job(pending=partial(bookmarks.is_behind, _READER))
-def find_duplicates(team_id: int) -> bool:
-    with reading(team_id), bookmarks.unread(_READER, _WORDINGS, _BATCH) as events:
+def is_pending() -> bool:
+    return bookmarks.is_behind(_READER)
+
+
+def compare_new_memories() -> bool:
+    with bookmarks.unread(_READER, _WORDINGS, _BATCH) as events:
         reworded = {event.stream for event in events if event.data.get("reworded")}
         recorded = {event.stream for event in events if event.version == 1}
         if reworded:
             Resemblance.objects.filter(Q(newer_id__in=reworded) | Q(older_id__in=reworded)).delete()
-        for memory in sql.instances(Memory, "id = ANY(%(ids)b) AND NOT archived", ids=[*recorded | reworded]):
+        for memory in Memory.objects.filter(id__in=recorded | reworded, archived=False):
             _compare(memory)
     return len(events) == _BATCH
 

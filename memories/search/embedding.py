@@ -14,8 +14,6 @@ from memories.search.embedder import Embedder, embedder, is_configured
 from memories.search.models import Entry, Section
 from memories.search.places import Corpus
 from streams import sql
-from streams.jobs import job
-from streams.pending import Moment, any_of
 from streams.principal import Principal
 from streams.tenancy import reading
 
@@ -27,11 +25,6 @@ _TURN_MEMORIES = 100
 _TAKE_TURN = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
     set_config('idle_in_transaction_session_timeout', '10min', true)
-"""
-# The model is a literal: a plan made without it expects most rows to wait, and reads every team's.
-_NEWEST = """
-SELECT memory_id, wording FROM memories_entry
-WHERE team_id = %(team)s AND (model < {model} OR model > {model}) ORDER BY changed_at DESC LIMIT %(count)s
 """
 _REPLACE = """
 WITH earlier AS (DELETE FROM memories_section WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b))
@@ -51,17 +44,12 @@ def pending_embeddings(principal: Principal) -> int:
     return _unembedded(embedder()).filter(block__in=Corpus.of(principal, Q()).blocks).count()
 
 
-def _waiting_for(now: Moment, model: Embedder) -> QuerySet[Entry]:
-    return _unembedded(model)
-
-
-def _is_pending() -> bool:
+def is_pending() -> bool:
     model = embedder(wait=False)
-    return model is not None and (any_of(_waiting_for, model) or graphs.is_due(model))
+    return model is not None and (_unembedded(model).exists() or graphs.is_due(model))
 
 
-@job(pending=_is_pending)
-def embed_memories(team_id: int) -> bool:
+def embed_pending(team_id: int) -> bool:
     model = embedder()
     if not model:
         return False
@@ -77,8 +65,8 @@ def embed_memories(team_id: int) -> bool:
 
 def _embed_newest(model: Embedder) -> bool:
     ends = time.monotonic() + _TURN_SECONDS
-    newest = _NEWEST.format(model=model.key)
-    wordings = dict(sql.run(newest, count=_TURN_MEMORIES))
+    newest = _unembedded(model).order_by("-changed_at")
+    wordings = dict(newest.values_list("memory_id", "wording")[:_TURN_MEMORIES])
     embedded = {}
     for memory in sql.instances(Memory, "id = ANY(%(ids)b) ORDER BY updated_at DESC", ids=list(wordings)):
         embedded[memory.id] = section_vectors(model, memory.title, memory.tags, memory.body)
@@ -88,7 +76,7 @@ def _embed_newest(model: Embedder) -> bool:
     locked = sql.instances(Entry, "memory_id = ANY(%(ids)b) FOR UPDATE SKIP LOCKED", ids=list(embedded))
     unchanged = [entry for entry in locked if entry.wording == wordings[entry.memory_id]]
     store(model, [(entry, embedded[entry.memory_id]) for entry in unchanged])
-    return bool(unchanged and sql.run(newest, count=1))
+    return bool(unchanged and newest.first())
 
 
 def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str) -> list[Vectors]:

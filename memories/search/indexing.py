@@ -8,7 +8,6 @@ from uuid import UUID
 import numpy as np
 
 from memories.models import Memory
-from memories.search.embedding import embed_memories
 from memories.search.models import (
     BLOCK_SIZE,
     OCCURRENCE,
@@ -20,6 +19,7 @@ from memories.search.models import (
     place_key,
 )
 from memories.search.terms import label, weighted_terms
+from memories.signals import memories_indexed
 from streams import sql, tenancy
 
 _MAX_COUNT = 2**16 - 1
@@ -77,7 +77,7 @@ def _update_batch(ids: list[UUID]) -> None:
     _adopt_sections([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
     if new := [(memory, wanted[memory.id]) for memory in live if memory.id not in unchanged]:
         _add(new)
-        embed_memories.request(tenancy.current().team_id)
+        memories_indexed.send(Entry, team_id=tenancy.current().team_id)
 
 
 def _entry_for(memory: Memory) -> Entry:

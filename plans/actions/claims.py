@@ -21,7 +21,6 @@ from plans.events import ClaimLapsed, ClaimRenewed, NodeClaimed, NodeReleased
 from plans.models import Node, Plan
 from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
-from streams.pending import Moment
 from streams.principal import Principal
 from streams.refusals import Conflict
 from streams.tenancy import reading, writing
@@ -93,7 +92,7 @@ def take_away(principal: Principal, slug: str, key: str) -> None:
         append_to_node(principal, board, NodeReleased(node=key))
 
 
-def overdue_claims(now: Moment) -> QuerySet[Node]:
+def overdue_claims() -> QuerySet[Node]:
     unanswered = Node.objects.filter(
         plan_id=OuterRef("plan_id"), asked_from=OuterRef("key"), finding__isnull=True
     )
@@ -101,14 +100,14 @@ def overdue_claims(now: Moment) -> QuerySet[Node]:
         Node.objects.filter(claim__isnull=False)
         .filter(Q(finding__isnull=True) | ~Q(finding__state="done"))
         .alias(expires_at=Cast(KT("claim__expires_at"), DateTimeField()))
-        .filter(~Exists(unanswered), expires_at__lte=now)
+        .filter(~Exists(unanswered), expires_at__lte=timezone.now())
     )
 
 
 def end_lapsed(team_id: int) -> None:
     """A lease ends by the clock, with or without this. The event is for those who follow the plan."""
     with reading(team_id):
-        overdue = overdue_claims(timezone.now())
+        overdue = overdue_claims()
         plans = list(Plan.objects.filter(id__in=overdue.values("plan_id")).defer("source"))
     for plan in plans:
         with writing(team_id):

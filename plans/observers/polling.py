@@ -17,7 +17,6 @@ from plans.models import GitHubToken, ServicePause, Watch
 from plans.observers import github, registries
 from plans.observers.readings import Reading, Unread, unseen
 from plans.observers.requests import Service
-from streams.pending import Moment
 from streams.refusals import Conflict
 from streams.tenancy import writing
 
@@ -40,7 +39,7 @@ class _Look(NamedTuple):
     pause: float = 0
 
 
-def due_watches(now: Moment) -> QuerySet[Watch]:
+def due_watches(now: datetime) -> QuerySet[Watch]:
     paused = ServicePause.objects.filter(until__gt=now).values("service")
     return Watch.objects.filter(due_at__lte=now).exclude(service__in=paused).order_by("due_at")
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from plans.board import Board, Standing
 from plans.models import ServicePause, Watch
-from streams.jobs import JOBS
+from plans.signals import watches_due
 from streams.tenancy import current
 
 # A workflow can show up many minutes after the push, when the others are already green.
@@ -97,4 +97,4 @@ def start_afresh(service: str) -> None:
 
 
 def _wake_observers(team_id: int) -> None:
-    JOBS["observe_nodes"].request(team_id)  # by name, because the job imports the actions that call this
+    watches_due.send(Watch, team_id=team_id)

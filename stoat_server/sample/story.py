@@ -11,8 +11,7 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import person_principal, token_principal
 from accounts.models import Membership, Role, Team
 from memories.actions.vouching import vouch
-from memories.anchors.checks import check_reports
-from memories.review.duplicates import find_duplicates
+from memories.tasks import check_reports, find_duplicates
 from stoat_client import fingerprints
 from streams.principal import Principal
 from streams.registry import find_operation
@@ -79,8 +78,8 @@ def fill_sample_team(team: Team) -> None:
         vouch(person_principal(backend.person, team.slug), "invoice-numbers", 1)
 
     _sync(api_agent, before, after)
-    check_reports.run_batch(team.pk)
-    find_duplicates.run_batch(team.pk)
+    check_reports(team.pk)
+    find_duplicates(team.pk)
     _work_on_plan(content["plan"], api_agent, web_agent, after.commit)
 
 

@@ -1,6 +1,6 @@
 import socket
 
-from plans.mail import mail_decisions
+from plans.tasks import mail_decisions
 from streams.models import Bookmark
 from streams.tenancy import reading
 from tests.support.plans import WorkedPlan
@@ -49,4 +49,4 @@ def test_a_mail_that_could_not_be_sent_is_sent_after_a_rest(team, owner, inbox, 
 def test_without_a_mail_server_there_is_nothing_to_do(team, owner):
     WorkedPlan(team, owner, GO)
     with reading(team.id):
-        assert not mail_decisions.pending()
+        assert not mail_decisions.is_pending()

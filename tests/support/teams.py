@@ -12,9 +12,9 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import token_principal
 from accounts.models import Membership, Role, TokenAccess
 from memories.search.embedder import embedder, is_configured
-from streams.jobs import JOBS
 from streams.principal import Principal
 from streams.replay import rebuild, snapshot_models
+from streams.tasks import pending_tasks
 from streams.tenancy import reading
 from tests.support.search_index import INDEX_MODELS, index_contents
 from tests.support.waiting import wait_until
@@ -106,13 +106,11 @@ class ScratchTeam:
         return self.agent("member", name="teammate-agent")
 
     def work(self):
-        """Does here and now what the worker would do for this team."""
+        """Runs here and now the tasks that the sweep would queue for this team."""
         wait_until(lambda: not is_configured() or embedder())
-        for job in JOBS.values():
-            with reading(self.id):
-                more = job.pending()
-            while more:
-                more = job.run_batch(self.id)
+        for task in pending_tasks(self.id):
+            while task.apply([self.id], throw=True).get():
+                pass
 
     def snapshots(self):
         return snapshots_of(self.id)

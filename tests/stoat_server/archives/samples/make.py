@@ -13,7 +13,7 @@ from django.conf import settings
 
 from accounts.actions.teams import create_team
 from memories.search.embedder import embedder
-from memories.search.embedding import embed_memories
+from memories.tasks import embed_memories
 from plans.actions.github_token import set_github_token
 from stoat_server.administration.redaction import redact
 from stoat_server.archives.saving import back_up
@@ -33,5 +33,5 @@ with scratch_cluster(webs=0, workers=0):
     find_operation("archive_memory").call(operator, {"slug": "archived", "reason": "Done"})
     redact(operator, "redacted", "It held a password")
     wait_until(embedder)
-    embed_memories.run_batch(operator.team_id)
+    embed_memories(operator.team_id)
     back_up(Path(__file__).with_name(f"{sys.argv[1]}.zip"))
