@@ -1,9 +1,8 @@
-from uuid import UUID
-
 from memories.actions.stream import append_to
 from memories.events import MemoryLinked, MemoryUnlinked, Relation
 from memories.models import Link, Memory
 from memories.queries import access_memory, access_memory_to_change, require_writable
+from memories.successors import successions_from
 from streams.principal import Principal
 from streams.refusals import Invalid
 from streams.tenancy import lock
@@ -17,7 +16,7 @@ def link(principal: Principal, slug: str, relation: Relation, target_slug: str) 
         raise Invalid("a memory cannot be linked to itself.", field="target")
     if relation == "supersedes":
         lock("supersedes")
-        if source.id in _superseded_by(target.id):
+        if any(later == target.id for _, later in successions_from([source.id])):
             raise Invalid(
                 f"'{target.slug}' already supersedes '{source.slug}'. Unlink that first.", field="target"
             )
@@ -46,14 +45,3 @@ def _ends(
     if relation == "supersedes":  # which takes the target out of recall, and so is a write to it
         require_writable(principal, target.repository, target.plan, field="target")
     return source, target, Link.objects.filter(source=source, relation=relation, target=target).exists()
-
-
-def _superseded_by(successor: UUID) -> set[UUID]:
-    """Directly or through others."""
-    found: set[UUID] = set()
-    latest = {successor}
-    while latest:
-        links = Link.objects.filter(source_id__in=latest, relation="supersedes")
-        latest = set(links.values_list("target_id", flat=True)) - found
-        found |= latest
-    return found

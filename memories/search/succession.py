@@ -1,21 +1,18 @@
 """A superseded memory gives way to its successor."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from graphlib import TopologicalSorter
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from memories.models import Link
+from memories.models import Memory
+from memories.queries import visible_memories
 from memories.search.narrowing import Narrowing
 from memories.search.places import live_memories
-from streams import sql
+from memories.successors import successions_from
 from streams.principal import Principal
-from streams.viewer import Viewer
-
-_SUPERSEDED = """
-SELECT target_id FROM memories_link
-WHERE team_id = %(team)s AND target_id = ANY(%(ids)b::uuid[]) AND relation = 'supersedes'
-"""
 
 
 def heirs(
@@ -26,35 +23,43 @@ def heirs(
     Only a live memory in `places` can inherit, so one repository's exception leaves the team's rule standing
     in the others. A line runs on through memories that cannot, such as an archived one.
     """
-    superseded = {target for (target,) in sql.run(_SUPERSEDED, ids=list(ids))}
-    if not superseded:
+    successions = successions_from(ids)
+    if not successions:
         return {}
-    successors = _successors(principal, superseded)
-    later = live_memories(principal, places).filter(id__in=successors.keys())
-    eligible, passing = (set(rows.values_list("id", flat=True)) for rows in (later, narrowing.apply(later)))
-    after = {memory_id: _descendants(memory_id, successors) & eligible for memory_id in superseded | eligible}
-    return {
-        memory_id: sorted(heir for heir in after[memory_id] & passing if not after[heir])
-        for memory_id in superseded
-        if after[memory_id]
-    }
+    reached = Q(id__in={later for _, later in successions})
+    eligible = _ids(live_memories(principal, places).filter(reached))
+    if principal.limited:
+        visible = _ids(visible_memories(principal).filter(reached))
+        successions = [(earlier, later) for earlier, later in successions if later in visible]
+    last = _last_successors(ids, successions, eligible)
+    passing = _ids(narrowing.apply(Memory.objects.filter(id__in=set().union(*last.values()))))
+    return {memory_id: sorted(found & passing) for memory_id, found in last.items()}
 
 
-def _successors(principal: Principal, ids: set[UUID]) -> dict[UUID, list[UUID]]:
-    """The direct successors of these memories, of those successors, and so on."""
-    seen = Link.objects.filter(Viewer.of(principal).rows(through="source"), relation="supersedes")
-    successors: dict[UUID, list[UUID]] = {}
-    while ids:
-        successors |= {target: [] for target in ids}
-        for source, target in seen.filter(target_id__in=ids).values_list("source_id", "target_id"):
-            successors[target].append(source)
-        ids = {source for target in ids for source in successors[target]} - successors.keys()
-    return successors
+def _ids(memories: QuerySet[Memory]) -> set[UUID]:
+    return set(memories.values_list("id", flat=True))
 
 
-def _descendants(memory_id: UUID, successors: dict[UUID, list[UUID]]) -> set[UUID]:
-    found: set[UUID] = set()
-    frontier = {memory_id}
-    while frontier := {source for target in frontier for source in successors[target]} - found:
-        found |= frontier
-    return found
+def _last_successors(
+    ids: Collection[UUID], successions: list[tuple[UUID, UUID]], eligible: set[UUID]
+) -> dict[UUID, set[UUID]]:
+    """For each of `ids` that has any, its eligible successors that have none themselves. In two passes."""
+    successors: defaultdict[UUID, list[UUID]] = defaultdict(list)
+    for earlier, later in successions:
+        successors[earlier].append(later)
+    newest_first = list(TopologicalSorter(successors).static_order())
+
+    superseded: set[UUID] = set()
+    for memory_id in newest_first:
+        if any(later in eligible or later in superseded for later in successors[memory_id]):
+            superseded.add(memory_id)
+
+    # Which of `ids` each memory descends from, as bits: a search has few hits, and a line may be long.
+    bits = {memory_id: 1 << index for index, memory_id in enumerate(ids) if memory_id in superseded}
+    ancestors = defaultdict(int, bits)
+    for memory_id in reversed(newest_first):
+        for later in successors[memory_id]:
+            ancestors[later] |= ancestors[memory_id]
+
+    last = [(memory_id, ancestors[memory_id]) for memory_id in eligible - superseded]
+    return {memory_id: {heir for heir, mask in last if mask & bit} for memory_id, bit in bits.items()}
