@@ -89,10 +89,15 @@ class Event(TeamRow):
         ]
 
     @property
-    def dated(self) -> datetime:
-        """When it happened. For an imported event that is what its file said, and `at` is the import."""
+    def claimed_at(self) -> datetime:
+        """For an imported event, the time that its file gave. Its `at` is that of the import."""
         claimed = self.actor.get("imported", {}).get("at")
         return datetime.fromisoformat(claimed) if claimed else self.at
+
+    @property
+    def dated(self) -> datetime:
+        """When it happened, which cannot be after it was stored."""
+        return min(self.claimed_at, self.at)
 
 
 class Subject(Snapshot):

@@ -1,90 +1,155 @@
 """Each memory with the steps that would make it again. Nothing in them is particular to this server."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, TextField, UUIDField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce
 
 from accounts.queries import find_repository
 from memories.actions.filing import place_of
 from memories.anchors.baselines import Anchoring
 from memories.anchors.queries import anchoring_of
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
-from memories.models import Memory
+from memories.history import first_within
+from memories.models import Link, Memory
 from memories.queries import visible_memories
-from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, Step
+from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, ExportPage, Step
 from streams.facts import Fact, fact_of
 from streams.models import Event
 from streams.principal import Actor, Principal
-from streams.refusals import NotFound
+from streams.refusals import NotFound, TooLarge
 from streams.viewer import Viewer
 
 _PAGE_SIZE = 100
+_PAGE_BYTES = 500_000
+_UNSPLIT_PAGE_BYTES = 2_000_000
 _PLAIN_FIELDS = {"title", "body", "kind", "tags", "immutable", "relation", "reason"}
+_STORED_FIELDS = ("slug", "title", "body", "kind", "tags", "scope", "immutable", "archived")
 
 
-def export_page(principal: Principal, arguments: ExportArguments) -> list[ExportedMemory]:
+def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
     exportable = visible_memories(principal).filter(redacted=False)
     chosen = exportable.filter(slug__gt=arguments.after or "")
+    if arguments.after_version:
+        chosen = exportable.filter(slug__gte=arguments.after or "")
     if arguments.repository:
         if (repository := find_repository(principal, arguments.repository)) is None:
             raise NotFound("the team has no such repository.", field="repository")
         chosen = chosen.filter(repository=repository)
     memories = list(chosen.order_by("slug")[:_PAGE_SIZE])
-    streams: dict[UUID, list[Event]] = defaultdict(list)
-    for event in Event.objects.filter(stream__in=[memory.id for memory in memories]).order_by("version"):
-        streams[event.stream].append(event)
-    subjects = {subject for events in streams.values() for event in events for subject in event.subjects}
-    slugs = dict(exportable.filter(id__in=subjects).values_list("id", "slug"))
-    viewer, anchored = Viewer.of(principal), anchoring_of(principal, memories)
-    exported = []
-    for memory in memories:
-        history = list(_history(viewer, memory, streams[memory.id], slugs))
-        exported.append(
-            ExportedMemory(
-                **{
-                    name: getattr(memory, name) for name in ("slug", "title", "body", "kind", "tags", "scope")
-                },
-                repository=memory.repository or None,
-                plan=memory.plan or None,
-                anchors=anchored[memory.id].anchors,
-                links=_standing_links(history),
-                immutable=memory.immutable,
-                archived=memory.archived,
-                history=history,
-            )
+    if arguments.after_version and [memory.slug for memory in memories[:1]] != [arguments.after]:
+        raise NotFound("this memory was redacted or moved during the export. Export again.", field="after")
+    steps = _exportable_events(principal, exportable)
+    streams, next_version = _page_of(steps, memories, arguments)
+    memories = memories[: len(streams)]
+
+    targets = {target for events in streams.values() for event in events for target in event.subjects[1:]}
+    slugs = dict(Memory.objects.filter(id__in=targets).values_list("id", "slug"))
+    links, anchored = _links(memories, exportable), anchoring_of(principal, memories)
+    viewer = Viewer.of(principal)
+    exported = [
+        ExportedMemory(
+            **{name: getattr(memory, name) for name in _STORED_FIELDS},
+            repository=memory.repository or None,
+            plan=memory.plan or None,
+            anchors=anchored[memory.id].anchors,
+            links=links[memory.id],
+            history=_history(viewer, memory, streams[memory.id], slugs, steps),
         )
-    return exported
+        for memory in memories
+    ]
+    return ExportPage(memories=exported, next_version=next_version)
+
+
+def _exportable_events(principal: Principal, exportable: QuerySet[Memory]) -> QuerySet[Event]:
+    """Without links to what is not exported, and changes only to anchors that the caller may not see."""
+    events = Event.objects.alias(target=Cast(KT("data__target"), UUIDField())).filter(
+        Q(target=None) | Exists(exportable.filter(id=OuterRef("target")))
+    )
+    if principal.repositories is None:
+        return events
+    events = events.alias(
+        anchored_in=Coalesce(KT("text__anchoring__repository"), Value(""), output_field=TextField()),
+        wording=Coalesce(KT("text__title"), KT("text__body"), KT("text__tags"), KT("data__kind")),
+    ).filter(Q(anchored_in__in=["", *principal.repositories]) | Q(wording__isnull=False))
+    withdrawn = Cast(KT("data__confirmation"), IntegerField())
+    confirmation = events.filter(stream=OuterRef("stream"), version=OuterRef("withdrawn"))
+    return events.alias(withdrawn=withdrawn).filter(Q(withdrawn=None) | Exists(confirmation))
+
+
+def _page_of(
+    steps: QuerySet[Event], memories: Sequence[Memory], arguments: ExportArguments
+) -> tuple[dict[UUID, list[Event]], int]:
+    """The events of the first memories that fit a page, and the version at which the last one is cut."""
+    if not memories:
+        return {}, 0
+    ids, read_at = [memory.id for memory in memories], {memory.id: memory.version for memory in memories}
+    in_order = (
+        steps.filter(stream__in=ids)
+        .exclude(stream=ids[0], version__lte=arguments.after_version or 0)
+        .order_by(
+            Func(Value(ids), F("stream"), function="array_position", output_field=IntegerField()), "version"
+        )
+    )
+    may_split = arguments.after_version is not None
+    streams: dict[UUID, list[Event]] = {ids[0]: []}
+    for event in first_within(in_order, _PAGE_BYTES if may_split else _UNSPLIT_PAGE_BYTES):
+        if event.version <= read_at[event.stream]:
+            streams.setdefault(event.stream, []).append(event)
+    last = ids[len(streams) - 1]
+    cut_at = max((event.version for event in streams[last]), default=read_at[last])
+    if not steps.filter(stream=last, version__gt=cut_at, version__lte=read_at[last]).exists():
+        return streams, 0
+    if may_split:
+        return streams, cut_at
+    if len(streams) == 1:
+        raise TooLarge(
+            f"The history of '{memories[0].slug}' spans pages. Upgrade `stoat`, or send after_version."
+        )
+    del streams[last]
+    return streams, 0
+
+
+def _links(memories: Sequence[Memory], exportable: QuerySet[Memory]) -> dict[UUID, list[ExportedLink]]:
+    standing = Link.objects.filter(source__in=memories, target__in=exportable)
+    links = defaultdict(list)
+    for source, relation, target in sorted(standing.values_list("source_id", "relation", "target__slug")):
+        links[source].append(ExportedLink(relation=relation, target=target))
+    return links
 
 
 def _history(
-    viewer: Viewer, memory: Memory, events: Sequence[Event], slugs: dict[UUID, str]
-) -> Iterator[Step]:
-    """Without what the viewer may not see, so a step's version here may be lower than its event's."""
-    versions: dict[int, int] = {}
+    viewer: Viewer, memory: Memory, events: Sequence[Event], slugs: dict[UUID, str], steps: QuerySet[Event]
+) -> list[Step]:
+    history: list[Step] = []
+    numbers: dict[int, int] = {}
     for event in events:
         fact = fact_of(event)
         arguments = fact.model_dump(mode="json", include=_PLAIN_FIELDS, exclude_none=True)
         anchoring: Anchoring | None = getattr(fact, "anchoring", None)
         if anchoring and viewer.sees(anchoring.repository):
             arguments |= _anchors(fact, anchoring)
-        elif anchoring and (isinstance(fact, MemoryConfirmed) or not arguments):
-            continue
         place: Place | None = getattr(fact, "place", None)
         if place:
-            arguments |= (place if viewer.sees(place.repository, place.plan) else place_of(memory)).shown(
-                viewer
-            )
-        if not all(subject in slugs for subject in event.subjects):
-            continue
+            seen = place if viewer.sees(place.repository, place.plan) else place_of(memory)
+            arguments |= seen.shown(viewer)
         if event.subjects[1:]:
             arguments["target"] = slugs[event.subjects[1]]
         if isinstance(fact, MemoryConfirmationWithdrawn):
-            if fact.confirmation not in versions:
-                continue
-            arguments["withdraw"] = versions[fact.confirmation]
-        versions[event.version] = len(versions) + 1
-        yield Step(type=event.type, at=event.dated, author=_author(event), arguments=arguments)
+            numbers = numbers or _step_numbers(steps.filter(stream=memory.id))
+            arguments["withdraw"] = numbers[fact.confirmation]
+        history.append(Step(type=event.type, at=event.claimed_at, author=_author(event), arguments=arguments))
+    return history
+
+
+def _step_numbers(steps: QuerySet[Event]) -> dict[int, int]:
+    """By version. They are lower than the versions where events are left out."""
+    versions = steps.order_by("version").values_list("version", flat=True)
+    return {version: number for number, version in enumerate(versions, 1)}
 
 
 def _anchors(fact: Fact, anchoring: Anchoring) -> dict[str, Any]:
@@ -104,13 +169,3 @@ def _author(event: Event) -> Author:
     actor = Actor.model_validate(event.actor)
     named = actor.imported if actor.imported and actor.imported.names_someone else actor
     return Author(person=named.person, agent=named.agent, session=named.session)
-
-
-def _standing_links(history: Sequence[Step]) -> list[ExportedLink]:
-    last = {
-        (step.arguments["relation"], step.arguments["target"]): step.type
-        for step in history
-        if "relation" in step.arguments
-    }
-    standing = sorted(link for link, step in last.items() if step == "MemoryLinked")
-    return [ExportedLink(relation=relation, target=target) for relation, target in standing]

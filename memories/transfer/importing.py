@@ -9,9 +9,9 @@ from memories import slugs
 from memories.actions import filing, links, wording
 from memories.actions.stream import append_to
 from memories.anchors.actions import confirm
-from memories.events import MemoryUnvouched, MemoryVouched, Relation
+from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched, Relation
 from memories.models import Memory
-from memories.queries import access_memory_to_change, visible_memories
+from memories.queries import access_memory, access_memory_to_change, visible_memories
 from memories.schemas import (
     ConfirmArguments,
     LinkArguments,
@@ -20,6 +20,7 @@ from memories.schemas import (
     RefileArguments,
     ReviseArguments,
 )
+from memories.transfer.matching import changed_by_the_team, latest_steps, link_part, versions_named
 from memories.transfer.schemas import ImportArguments, ImportedStep, StepOutcome
 from streams.models import Event
 from streams.principal import Imported, Principal
@@ -27,6 +28,7 @@ from streams.refusals import Conflict, Invalid, Refusal
 from streams.tenancy import lock, writing
 
 _Action = Callable[[Principal, Memory, dict[str, Any]], Memory]
+_WORDING_PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags"}
 
 
 class _OnlyTrying(Exception):
@@ -62,9 +64,9 @@ def _importer(principal: Principal, step: ImportedStep) -> Principal:
 def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
     arguments = RecordArguments.parse({**step.arguments, "idempotency_key": step.key})
     if known := _imported_before(principal, step, arguments):
-        if step.follows_source and (known.title, known.body) != (arguments.title, arguments.body):
+        if step.follows_source:
             return _follow_source(principal, known, arguments)
-        return StepOutcome(outcome="present", slug=known.slug)
+        return StepOutcome(outcome="present", slug=known.slug, latest=latest_steps(known))
     try:
         memory, created = wording.record(principal, arguments)
     except Conflict as conflict:
@@ -81,33 +83,69 @@ def _imported_before(principal: Principal, step: ImportedStep, arguments: Record
     by_key = memories.exclude(retry_key="").filter(retry_key=wording.retry_key(principal, step.key)).first()
     if by_key or not (arguments.slug and step.at):
         return by_key
-    return memories.filter(slug=arguments.slug, created_at=step.at).first()
+    namesake = memories.filter(slug=arguments.slug).first()
+    return namesake if namesake and versions_named(namesake, step.type, step.at).exists() else None
 
 
 def _follow_source(principal: Principal, memory: Memory, arguments: RecordArguments) -> StepOutcome:
-    if memory.revised_by and "imported" not in memory.revised_by:
+    """Takes what was edited in the file, but for the parts that the team has changed here."""
+    edited = {name for name in _WORDING_PARTS if getattr(arguments, name) != getattr(memory, name)}
+    kept = changed_by_the_team(memory) if edited else set()
+    reworded = bool(edited & {"title", "body"})
+    if reworded and "wording" in kept:
         raise Conflict(f"'{memory.slug}' has been reworded in Stoat, and keeps that wording.")
-    given = {name: getattr(arguments, name) for name in ("title", "body", "tags", "anchors", "baselines")}
+    given = {name: getattr(arguments, name) for name in edited - kept}
+    if reworded and "anchors" not in kept:
+        given |= {"anchors": arguments.anchors, "baselines": arguments.baselines}
+    if not given or (memory.archived and not reworded):
+        return StepOutcome(outcome="present", slug=memory.slug)
     wording.revise(principal, ReviseArguments(slug=memory.slug, expected_version=memory.version, **given))
     return StepOutcome(outcome="updated", slug=memory.slug)
 
 
 def _continue(principal: Principal, step: ImportedStep) -> StepOutcome:
+    """An import neither repeats itself nor undoes what the team has done since."""
     if step.type not in _LATER_STEPS:
         raise Invalid(f"must be MemoryRecorded or one of {', '.join(_LATER_STEPS)}.", field="type")
     memory = access_memory_to_change(principal, str(step.arguments.get("slug")))
-    before = memory.version
-    if _is_news(step, memory):
-        memory = _LATER_STEPS[step.type](principal, memory, step.arguments)
-    return StepOutcome(outcome="present" if memory.version == before else "updated", slug=memory.slug)
-
-
-def _is_news(step: ImportedStep, memory: Memory) -> bool:
-    """An import neither repeats itself nor undoes what the team has done since."""
-    last = Event.objects.filter(stream=memory.id, version=memory.version).only("actor").first()
-    if last is None:  # actions read a memory's stored events, and this request's are stored as it ends
+    # Actions read a memory's stored events, and this request's are stored as it ends.
+    if not Event.objects.filter(stream=memory.id, version=memory.version).exists():
         raise Conflict("A request may hold one step for each memory. Send this one in the next.")
-    return "imported" in last.actor and (step.at is None or step.at > memory.updated_at)
+    present = StepOutcome(outcome="present", slug=memory.slug)
+    if step.at and versions_named(memory, step.type, step.at).count() >= step.occurrence:
+        return present
+    arguments = step.arguments | _withdrawn_here(memory, step)
+    if _LATER_STEPS[step.type](principal, memory, arguments).version == memory.version:
+        return present
+    if overruled := changed_by_the_team(memory, step.includes) & _parts_at_stake(principal, step):
+        part = min(overruled).split()[0]
+        raise Conflict(f"'{memory.slug}' has had its {part} changed in Stoat, and stays as it is.")
+    return StepOutcome(outcome="updated", slug=memory.slug)
+
+
+def _withdrawn_here(memory: Memory, step: ImportedStep) -> dict[str, int]:
+    """A confirmation's version here need not be its number in the file."""
+    if not step.withdraws:
+        return {}
+    versions = list(versions_named(memory, MemoryConfirmed.stored_type, step.withdraws.at))
+    if not 0 < step.withdraws.occurrence <= len(versions):
+        raise Conflict("the confirmation that it takes back was not imported.")
+    return {"withdraw": versions[step.withdraws.occurrence - 1]}
+
+
+def _parts_at_stake(principal: Principal, step: ImportedStep) -> set[str]:
+    """What the step changes, and what it rests on: a baseline or an archiving is about one wording."""
+    arguments = step.arguments
+    if "target" in arguments:
+        link = LinkArguments.parse(arguments)
+        return {link_part(link.relation, access_memory(principal, link.target).id)}
+    if step.type == "MemoryRefiled":
+        return {"scope"}
+    if step.type in ("MemoryArchived", "MemoryRestored"):
+        return {"archiving", "wording"}
+    if arguments.keys() & {"anchors", "baseline"}:
+        return {"anchors", "wording"} | (arguments.keys() & {"kind", "tags"})
+    return {part for name, part in _WORDING_PARTS.items() if name in arguments}
 
 
 def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:

@@ -14,4 +14,4 @@ def import_memories(principal: Principal, arguments: ImportArguments) -> ImportO
 @operation("GET", "/export", Access.READ, tool=False)
 def export_memories(principal: Principal, arguments: ExportArguments) -> ExportPage:
     """A page of memories with their histories, archived ones included."""
-    return ExportPage(memories=export_page(principal, arguments))
+    return export_page(principal, arguments)

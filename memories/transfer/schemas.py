@@ -1,9 +1,8 @@
 """A history is a list of steps. Each holds the arguments of the tool that would take that step again."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from django.utils import timezone
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from memories.schemas import RepositorySpelling, Slug
@@ -14,10 +13,14 @@ MAX_STEPS = 50
 _Name = Annotated[str, Field(max_length=254), LINE]
 
 
-def _not_later_than_now(moment: datetime) -> datetime:
+def _storable(moment: datetime) -> datetime:
     if moment.year < 1970:
         raise ValueError("must not be before 1970.")
-    return min(moment, timezone.now())
+    return min(moment, datetime(9000, 1, 1, tzinfo=UTC))
+
+
+_Moment = Annotated[AwareDatetime, AfterValidator(_storable)]
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Author(BaseModel):
@@ -28,12 +31,28 @@ class Author(BaseModel):
 
 class Step(Arguments):
     type: str
-    at: Annotated[AwareDatetime, AfterValidator(_not_later_than_now)] | None = None
+    at: _Moment | None = None
     author: Author = Author()
     arguments: dict[str, Any] = {}
 
 
+class StepName(BaseModel):
+    """What a step is known by in any team. Times are only ever compared for equality."""
+
+    at: _Moment
+    occurrence: _Count = Field(description="Which of the memory's steps with this type and time, from 1.")
+
+
+class StoredStep(StepName):
+    type: str
+    version: int
+    imported: bool
+
+
 class ImportedStep(Step):
+    occurrence: _Count = Field(1, description="Which of the memory's steps with this type and time, from 1.")
+    includes: _Count = Field(0, description="The file has the team's own changes up to this version.")
+    withdraws: StepName | None = Field(None, description="The confirmation that this step takes back.")
     key: Annotated[str, Field(max_length=200)] = Field("", description="On a first step: names its source.")
     follows_source: bool = Field(False, description="On a first step: take new wording for the same key.")
 
@@ -48,6 +67,9 @@ class StepOutcome(BaseModel):
     outcome: Literal["added", "updated", "present", "skipped"]
     slug: str | None = None
     reason: str | None = None
+    latest: list[StoredStep] = Field(
+        [], description="For a first step that was present: the last imported step, and the team's last."
+    )
 
 
 class ImportOutcomes(BaseModel):
@@ -57,6 +79,9 @@ class ImportOutcomes(BaseModel):
 class ExportArguments(Arguments):
     after: Slug | None = Field(None, description="The last slug of the page before.")
     repository: RepositorySpelling | None = None
+    after_version: _Count | None = Field(
+        None, description="The `next_version` of the page before, or 0. With it, a history may span pages."
+    )
 
 
 class ExportedLink(BaseModel):
@@ -82,3 +107,6 @@ class ExportedMemory(BaseModel):
 
 class ExportPage(BaseModel):
     memories: list[ExportedMemory] = Field(description="By slug. Empty past the last.")
+    next_version: int = Field(
+        description="Unless 0, the last memory's history goes on: send this, and its slug as `after`."
+    )

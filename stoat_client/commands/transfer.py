@@ -15,8 +15,6 @@ from stoat_client.transfer.drafts import Destination, Draft, Skipped
 from stoat_client.transfer.reading import read
 from stoat_client.transfer.sending import send
 
-_PAGE_SECONDS = 120
-
 
 def import_(parser: ArgumentParser) -> Run:
     parser.add_argument(
@@ -103,7 +101,8 @@ def export(parser: ArgumentParser) -> Run:
             exporting.write_lines if (options.format or by_ending) == "jsonl" else exporting.write_markdown
         )
         repository = options.repository and checked_repository(options.repository)
-        count = write(options.path, _memories(Server.current(), repository))
+        memories = exporting.fetch_memories(Server.current(), repository)
+        count = write(options.path, tqdm(memories, "Exporting", disable=None, leave=False))
         result = {"exported": count, "path": str(options.path)}
         show(
             options,
@@ -112,12 +111,3 @@ def export(parser: ArgumentParser) -> Run:
         )
 
     return run
-
-
-def _memories(server: Server, repository: str | None) -> Iterator[Json]:
-    arguments = {"repository": repository}
-    with tqdm(desc="Exporting", disable=None, leave=False) as bar:
-        while page := server.call("export_memories", arguments, _PAGE_SECONDS)["memories"]:
-            yield from page
-            bar.update(len(page))
-            arguments["after"] = page[-1]["slug"]

@@ -1,15 +1,16 @@
 """Writes a team's memories as Markdown files or as JSON Lines."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from stoat_client.connection import Json
+from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.transfer.front_matter import with_front_matter
 from stoat_client.transfer.histories import FORMAT_VERSION
 from stoat_client.transfer.notes import EXPORT_MARK, RELATIONS
 
+_PAGE_SECONDS = 120
 _MARK = {EXPORT_MARK: FORMAT_VERSION}
 _SHOWN_KEYS = (
     "slug",
@@ -25,6 +26,19 @@ _SHOWN_KEYS = (
 )
 
 
+def fetch_memories(server: Server, repository: str | None) -> Iterator[Json]:
+    """One at a time, each with its whole history, though that may span pages."""
+    arguments: Json = {"repository": repository, "after_version": 0}
+    begun: list[Json] = []
+    while (page := server.call("export_memories", arguments, _PAGE_SECONDS))["memories"]:
+        memories = page["memories"]
+        begun += memories[0]["history"]
+        memories[0]["history"] = begun
+        arguments |= {"after": memories[-1]["slug"], "after_version": page["next_version"]}
+        begun = memories.pop()["history"] if page["next_version"] else []
+        yield from memories
+
+
 def write_lines(path: Path, memories: Iterable[Json]) -> int:
     """The file is replaced only once the whole export has arrived."""
     _require_ours(path)
@@ -33,7 +47,8 @@ def write_lines(path: Path, memories: Iterable[Json]) -> int:
     try:
         with draft.open("w", encoding="utf-8", newline="\n") as file:
             for memory in memories:
-                print(json.dumps(_MARK | memory, ensure_ascii=False), file=file)
+                json.dump(_MARK | memory, file, ensure_ascii=False)
+                file.write("\n")
                 count += 1
         draft.replace(path)
     finally:

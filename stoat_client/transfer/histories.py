@@ -1,6 +1,5 @@
 """Stoat's JSON Lines export: a memory a line, made again from its `history`."""
 
-import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,19 +9,20 @@ from stoat_client.errors import StoatError
 from stoat_client.text import decoded
 from stoat_client.transfer.drafts import Draft, Item, Skipped, key_of
 from stoat_client.transfer.notes import EXPORT_MARK
+from stoat_client.transfer.ordering import named
 
 SUFFIXES = (".jsonl", ".ndjson")
 FORMAT_VERSION = 1
 
 
 def read_histories(path: Path) -> Iterator[Item]:
-    text = decoded(path.read_bytes(), str(path))
-    if text.lstrip().startswith("["):
-        raise StoatError(f"{path} is a JSON array. An export has one memory a line, as `jq -c '.[]'` writes.")
-    # Not `splitlines`, which also splits at characters that JSON allows inside a string.
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(_lines(path), 1):
         if not line.strip():
             continue
+        if number == 1 and line.lstrip().startswith("["):
+            raise StoatError(
+                f"{path} is a JSON array. An export has one memory a line, as `jq -c '.[]'` writes."
+            )
         label = f"line {number}"
         try:
             yield _draft(label, json.loads(line.rstrip()))
@@ -34,10 +34,21 @@ def read_histories(path: Path) -> Iterator[Item]:
             yield Skipped(label, "it is not a memory as `stoat export` writes one.")
 
 
+def _lines(path: Path) -> Iterator[str]:
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    try:
+        with path.open(encoding=encoding) as text:
+            yield from text
+    except UnicodeError:
+        decoded(path.read_bytes(), str(path))  # refuses it, naming the line
+        raise
+
+
 def _draft(label: str, memory: Json) -> Draft:
     if int(memory[EXPORT_MARK]) > FORMAT_VERSION:
         raise StoatError("a newer Stoat wrote it. Upgrade this client.")
-    first, *later = [{**step, "arguments": {**step["arguments"]}} for step in memory["history"]]
+    first, *later = named(memory["history"])
     if first["type"] != "MemoryRecorded":
         raise StoatError("its history does not start with MemoryRecorded.")
     for name in ("title", "body", "kind", "tags"):

@@ -9,9 +9,12 @@ from http import HTTPStatus
 from stoat_client.connection import MAX_REQUEST_BYTES, Json, Server
 from stoat_client.errors import Refused
 from stoat_client.transfer.drafts import Draft, Skipped
+from stoat_client.transfer.ordering import Turn, interleaved, still_to_send
 
-_BATCH_STEPS = 50
-_BATCH_BYTES = MAX_REQUEST_BYTES - 1000
+# Small, so that no request keeps the server busy for long.
+_BATCH_STEPS = 10
+_BATCH_BYTES = 64_000
+_MAX_STEP_BYTES = MAX_REQUEST_BYTES - 1000
 _BATCH_SECONDS = 120
 
 
@@ -28,23 +31,21 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
     report = Report()
     slugs: dict[str, str | None] = {}
     outcomes: dict[str, str] = {}
-    arrived: list[tuple[Draft, str]] = []
+    arrived: list[tuple[Draft, Json]] = []
     first_steps = ({**draft.first, "type": "MemoryRecorded"} for draft in drafts)
     for draft, result in zip(drafts, _results(server, first_steps, dry_run), strict=True):
         on_step()
         slugs.update(dict.fromkeys(draft.names, result["slug"]))
         if result["slug"]:
             outcomes.setdefault(result["slug"], result["outcome"])
-            arrived.append((draft, result["slug"]))
+            arrived.append((draft, result))
         else:
             report.skipped.append(Skipped(draft.source, result["reason"]))
-    later = [] if dry_run else _later_steps(arrived, slugs, report)
-    for (draft, step), result in zip(
-        later, _results(server, (step for _, step in later), dry_run), strict=True
-    ):
+    histories = [] if dry_run else [_later_steps(draft, result, slugs, report) for draft, result in arrived]
+    for index, step, result in _replay(server, histories):
         on_step()
         if result["outcome"] == "skipped":
-            report.skipped.append(Skipped(f"{draft.source}, {step.get('type')}", result["reason"]))
+            report.skipped.append(Skipped(f"{arrived[index][0].source}, {step['type']}", result["reason"]))
         elif result["outcome"] == "updated" and outcomes[result["slug"]] == "present":
             outcomes[result["slug"]] = "updated"
     for slug, outcome in outcomes.items():
@@ -52,25 +53,33 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
     return report
 
 
-def _later_steps(
-    arrived: Iterable[tuple[Draft, str]], slugs: dict[str, str | None], report: Report
-) -> list[tuple[Draft, Json]]:
-    """Under the slugs that the memories got here, in the order in which they happened."""
-    timed = []
-    for draft, slug in arrived:
-        latest = ""
-        for step in draft.later:
-            arguments = {**step["arguments"], "slug": slug}
-            if isinstance(target := arguments.get("target"), str):
-                arguments["target"] = slugs.get(target, target)
-                if arguments["target"] is None:
-                    report.skipped.append(
-                        Skipped(f"{draft.source}, link", f"its target {target} was skipped.")
-                    )
-                    continue
-            latest = max(latest, str(step.get("at") or ""))
-            timed.append((latest, draft, {**step, "arguments": arguments}))
-    return [(draft, step) for _, draft, step in sorted(timed, key=lambda entry: entry[0])]
+def _later_steps(draft: Draft, arrival: Json, slugs: dict[str, str | None], report: Report) -> list[Json]:
+    """Those that the memory lacks, under the slugs that the memories got here."""
+    steps = []
+    for step in still_to_send(draft.first, draft.later, arrival.get("latest", [])):
+        arguments = {**step["arguments"], "slug": arrival["slug"]}
+        if isinstance(target := arguments.get("target"), str):
+            arguments["target"] = slugs.get(target, target)
+            if arguments["target"] is None:
+                report.skipped.append(Skipped(f"{draft.source}, link", f"its target {target} was skipped."))
+                continue
+        steps.append({**step, "arguments": arguments})
+    return steps
+
+
+def _replay(server: Server, histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
+    """Each step's outcome. A standing link that is refused is tried again when the passing ones are gone."""
+    ordered = list(interleaved(histories))
+    results = _results(server, (step for _, step, _ in ordered), dry_run=False)
+    refused = []
+    for (index, step, turn), result in zip(ordered, results, strict=True):
+        if turn is Turn.STANDING_SUCCESSION and result["outcome"] == "skipped":
+            refused.append((index, step))
+        else:
+            yield index, step, result
+    results = _results(server, (step for _, step in refused), dry_run=False)
+    for (index, step), result in zip(refused, results, strict=True):
+        yield index, step, result
 
 
 def _results(server: Server, steps: Iterable[Json], dry_run: bool) -> Iterator[Json]:
@@ -83,7 +92,7 @@ def _results(server: Server, steps: Iterable[Json], dry_run: bool) -> Iterator[J
         if batch and (repeats or len(batch) == _BATCH_STEPS or size + step_size > _BATCH_BYTES):
             yield from _call(server, batch, dry_run)
             batch, size = [], 0
-        if step_size > _BATCH_BYTES:
+        if step_size > _MAX_STEP_BYTES:
             yield _skipped("it is larger than a request may be, 1 MB.")
         else:
             batch.append(step)

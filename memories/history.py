@@ -1,0 +1,47 @@
+"""A memory's events, a page at a time."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.fields.json import KT
+
+from memories.models import Memory
+from streams.facts import fact_of
+from streams.feed import Excerpt, ShownEvent
+from streams.models import Event
+from streams.principal import Principal
+
+_PAGE_BYTES = 500_000
+_EVENT_BYTES = 1000  # what any event counts for beside its text, which also bounds their number
+_FETCHED_AT_ONCE = 10
+_STORED_IN = {"title": "text", "body": "text", "kind": "data", "tags": "text"}
+
+
+def first_within(events: QuerySet[Event], max_bytes: int) -> Iterator[Event]:
+    """The events up to the one that fills `max_bytes`. The rest are never read."""
+    size = 0
+    for event in events.iterator(_FETCHED_AT_ONCE):
+        yield event
+        size += _EVENT_BYTES + len(json.dumps(event.text))
+        if size >= max_bytes:
+            return
+
+
+def history_after(principal: Principal, memory: Memory, version: int) -> tuple[list[ShownEvent], int | None]:
+    """Oldest first, with the version to go on after while more remain."""
+    later = Event.objects.filter(stream=memory.id, version__gt=version, version__lte=memory.version)
+    page = list(first_within(later.order_by("version"), _PAGE_BYTES))
+    is_last = not page or page[-1].version == memory.version
+    return list(Excerpt.of(page).shown_to(principal)), None if is_last else page[-1].version
+
+
+def wording_at(memory: Memory, version: int) -> dict[str, Any]:
+    """The title, body, kind and tags. Empty before the first version."""
+    earlier = Event.objects.filter(stream=memory.id, version__lte=version).order_by("-version")
+    wording = {}
+    for name, column in _STORED_IN.items():
+        if event := earlier.alias(value=KT(f"{column}__{name}")).filter(value__gt="").first():
+            wording[name] = getattr(fact_of(event), name)
+    return wording

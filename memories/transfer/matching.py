@@ -1,0 +1,67 @@
+"""How much of a file's history a memory has, and what the team has changed in it meanwhile."""
+
+from datetime import UTC, datetime
+
+from django.db.models import Q, QuerySet
+from django.db.models.fields.json import KT
+
+from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored
+from memories.models import Memory
+from memories.transfer.schemas import StoredStep
+from memories.versions import Outline, outlines
+from streams.models import Event
+from streams.principal import Imported
+
+_IMPORTED = Q(actor__has_key="imported")
+_PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags", "anchoring": "anchors"}
+_FILINGS = {
+    MemoryRefiled.stored_type: "scope",
+    MemoryArchived.stored_type: "archiving",
+    MemoryRestored.stored_type: "archiving",
+}
+
+
+def versions_named(memory: Memory, step_type: str, at: datetime) -> QuerySet[Event, int]:
+    """Of the memory's events that an export would give this type and time."""
+    claimed = Imported(at=at).model_dump(mode="json")["at"]
+    events = Event.objects.filter(stream=memory.id, type=step_type).alias(claimed=KT("actor__imported__at"))
+    named = events.filter(Q(actor__imported__at=claimed) | Q(claimed__isnull=True, at=at.astimezone(UTC)))
+    return named.order_by("version").values_list("version", flat=True)
+
+
+def latest_steps(memory: Memory) -> list[StoredStep]:
+    """The last that a file brought and the team's own last. An import goes on from where it finds them."""
+    events = Event.objects.filter(stream=memory.id).defer("text").order_by("-version")
+    brought = events.filter(
+        Q(actor__imported__has_key="at") & ~Q(actor__imported__at=None) | Q(version=1)
+    ).first()
+    return [
+        StoredStep(
+            type=event.type,
+            at=event.claimed_at,
+            occurrence=versions_named(memory, event.type, event.claimed_at)
+            .filter(version__lte=event.version)
+            .count(),
+            version=event.version,
+            imported="imported" in event.actor,
+        )
+        for event in filter(None, (brought, events.exclude(_IMPORTED).first()))
+    ]
+
+
+def changed_by_the_team(memory: Memory, after: int = 0) -> set[str]:
+    """The parts of the memory that were changed here, and not by an import, after a version."""
+    own = Event.objects.filter(stream=memory.id, version__gt=max(after, 1)).exclude(_IMPORTED)
+    return {part for event in outlines(own) for part in _parts(event)}
+
+
+def link_part(relation: str, target: object) -> str:
+    return f"link {relation} {target}"
+
+
+def _parts(event: Outline) -> list[str]:
+    if event.link:
+        return [link_part(*event.link)]
+    if event.type in _FILINGS:
+        return [_FILINGS[event.type]]
+    return [] if event.is_confirmation else [_PARTS[name] for name in event.digests]

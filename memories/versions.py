@@ -1,0 +1,101 @@
+"""What a memory was at each version, worked out from outlines of its events, so that little text is read."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import MD5
+
+from memories import events
+from streams.models import Event
+
+_ERASABLE_FIELDS = ("title", "body", "tags", "anchoring")
+_ARCHIVINGS = (events.MemoryArchived.stored_type, events.MemoryRestored.stored_type)
+
+
+class Value(NamedTuple):
+    """Stands for a field's value: two are equal in content if their digests are."""
+
+    digest: str
+    version: int  # of the event that holds it
+
+
+class LinkEnd(NamedTuple):
+    relation: events.Relation
+    target: UUID
+
+
+class Outline(NamedTuple):
+    """An event with a digest in place of each of the title, body, kind, tags and anchoring that it sets."""
+
+    stream: UUID
+    version: int
+    position: int
+    type: str
+    actor: dict[str, Any]
+    data: dict[str, Any]
+    digests: dict[str, str]
+
+    @property
+    def link(self) -> LinkEnd | None:
+        return LinkEnd(self.data["relation"], UUID(self.data["target"])) if "target" in self.data else None
+
+    @property
+    def is_confirmation(self) -> bool:
+        return self.type == events.MemoryConfirmed.stored_type
+
+
+def outlines(stored: QuerySet[Event]) -> Iterator[Outline]:
+    """In the order of each memory's history."""
+    columns = [MD5(KT(f"text__{name}")) for name in _ERASABLE_FIELDS]
+    rows = stored.order_by("version").values_list(*Outline._fields[:-1], *columns)
+    for stream, version, position, event_type, actor, data, *hashes in rows:
+        digests = dict(zip(_ERASABLE_FIELDS, hashes, strict=True), kind=data.get("kind"))
+        given = {name: digest for name, digest in digests.items() if digest}
+        yield Outline(stream, version, position, event_type, actor, data, given)
+
+
+@dataclass
+class MemoryState:
+    values: dict[str, Value] = field(default_factory=dict)  # the title, body, kind and tags
+    anchored_at: int = 0  # the version that last replaced the anchors
+    confirmations: list[int] = field(default_factory=list)  # versions that added a baseline since, and stand
+    place: dict[str, str] = field(default_factory=dict)
+    archived: bool = False
+    links: set[LinkEnd] = field(default_factory=set)
+
+    @classmethod
+    def after(cls, history: Iterable[Outline]) -> "MemoryState":
+        state = cls()
+        for event in history:
+            state.apply(event)
+        return state
+
+    def apply(self, event: Outline) -> None:
+        for name, digest in event.digests.items():
+            if name != "anchoring":
+                self.values[name] = Value(digest, event.version)
+            elif event.is_confirmation:
+                self.confirmations.append(event.version)
+            else:
+                self.anchored_at, self.confirmations = event.version, []
+        if event.data.get("confirmation") in self.confirmations:
+            self.confirmations.remove(event.data["confirmation"])
+        self.place = event.data.get("place", self.place)
+        if event.type in _ARCHIVINGS:
+            self.archived = event.type == events.MemoryArchived.stored_type
+        if event.link and event.type == events.MemoryLinked.stored_type:
+            self.links.add(event.link)
+        elif event.link:
+            self.links.discard(event.link)
+
+    @property
+    def anchor_versions(self) -> list[int]:
+        return [self.anchored_at, *self.confirmations] if self.anchored_at else []
+
+
+def state_at(memory_id: UUID, version: int) -> MemoryState:
+    return MemoryState.after(outlines(Event.objects.filter(stream=memory_id, version__lte=version)))
