@@ -12,7 +12,12 @@ from streams.viewer import access_plan_slug
 
 def place_for(principal: Principal, scope: Scope | None, repository: str | None, plan: str | None) -> Place:
     """A place that the caller may write to."""
-    scope = scope or ("repository" if repository else "global")
+    if not (scope or repository):
+        raise Invalid(
+            "say where this belongs: give a repository, or scope global if it is for the whole team.",
+            field="scope",
+        )
+    scope = scope or "repository"
     if scope == "repository" and not repository:
         raise Invalid("is required for repository scope.", field="repository")
     if scope == "plan" and not plan:

@@ -4,14 +4,19 @@ import pytest
 
 from tests.support.teams import API
 
-NOTE = {"title": "Restore needs a clean cache", "body": "Pass `--no-http-cache`.", "kind": "gotcha"}
+NOTE = {
+    "title": "Restore needs a clean cache",
+    "body": "Pass `--no-http-cache`.",
+    "kind": "gotcha",
+    "scope": "global",
+}
 # Built from parts, so that no scanner takes this file for a leak.
 CLOUD_KEY = "AKIA" + "Q3ZD7TW2MXB5KH4R"
 
 
 def test_a_teammate_reads_what_was_recorded_with_its_author(team, teammate):
     author = team.agent(name="laptop", session="morning")
-    result = author.call("record_memory", **NOTE, tags=["nuget"], repository=API)
+    result = author.call("record_memory", **NOTE | {"scope": None}, tags=["nuget"], repository=API)
 
     memory = teammate.get(result["slug"], include_history=True)
 
@@ -28,8 +33,18 @@ def test_a_teammate_reads_what_was_recorded_with_its_author(team, teammate):
     )
 
 
-def test_with_no_repository_a_memory_is_global(owner):
-    assert owner.get(owner.record())["scope"] == "global"
+def test_a_memory_with_neither_a_scope_nor_a_repository_is_refused_on_every_way_in(owner):
+    note = {"title": "Mine", "body": "Text", "kind": "todo"}
+    step = {"type": "MemoryRecorded", "arguments": note}
+
+    problem = owner.refusal("record_memory", **note)
+
+    assert (problem["status"], problem["field"]) == (422, "scope")
+    assert "give a repository, or scope global" in problem["detail"]
+    assert owner.request("POST", "/api/v1/memories", json=note).json() == problem
+    assert owner.call("import_memories", steps=[step])["outcomes"][0]["reason"] == problem["detail"]
+    assert owner.events() == []
+    assert owner.get(owner.record(scope="global"))["scope"] == "global"
 
 
 def test_the_same_record_sent_twice_is_one_memory(owner):
@@ -94,7 +109,7 @@ def test_a_chosen_slug_that_is_taken_is_refused(owner):
 
 @pytest.mark.parametrize("tags", ['["a","b"]', "a, b", ["A", "b", "a"]])
 def test_arguments_are_taken_as_agents_send_them(owner, tags):
-    memory = owner.get(owner.record(tags=tags, kind="How To", scope=None))
+    memory = owner.get(owner.record(tags=tags, kind="How To", scope=None, repository=API))
 
     assert (memory["tags"], memory["kind"]) == (["a", "b"], "how-to")
 
@@ -116,7 +131,7 @@ def test_arguments_are_taken_as_agents_send_them(owner, tags):
         ({"scope": "session"}, "scope", "session"),
         ({"scope": "plan"}, "plan", "required"),
         ({"scope": "plan", "plan": "none"}, "plan", "no plan"),
-        ({"repository": "/srv/api.git"}, "repository", "local path"),
+        ({"scope": None, "repository": "/srv/api.git"}, "repository", "local path"),
         ({"author": "someone else"}, "author", "not an argument"),
     ],
 )

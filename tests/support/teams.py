@@ -63,7 +63,9 @@ class Agent:
         return raised.value.problem
 
     def record(self, title="Restore needs a clean cache", **arguments):
-        """Returns the slug."""
+        """Returns the slug. It is for the whole team unless a scope or a repository is given."""
+        if not arguments.get("repository"):
+            arguments.setdefault("scope", "global")
         return self.call("record_memory", **{"title": title, "body": title, "kind": "gotcha", **arguments})[
             "slug"
         ]

@@ -29,7 +29,7 @@ with scratch_cluster(webs=0, workers=0):
     set_github_token(operator, "made-up-github-token")
     for slug in ("kept", "archived", "redacted"):
         memory = {"slug": slug, "title": f"To be {slug}", "body": "Tabs\tand 用户\n\\.", "kind": "todo"}
-        find_operation("record_memory").call(operator, memory)
+        find_operation("record_memory").call(operator, {**memory, "scope": "global"})
     find_operation("archive_memory").call(operator, {"slug": "archived", "reason": "Done"})
     redact(operator, "redacted", "It held a password")
     wait_until(embedder)
