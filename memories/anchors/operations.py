@@ -52,6 +52,7 @@ def report_team_view(principal: Principal, arguments: TeamViewReport) -> TeamVie
 class StaleArguments(Arguments):
     checkout: CheckoutName
     after: Slug | None = Field(None, description="The last page's `next`.")
+    unverified: bool = Field(False, description="Also those that the checkout could not verify.")
 
 
 class Stale(BaseModel):
@@ -63,11 +64,12 @@ class Stale(BaseModel):
 def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     """The memories in use that are stale in the caller's checkout, by slug."""
     places = ~Q(scope="session") | Q(session=principal.session_key)
-    suspects = queries.possibly_stale(principal, arguments.checkout) & current_memories(principal, places)
+    listed = ("stale", "unverified") if arguments.unverified else ("stale",)
+    suspects = queries.possibly_untrusted(principal, arguments.checkout) & current_memories(principal, places)
     page = list(suspects.filter(slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE])
     return Stale(
         memories=[
-            card for card in presentation.cards(principal, page, arguments.checkout) if card.trust == "stale"
+            card for card in presentation.cards(principal, page, arguments.checkout) if card.trust in listed
         ],
         next=page[-1].slug if len(page) == _STALE_PAGE else None,
     )

@@ -16,7 +16,7 @@ from memories.anchors.baselines import StoredAnchor, StoredBaseline
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.models import NO_BASELINE, TEAM, Anchor, Checkout, Finding, TrustTally, Verdict
 from memories.anchors.schemas import Anchored, CheckoutName, Judgement
-from memories.anchors.verdicts import DRIFTED, Evidence, locate
+from memories.anchors.verdicts import INTACT, Evidence, locate
 from memories.models import Memory
 from streams.principal import Principal
 from streams.viewer import Viewer
@@ -59,11 +59,11 @@ def _under(column: str, path: str) -> Q:
     )
 
 
-def possibly_stale(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
-    """Those with a drifted anchor there. Another of their baselines may still fit."""
+def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
+    """Those with an anchor that is not intact there. Another of their baselines may still fit."""
     _, own = locate(principal, checkout)
-    drifted = Finding.objects.filter(checkout_id__in=[own] if own else [], state__in=DRIFTED, unreached="")
-    return Memory.objects.filter(id__in=drifted.values("memory_id"))
+    doubtful = Finding.objects.filter(checkout_id__in=[own] if own else []).exclude(state__in=INTACT)
+    return Memory.objects.filter(id__in=doubtful.values("memory_id"))
 
 
 def anchoring_of(principal: Principal, memories: Sequence[Memory]) -> dict[UUID, Anchored]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -92,12 +93,32 @@ class Evidence:
         anchors = self.anchors[memory_id]
         view = team_view_id(anchors[0].repository)
         here, on_default_branch = self._findings[checkout], self._findings[view]
+        if self._at_same_commit(checkout, view):
+            here = {
+                row.id: _deepened(here[row.id], on_default_branch.get(row.id))
+                for row in anchors
+                if row.id in here
+            }
         candidates = []
         for _, rows in groupby(anchors, attrgetter("baseline")):
             baseline = list(rows)
             shown = [_shown(anchor, here.get(anchor.id), on_default_branch) for anchor in baseline]
             candidates.append(Weighed(baseline[0], shown))
         return max(candidates, key=_fit)
+
+    def _at_same_commit(self, checkout: UUID | None, view: UUID) -> bool:
+        if checkout not in self.checkouts or view not in self.checkouts:
+            return False
+        return self.checkouts[checkout].commit == self.checkouts[view].commit
+
+
+def _deepened(finding: Finding, in_team_view: Finding | None) -> Finding:
+    """Where a shallow clone cannot tell whether code ever arrived, the team view of its commit may."""
+    if finding.unreached != "shallow_clone" or not in_team_view or in_team_view.state not in DRIFTED:
+        return finding
+    deepened = copy(finding)
+    deepened.unreached, deepened.landed = in_team_view.unreached, in_team_view.landed
+    return deepened
 
 
 def _fit(weighed: Weighed) -> tuple[bool, bool, float, bool, int]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from stoat_client import registrations
 from stoat_client.anchors.diffs import current_part
@@ -15,6 +16,16 @@ from stoat_client.fingerprints import parse_target
 from stoat_client.git import Checkout
 
 FETCH_HISTORY = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
+# Why a checkout may be unable to judge an anchor, and what would let it.
+REMEDIES = {
+    "shallow_clone": FETCH_HISTORY,
+    "sparse_checkout": "Check out every file: `git sparse-checkout disable`.",
+    "not_fetched": "Fetch what this partial clone lacks: `git fetch --refetch --no-filter`.",
+    "submodule": "Check out the submodules: `git submodule update --init`. Then confirm what has changed.",
+    "other_grammar": "Install the team's version of Stoat, or confirm the memory.",
+    "unreadable": "Mend the file that cannot be read or parsed.",
+    "not_reported": "Run the check again.",
+}
 
 
 def check(server: Server, checkout: Checkout, base: str | None) -> Json:
@@ -22,9 +33,14 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         tree = WorkingTree(history)
         start = None if base is None else CommitTree(history, _parting(tree, base))
         synced = sync(server, checkout)
-        stale = [
-            memory for memory in _stale(server, synced) if not (start and _was_stale(memory, synced, start))
-        ]
+        _require_registered(server, synced.name["repository"])
+        stale, unjudged = [], []
+        for memory in _not_trusted(server, synced):
+            if memory["trust"] == "stale":
+                if not (start and _was_stale(memory, synced, start)):
+                    stale.append(memory)
+            elif any(_is_open(anchor, tree, start) for anchor in memory["anchors"]):
+                unjudged.append(memory)
         for anchor in (anchor for memory in stale for anchor in memory["anchors"]):
             now = current_part(anchor, tree)
             anchor["path"] = parse_target(anchor["moved_to"] or anchor["target"]).path
@@ -32,37 +48,54 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
     findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
     return {
         "repository": checkout.repository,
-        "registered": _is_registered(server, synced.name["repository"]),
+        "registered": True,
         "commit": tree.commit or None,
         "base": start.commit if start else None,
         "stale": stale,
+        "unjudged": unjudged,
         "beyond_history": sum(finding.get("unreached") == "shallow_clone" for finding in findings),
     }
 
 
-def _is_registered(server: Server, repository: str) -> bool:
-    """A token that is blind to the repository would pass every check, so it is refused."""
+def _require_registered(server: Server, repository: str) -> None:
+    """A misspelt repository, or a token that is blind to it, would pass every check."""
     if registrations.is_among(repository, registrations.fetch_names(server)):
-        return True
+        return
     if covered := server.call("status")["limited_to"]:
         raise StoatError(f"{repository} was not checked: this token is limited to {', '.join(covered)}.")
-    return False
+    raise StoatError(f"Nothing was checked: the team has no repository {repository}. See `stoat doctor`.")
+
+
+def _is_open(anchor: Json, tree: Tree, start: Tree | None) -> bool:
+    """Whether the anchor could not be judged, and may have gone stale since `start`."""
+    if anchor["reason"] not in REMEDIES:
+        return False
+    path = parse_target(anchor["moved_to"] or anchor["target"]).path
+    if start is None or path in tree.uncommitted:
+        return True
+    # A submodule is listed as one of the folders above the file.
+    places = [path, *map(str, PurePosixPath(path).parents)]
+    return any(start.committed.get(place) != tree.committed.get(place) for place in places)
 
 
 def _parting(tree: Tree, base: str) -> str:
     """Where this branch left `base`, so that what happened there since is not laid at its door."""
     named = tree.history.one("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
     if not as_commit(named):
-        raise StoatError(f"--base: {base!r} is no commit in this clone. Fetch it first.")
+        advice = FETCH_HISTORY if tree.history.is_shallow else "Fetch it first."
+        raise StoatError(f"--base: {base!r} is no commit in this clone. {advice}")
     if parting := tree.history.one("merge-base", named, tree.commit or named):
         return parting
+    # CI checks a pull request out as a merge, which names the base as a parent even in a shallow clone.
+    if named in tree.history.parents_cut_off(tree.commit):
+        return named
     raise StoatError(f"--base: {base!r} and HEAD share no commit here. {FETCH_HISTORY}")
 
 
-def _stale(server: Server, synced: Synced) -> Iterator[Json]:
+def _not_trusted(server: Server, synced: Synced) -> Iterator[Json]:
     page: Json = {"next": None}
     while True:
-        page = server.call("list_stale", {"checkout": synced.name, "after": page["next"]})
+        page = server.call("list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True})
         yield from page["memories"]
         if not page["next"]:
             return

@@ -19,8 +19,7 @@ def reportable_tip(history: History, remote: str, view: dict[str, Any]) -> Tip |
     """This clone's tip if it is provably later than the view's; or else the view's own, if it is at hand."""
     branch, standing = view["branch"] or _default_branch(history, remote), as_commit(view["commit"])
     reference = f"refs/remotes/{remote}/{branch}"
-    # `show-ref` takes a name as a name, where other commands would read `main~5` as a revision.
-    tip = as_commit(history.one("show-ref", "--verify", "--hash", reference)) if branch.isprintable() else ""
+    tip = _tracked_tip(history, remote, branch)
     if tip and not standing:
         return Tip(branch, tip, "")
     if tip != standing and history.has(standing) and history.has(tip):
@@ -31,6 +30,17 @@ def reportable_tip(history: History, remote: str, view: dict[str, Any]) -> Tip |
         ):
             return Tip(branch, tip, standing, forced=not descends)
     return Tip(branch, standing, standing) if view["unreported"] and history.has(standing) else None
+
+
+def default_tip(history: History, remote: str | None) -> str:
+    """The default branch's latest commit as this clone knows it, or nothing."""
+    return _tracked_tip(history, remote, _default_branch(history, remote)) if remote else ""
+
+
+def _tracked_tip(history: History, remote: str, branch: str) -> str:
+    # `show-ref` takes a name as a name, where other commands would read `main~5` as a revision.
+    reference = f"refs/remotes/{remote}/{branch}"
+    return as_commit(history.one("show-ref", "--verify", "--hash", reference)) if branch.isprintable() else ""
 
 
 def _default_branch(history: History, remote: str) -> str:

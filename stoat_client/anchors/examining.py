@@ -53,7 +53,7 @@ def _examine(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
     edited_in_place = finding.state == "changed" and (baseline.landmarks or not finding.moved_to)
     outcome = Outcome.of(finding) if edited_in_place else _search(anchor, tree, source, origin)
     if outcome.state in DRIFTED and not origin:
-        return outcome._replace(unreached=origins.why_unreached(anchor, tree, witness))
+        return outcome._replace(unreached=origins.why_unreached(anchor, tree, witness, outcome.moved_to))
     return outcome
 
 

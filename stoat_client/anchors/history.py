@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -19,6 +19,7 @@ WITHHELD = ("sparse_checkout", "not_fetched")
 # A path is never a pattern, and a partial clone must not go to the network for what it lacks.
 _SETTINGS = ("--literal-pathspecs", "-c", "protocol.allow=never", "-c", "log.showSignature=false")
 _HEADER = re.compile(rb"([0-9a-f]+) (\w+) (\d+)\n")
+_PARENT = re.compile(rb"^parent ([0-9a-f]+)$", re.MULTILINE)
 _LOGGED_COMMITS = 2000
 _VERSIONS_TRIED = 20
 
@@ -42,6 +43,7 @@ class History:
         self._sources: dict[tuple[str, str], Source] = {}
         self.has = lru_cache(None)(self._has)
         self.precedes = lru_cache(None)(self._precedes)
+        self.parents_cut_off = lru_cache(None)(self._parents_cut_off)
 
     def __enter__(self) -> Self:
         return self
@@ -72,6 +74,21 @@ class History:
             earlier == later
             or git(self.root, *_SETTINGS, "merge-base", "--is-ancestor", earlier, later) == b""
         )
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.one("rev-parse", "--is-shallow-repository") == "true"
+
+    def _parents_cut_off(self, commit: str) -> set[str]:
+        """The oldest commits of a shallow clone still name their parents, which the clone lacks."""
+        parents = set()
+        for oldest in (
+            self.ask("rev-list", "--max-parents=0", commit, "--") if commit and self.is_shallow else ()
+        ):
+            if found := self._object(oldest):
+                headers = found[2].partition(b"\n\n")[0]
+                parents.update(parent.decode() for parent in _PARENT.findall(headers))
+        return parents
 
     def source(self, commit: str, path: str) -> Source | None:
         """For a search through history, to which a file that is out of sight is as good as absent."""

@@ -3,6 +3,7 @@
 Code that never arrived has not drifted there. History is searched by content, so squashes and rebases count.
 """
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,7 @@ from stoat_client.anchors.cache import kept_content
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Baseline, InvalidTarget, Source, Target, judge, parse_target
+from stoat_client.fingerprints.digests import compare
 
 # What reading or judging a baseline raises if it is not as this client would have taken it.
 MALFORMED = (ArithmeticError, AssertionError, LookupError, TypeError, ValueError)
@@ -77,9 +79,9 @@ def _first_holding(anchor: Anchor, history: History, revisions: list[str]) -> st
     return next((commit for commit in versions if holds(history.source(commit, path), anchor.baseline)), "")
 
 
-def why_unreached(anchor: Anchor, tree: Tree, witness: Witness | None) -> str:
-    """For code with no `origin`: nothing if the tree held it all the same, or else an unverified reason."""
-    if anchor.outdated:
+def why_unreached(anchor: Anchor, tree: Tree, witness: Witness | None, moved_to: Target | None) -> str:
+    """For code with no `origin`: nothing if it has drifted all the same, or else an unverified reason."""
+    if anchor.outdated or _held_just_before_cut(anchor, tree):
         return ""
     if witness is None and tree.key and anchor.checkout == tree.key:
         witness = Witness(anchor.commit, anchor.branch)
@@ -87,10 +89,63 @@ def why_unreached(anchor: Anchor, tree: Tree, witness: Witness | None) -> str:
         return ""
     if tree.in_submodule(anchor.baseline.path):
         return "submodule"
-    if tree.is_shallow and not tree.history.precedes(tree.commit, anchor.commit):
+    if _overtaken(anchor, tree, moved_to):
+        return ""
+    if tree.history.is_shallow and not tree.history.precedes(tree.commit, anchor.commit):
         return "shallow_clone"
     # The server knows better wherever there is a team view.
     return "behind" if anchor.committed and anchor.branch == tree.branch else "awaiting_merge"
+
+
+def _held_just_before_cut(anchor: Anchor, tree: Tree) -> bool:
+    """Whether a commit that a shallow clone's history stops just short of is known to hold the code."""
+    history, baseline = tree.history, anchor.baseline
+    return any(
+        (anchor.committed and parent == anchor.commit)
+        or holds(history.source(parent, baseline.path), baseline)
+        for parent in history.parents_cut_off(tree.commit)
+    )
+
+
+def _overtaken(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool:
+    """Whether another version of the part was committed here since the baseline was taken.
+
+    Mostly that is the author's own, edited again before it was committed or squashed. Whoever made it,
+    the anchored code can no longer arrive as it was.
+    """
+    start, baseline = _starting_point(anchor, tree), anchor.baseline
+    if start in ("", tree.commit):
+        return False
+    for path in {baseline.path, moved_to.path if moved_to else baseline.path}:
+        before, now = (tree.history.read(commit, path) for commit in (start, tree.commit))
+        if (before is None) != (now is None) or not _alike(
+            _version(baseline, before), _version(baseline, now)
+        ):
+            return True
+    return False
+
+
+def _starting_point(anchor: Anchor, tree: Tree) -> str:
+    """The commit in the tree's history that the anchored code was going to change, if there is one."""
+    history, default_tip = tree.history, as_commit(anchor.baseline.default_tip)
+    if history.precedes(anchor.commit, tree.commit) and not history.precedes(anchor.commit, default_tip):
+        return anchor.commit
+    if history.precedes(tree.commit, anchor.commit) or not tree.commit:
+        return ""
+    if not default_tip:  # a clone with no default branch took it, or an earlier client did
+        before = f"--before=@{int(anchor.taken_at)}"
+        return history.one("rev-list", "-1", "--first-parent", before, tree.commit, "--")
+    return next((start for start in (default_tip, anchor.commit) if history.precedes(start, tree.commit)), "")
+
+
+def _version(baseline: Baseline, source: Source | None) -> str:
+    """The fingerprint of what stands in the anchored part's place in this file. Empty if nothing does."""
+    part = judge(replace(baseline, path=source.path), source).part if source else None
+    return part.fingerprint if part else ""
+
+
+def _alike(first: str, second: str) -> bool:
+    return first == second or (bool(first and second) and compare(first, second) == "same")
 
 
 def _carried_on(witness: Witness, tree: Tree) -> bool:

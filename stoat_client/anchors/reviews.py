@@ -72,7 +72,7 @@ def _in_doubt(review: Json, anchors: dict[str, Json], tree: Tree) -> Iterator[st
 
 
 def _rests_on_history(finding: Json, tree: Tree, moved: bool) -> bool:
-    if finding.get("unreached") == "shallow_clone" and not tree.is_shallow:
+    if finding.get("unreached") == "shallow_clone" and not tree.history.is_shallow:
         return True
     return finding.get("reason") in WITHHELD or (
         moved and (finding["state"] == "unverified" or "unreached" in finding)

@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from stoat_client.anchors.cache import keep_content
+from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import MAX_FILE_BYTES, History, OutOfSight
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
@@ -43,7 +45,8 @@ def take(
         targets = {locate(checkout, typed, workdir or checkout.root): typed in outdated for typed in anchors}
         with History(checkout.root) as history:
             tree = WorkingTree(history)
-            current = _taken(tree, [target for target, old in targets.items() if not old])
+            wanted = [target for target, old in targets.items() if not old]
+            current = _taken(tree, wanted, default_tip(history, checkout.remote))
             taken = [current.get(target) or _outdated(target) for target in targets]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
@@ -87,7 +90,7 @@ def _with_real_root(typed: str, root: Path) -> str:
     return typed
 
 
-def _taken(tree: WorkingTree, targets: list[Target]) -> dict[Target, Json]:
+def _taken(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Target, Json]:
     sources = {target: _anchorable(tree, target.path) for target in targets}
     needles = {target: _needle(target, source) for target, source in sources.items()}
     holders = tree.containing([needle for needle in needles.values() if needle])
@@ -97,6 +100,7 @@ def _taken(tree: WorkingTree, targets: list[Target]) -> dict[Target, Json]:
         if not target.selector:
             paths = [*paths, *_namesakes(tree, target.path)]
         baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
+        baseline = replace(baseline, default_tip=tip)
         committed = holds(tree.history.source(tree.commit, target.path), baseline)
         if not committed and not source.is_binary:
             keep_content(baseline.file, source.content)

@@ -49,10 +49,6 @@ class Tree(ABC):
         return {}
 
     @cached_property
-    def is_shallow(self) -> bool:
-        return self.history.one("rev-parse", "--is-shallow-repository") == "true"
-
-    @cached_property
     def committed(self) -> dict[str, tuple[str, str]]:
         """The mode and the object id of each path in `commit`."""
         listed = self.history.ask("ls-tree", "-r", "-z", self.commit, separator="\0") if self.commit else []

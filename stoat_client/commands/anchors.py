@@ -9,7 +9,7 @@ from pathlib import Path
 from stoat_client import outbox, rendering
 from stoat_client.anchors import checking, diffs
 from stoat_client.anchors import sync as syncing
-from stoat_client.anchors.examining import DRIFTED
+from stoat_client.anchors.examining import DRIFTED, INTACT
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.commands import Run
@@ -21,6 +21,7 @@ from stoat_client.output import add_json_option, say, say_json, show, warn
 
 _WATCH_SECONDS = 1.0
 _LATEST = 0
+_STALE, _COULD_NOT_JUDGE = 1, 2
 
 
 def _this_checkout() -> Checkout:
@@ -95,33 +96,41 @@ def check(parser: ArgumentParser) -> Run:
 
     def run(options: Namespace) -> int:
         options.json = options.json or options.format == "json"
-        result = checking.check(Server.current(), _this_checkout(), options.base)
+        try:
+            result = checking.check(Server.current(), _this_checkout(), options.base)
+        except (StoatError, OSError) as error:
+            if options.json and isinstance(error, StoatError):
+                say_json(error.problem())
+            warn(f"stoat: {error}")
+            return _COULD_NOT_JUDGE
         show(options, result, _annotations if options.format == "github" else _stale_lines)
-        if not result["registered"]:
-            warn(f"stoat: the team has no repository {result['repository']}. See `stoat doctor`.")
-        if count := result["beyond_history"]:
-            warn(
-                f"stoat: this clone is too shallow to judge {count} of the anchors. {checking.FETCH_HISTORY}"
-            )
-        return int(bool(result["stale"]))
+        reasons = {anchor["reason"] for memory in result["unjudged"] for anchor in memory["anchors"]}
+        for reason in sorted(reasons & checking.REMEDIES.keys()):
+            warn(f"stoat: not everything could be judged. {checking.REMEDIES[reason]}")
+        if result["stale"]:
+            return _STALE
+        return _COULD_NOT_JUDGE if result["unjudged"] else 0
 
     return run
 
 
 def _stale_lines(result: Json) -> Iterator[str]:
-    for memory in result["stale"]:
+    for memory in result["stale"] + result["unjudged"]:
         yield f"{memory['slug']}: {memory['title']}"
-        yield from (f"  {rendering.anchor(one)}" for one in memory["anchors"] if one["state"] in DRIFTED)
-    yield _conclusion(result)
+        yield from (f"  {rendering.anchor(one)}" for one in memory["anchors"] if one["state"] not in INTACT)
+    yield from _conclusions(result)
 
 
-def _conclusion(result: Json) -> str:
-    count = len(result["stale"])
+def _conclusions(result: Json) -> Iterator[str]:
+    stale, unjudged = len(result["stale"]), len(result["unjudged"])
     where = f"since {result['base'][:10]}" if result["base"] else "here"
-    if not count:
-        return f"No memory has gone stale {where}."
-    subject = "1 memory has" if count == 1 else f"{count} memories have"
-    return f"{subject} gone stale {where}. See `stoat diff SLUG`; then confirm, revise or archive."
+    if stale:
+        subject = "1 memory has" if stale == 1 else f"{stale} memories have"
+        yield f"{subject} gone stale {where}. See `stoat diff SLUG`; then confirm, revise or archive."
+    if unjudged:
+        yield f"{unjudged} {'memory' if unjudged == 1 else 'memories'} could not be judged."
+    if not stale and not unjudged:
+        yield f"No memory has gone stale {where}."
 
 
 def _annotations(result: Json) -> Iterator[str]:
@@ -139,7 +148,7 @@ def _annotations(result: Json) -> Iterator[str]:
             )
             message = f"{memory['title']}\n{rendering.anchor(anchor)}\n{_advice(memory)}"
             yield f"::warning {properties}::{_escaped(message)}"
-    yield _conclusion(result)
+    yield from _conclusions(result)
 
 
 def _advice(memory: Json) -> str:

@@ -40,6 +40,7 @@ class Baseline:
     namesakes: list[Target] = field(default_factory=list)  # places with other content under the same name
     crowded: bool = False  # there were more twins than are listed
     landmarks: dict[str, int] = field(default_factory=dict)  # how to find a line range again
+    default_tip: str = ""  # the default branch's latest commit, as the author's clone knew it
 
     @property
     def target(self) -> Target:

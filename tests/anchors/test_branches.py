@@ -123,6 +123,59 @@ def test_a_memory_becomes_trusted_when_its_code_lands_and_can_drift_from_then_on
     assert "-    return card.pay()" in memory["anchors"][0]["diff"]
 
 
+@pytest.mark.parametrize("how", [["merge", "--no-ff"], ["merge", "--squash"], ["cherry-pick"]], ids=" ".join)
+def test_code_that_is_edited_again_before_it_lands_is_changed_for_everyone(mine, make_clone, teammate, how):
+    mine.branch("feature")
+    mine.commit({"feature.txt": "x", "src/billing.py": NEW})
+    committed = mine.record(CHARGE, title="Committed")
+    mine.write({"src/app.py": EDITED + "\n\n" + NEW.replace("charge", "bill"), "run.sh": "a\nb\nc\nd\n"})
+    anchors = (RETRY, "src/app.py#bill", "run.sh", "run.sh#L2-L3")
+    slugs = [committed, *(mine.record(anchor, title=anchor) for anchor in anchors)]
+    again = APP.replace("gave up", "stopped") + "\n\n" + NEW.replace("charge", "bill").replace("pay", "send")
+    mine.commit(
+        {"src/app.py": again, "src/billing.py": NEW.replace("pay", "refund"), "run.sh": "a\nb\nx\nd\n"}
+    )
+    mine.switch("main")
+    mine.commit({"other.txt": "other\n"})
+    mine.git(*(["cherry-pick", "main..feature"] if how[0] == "cherry-pick" else [*how, "feature"]))
+    mine.push()
+
+    fresh = make_clone(teammate)
+
+    for reader in (fresh, teammate, mine):
+        assert [state(reader.get(slug)) for slug in slugs] == ["changed"] * 5
+    assert fresh.stoat("check").returncode == 1
+
+
+def test_other_work_in_the_same_file_or_on_an_older_branch_is_no_drift(mine, theirs):
+    theirs.branch("release")
+    theirs.commit({"src/app.py": APP.replace("done", "ok")})
+    mine.push({"other.txt": "x"})
+    mine.write({"src/app.py": EDITED})
+    slug = mine.record(RETRY)
+    theirs.git("fetch", "--quiet")
+    assert theirs.state(slug) == "awaiting_merge"
+
+    theirs.switch("main")
+    theirs.pull()
+    theirs.push({"src/app.py": APP.replace("Hello", "Hi").replace('"done"', "'done'")})
+
+    assert theirs.state(slug) == "awaiting_merge"
+
+
+def test_a_baseline_that_names_no_default_branch_is_overtaken_too(mine, theirs, owner):
+    mine.write({"src/app.py": EDITED})
+    taken = take(find_checkout(mine.folder), [RETRY])
+    del taken["baselines"][0]["anchors"][0]["fingerprints"]["default_tip"]
+    slug = owner.record(repository=API, **taken)
+    mine.push({"src/app.py": APP.replace("gave up", "stopped")})
+    assert theirs.state(slug) == "awaiting_merge"
+
+    theirs.pull()
+
+    assert theirs.state(slug) == "changed"
+
+
 def test_a_revision_that_awaits_its_merge_also_shows_the_previous_wording(mine, theirs):
     slug = mine.record(RETRY, title="Retry says gave up")
     mine.branch("feature")
@@ -144,9 +197,9 @@ def test_a_revision_that_awaits_its_merge_also_shows_the_previous_wording(mine, 
 def test_a_shallow_clone_tells_what_it_can_and_no_more(mine, make_clone, team):
     edited, intact = mine.record(RETRY), mine.record("src/app.py#greet", title="Greeting")
     mine.push({"src/app.py": EDITED})
+    mine.push({"other.txt": "x"})
     shallow = make_clone(team.agent(access="read"), "--depth=1")
     assert (shallow.state(edited), shallow.state(intact)) == ("shallow_clone", "valid")
-    assert "too shallow to judge 1" in shallow.stoat("check").stderr
 
     shallow.write({"src/app.py": EDITED.replace("Hello", "Hi")})
     assert shallow.state(intact) == "changed"

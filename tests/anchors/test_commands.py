@@ -71,19 +71,62 @@ def test_check_does_not_pass_with_a_token_that_cannot_see_the_repository(mine, m
 
     done = blind.stoat("check")
 
-    assert (done.returncode, done.stdout) == (1, "")
+    assert (done.returncode, done.stdout) == (2, "")
     assert f"this token is limited to {WEB}" in done.stderr
 
 
-def test_check_warns_of_a_repository_that_the_team_does_not_know(mine):
+def test_check_cannot_judge_a_repository_that_the_team_does_not_know(mine):
     mine.record(RETRY)
     assert mine.stoat("check").stderr == ""
     mine.git("config", "stoat.repository", "acme/misspelt")
 
     done = mine.stoat("check")
 
-    assert done.returncode == 0
+    assert done.returncode == 2
     assert "the team has no repository acme/misspelt" in done.stderr
+
+
+def test_check_in_a_shallow_clone_judges_what_it_can_and_names_the_fetch_for_the_rest(mine, make_clone, team):
+    slug, reader = mine.record(RETRY), team.agent(access="read")
+    mine.record("README.md", title="Intact")
+    mine.push({"src/app.py": EDITED})
+    assert make_clone(reader, "--depth=1").stoat("check").returncode == 1
+    mine.push({"other.txt": "x"})
+    shallow = make_clone(reader, "--depth=1")
+
+    done = shallow.stoat("check")
+
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (2, "1 memory could not be judged.")
+    assert done.stdout.startswith(slug)
+    assert "git fetch --unshallow" in done.stderr
+    assert shallow.stoat("check", "--base", "HEAD").returncode == 0
+    mine.sync()  # now the team view knows this commit
+    assert shallow.stoat("check").returncode == 1
+
+
+def test_check_of_a_shallow_pull_request_needs_only_the_tip_of_its_base(mine, make_clone, team):
+    mine.record(RETRY)
+    mine.push({"other.txt": "x"})
+    mine.branch("feature")
+    mine.push({"src/app.py": EDITED})
+    shallow = make_clone(team.agent(access="read"), "--depth=1", "--branch=feature")
+    without_base = shallow.stoat("check", "--base", "origin/main")
+    assert (without_base.returncode, "fetch-depth: 0" in without_base.stderr) == (2, True)
+
+    shallow.git("fetch", "--quiet", "--depth=1", "origin", "main:refs/remotes/origin/main")
+
+    assert shallow.stoat("check", "--base", "origin/main").returncode == 1
+
+
+def test_check_cannot_judge_a_file_that_is_left_out_or_without_a_login(mine):
+    mine.record(RETRY)
+    mine.git("sparse-checkout", "set", "docs")
+
+    done = mine.stoat("check", "--json")
+
+    assert (done.returncode, len(json.loads(done.stdout)["unjudged"])) == (2, 1)
+    assert "sparse-checkout disable" in done.stderr
+    assert mine.stoat("check", STOAT_TOKEN="stoat_" + "0" * 40).returncode == 2
 
 
 def test_a_memory_of_one_line_is_shown_once_and_retitled_whole(mine):
