@@ -7,15 +7,9 @@ from django.db.models import Exists, Q, QuerySet
 
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
 from stoat_client import remotes
-from streams import sql
 from streams.feed import Interest
 from streams.principal import Access, Principal
 from streams.refusals import Invalid, NotFound
-
-_NAMES = """
-SELECT name, repository FROM accounts_repositoryname
-WHERE team_id = %(team)s AND (path = %(path)s OR name = %(name)s)
-"""
 
 
 def find_team(slug: str) -> Team:
@@ -96,7 +90,7 @@ def find_repository(principal: Principal, spelling: str) -> str | None:
     """The registered repository that `spelling` means. None if there is none that the caller may know of."""
     name = parse_repository(spelling)
     path = remotes.without_host(name)
-    names: dict[str, str] = dict(sql.run_once(_NAMES, name=name, path=path))
+    names = dict(RepositoryName.objects.filter(Q(path=path) | Q(name=name)).values_list("name", "repository"))
     if name in names:
         return names[name] if principal.covers(names[name]) else None
     if name != path:

@@ -20,7 +20,6 @@ from memories.events import (
 )
 from memories.models import Link, Memory
 from memories.search.indexing import reindex
-from streams import sql
 from streams.facts import projection
 from streams.models import Event, Subject
 
@@ -37,7 +36,7 @@ def advance(event: Event, **changes: Any) -> None:
 
 @projection
 def recorded(event: Event, fact: MemoryRecorded) -> None:
-    memory = Memory(
+    memory = Memory.objects.create(
         team_id=event.team_id,
         id=event.stream,
         slug=fact.slug or erased_slug(event.stream),
@@ -54,10 +53,9 @@ def recorded(event: Event, fact: MemoryRecorded) -> None:
         recorded_digest=fact.digest(),
         retry_key=fact.retry_key,
     )
-    subject = Subject(
+    Subject.objects.create(
         team_id=event.team_id, id=memory.id, name=memory.slug, repository=memory.repository, plan=memory.plan
     )
-    sql.insert(memory, subject)
     if fact.anchoring:
         replace_anchors(event, fact.anchoring)
     reindex(memory.id)

@@ -10,7 +10,6 @@ from django.core.exceptions import ImproperlyConfigured
 
 from stoat_server.data_dir import data_dir
 from stoat_server.sign_in_providers import providers_from
-from streams.prepared import PreparingConnection
 
 DATA_DIR = data_dir()
 
@@ -56,15 +55,8 @@ DATABASE_URL = _checked(
     "STOAT_DATABASE_URL", "", r"postgres(ql)?://.+", "like postgresql://USER:PASSWORD@HOST/NAME"
 )
 DATABASES = {"default": env.db_url_config(DATABASE_URL or "postgres://%2Fnonexistent/stoat")}
-DATABASES["default"]["ENGINE"] = "streams.postgres"
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-    "connection_class": PreparingConnection,
-    "min_size": 1,
-    "max_size": 2 * REQUEST_THREADS,
-    "timeout": 5,
-    "reconnect_timeout": 2,  # then the next request tries; the default backs off for minutes
-}
-DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 5  # lets `streams.sql` prepare; the ORM never does
+DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = CELERY_BROKER_URL = _checked(
@@ -77,9 +69,10 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
     "socket_timeout": 5,
 }
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_DB_REUSE_MAX = 10_000  # by default Celery reconnects for every task
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "streams.tasks.sweep", "schedule": 5.0, "options": {"expires": 30}}}
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "streams.sweep", "schedule": 5.0, "options": {"expires": 30}}}
 
 EMBEDDING_MODEL = env.str("STOAT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
 CACHE_DIR = Path(env.str("STOAT_CACHE_DIR", str(DATA_DIR))).expanduser().absolute()

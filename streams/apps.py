@@ -1,10 +1,14 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.utils.module_loading import autodiscover_modules
+
+from streams.connection import prepare_if_direct
 
 
 class StreamsConfig(AppConfig):
     name = "streams"
 
     def ready(self) -> None:
+        connection_created.connect(prepare_if_direct)
         # Importing these fills the registries of facts, projections, jobs and operations.
         autodiscover_modules("events", "projections", "tasks", "operations")

@@ -1,22 +1,24 @@
 """Whether the database is fit to use, asked before a command starts so that the answer is plain."""
 
-import psycopg
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from streams.refusals import Unavailable
 
 _FITNESS = """
 SELECT rolname, rolsuper OR rolbypassrls, current_database(), current_setting('server_encoding'),
-       (SELECT string_to_array(extversion, '.')::int[] >= '{0,8}' FROM pg_extension WHERE extname = 'vector')
-FROM pg_roles WHERE rolname = current_user
+       coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
+       string_to_array(extversion, '.')::int[] >= '{0,8}',
+       CASE WHEN NOT has_schema_privilege(extnamespace, 'USAGE') THEN extnamespace::regnamespace::text END
+FROM pg_roles LEFT JOIN pg_extension ON extname = 'vector' WHERE rolname = current_user
 """
-_RECIPE = """As a superuser, run:
+_RECIPE = r"""As the database's administrator, run:
     CREATE ROLE stoat LOGIN PASSWORD '...';
+    GRANT stoat TO CURRENT_USER;
     CREATE DATABASE stoat OWNER stoat ENCODING 'UTF8' TEMPLATE template0;
-    \\connect stoat
+    \connect stoat
     CREATE EXTENSION vector;
 and name that role and database in STOAT_DATABASE_URL."""
 
@@ -24,10 +26,10 @@ and name that role and database in STOAT_DATABASE_URL."""
 def require_database() -> None:
     _require_settings()
     try:
-        # Not through the pool, which would wait and then hide the cause.
-        with psycopg.connect(**{"connect_timeout": 10, **connection.get_connection_params()}) as direct:
-            [(role, bypasses, name, encoding, has_vectors)] = direct.execute(_FITNESS)
-    except psycopg.OperationalError as error:
+        with connection.cursor() as cursor:
+            cursor.execute(_FITNESS)
+            [(role, bypasses, name, encoding, may_create, has_vectors, closed_schema)] = cursor.fetchall()
+    except OperationalError as error:
         raise Unavailable(
             "The database did not answer. Is `stoat-server up` running, or STOAT_DATABASE_URL right?\n"
             f"{error}"
@@ -40,8 +42,18 @@ def require_database() -> None:
         raise Unavailable(f"The database {name} is encoded in {encoding}, and must be in UTF8. {_RECIPE}")
     if not has_vectors:
         raise Unavailable(
-            f"The database {name} needs pgvector 0.8 or later. As a superuser, run this in it: "
+            f"The database {name} needs pgvector 0.8 or later. As its administrator, run this in it: "
             + ("CREATE EXTENSION vector;" if has_vectors is None else "ALTER EXTENSION vector UPDATE;")
+        )
+    if closed_schema:
+        raise Unavailable(
+            f"The database role {role} may not use pgvector. As the administrator of {name}, run this in it: "
+            f"GRANT USAGE ON SCHEMA {closed_schema} TO {role};"
+        )
+    if not may_create:
+        raise Unavailable(
+            f"The database role {role} may create no table. As the administrator of {name}, run this in it: "
+            f"CREATE SCHEMA AUTHORIZATION {role};"
         )
 
 

@@ -24,7 +24,6 @@ _HEADS = """
 SELECT position, (SELECT max(position) FROM streams_event WHERE team_id = %(team)s AND administrative)
 FROM streams_loghead WHERE team_id = %(team)s
 """
-_ON_PAGE = "position > %(after)s AND position <= %(cursor)s ORDER BY position"
 
 
 class ShownEvent(BaseModel):
@@ -90,9 +89,7 @@ class Excerpt:
     def of(cls, events: Iterable[Event]) -> "Excerpt":
         events = [event for event in events if not event.administrative]
         ids = list({subject for event in events for subject in event.subjects})
-        subjects = (
-            {row.id: row for row in sql.instances(Subject, "id = ANY(%(ids)s)", ids=ids)} if ids else {}
-        )
+        subjects = Subject.objects.in_bulk(ids)
         entries = [
             _Entry(event, payload_to_show(event), [subjects[key] for key in event.subjects])
             for event in events
@@ -144,8 +141,8 @@ def read_page(team_id: int, after: int) -> Page:
             raise Unauthenticated("This team has been removed.")
         [(head, last_administrative)] = heads
         cursor = min(head, after + PAGE_SIZE)  # positions have no gaps
-        events = sql.instances(Event, _ON_PAGE, after=after, cursor=cursor) if cursor > after else []
-        return Page(Excerpt.of(events), cursor, head, last_administrative)
+        events = Event.objects.filter(position__gt=after, position__lte=cursor).order_by("position")
+        return Page(Excerpt.of(events if cursor > after else []), cursor, head, last_administrative)
 
 
 def first_events(events: Iterable[ShownEvent], cursor: int, limit: int) -> Feed:

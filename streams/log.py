@@ -11,9 +11,9 @@ from django.db.models import Max
 from django.utils import timezone
 
 from streams import sql, tenancy
+from streams.connection import execute
 from streams.facts import Fact, project
 from streams.models import Event, LogHead, Tenant
-from streams.prepared import execute
 from streams.principal import Principal
 from streams.wakeups import announce
 

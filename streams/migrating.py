@@ -13,6 +13,8 @@ from django.apps import apps
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
+from streams.connection import FIND_PGVECTOR
+
 # By app rather than by model, since an older schema has tables that no model describes any more.
 _OWN_TABLES = """
 SELECT oid::regclass::text, relrowsecurity, relforcerowsecurity FROM pg_class
@@ -26,7 +28,7 @@ ORDER BY 1
 def changing_schema() -> Iterator[None]:
     """All or nothing, and one process at a time. Call `lift_isolation` before each step that reads rows."""
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(0, 0)")  # no team has the id 0
+        cursor.execute(f"SELECT pg_advisory_xact_lock(0, 0), {FIND_PGVECTOR}")  # no team has the id 0
         yield
         _force_isolation(True)
 

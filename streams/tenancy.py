@@ -1,25 +1,27 @@
 """Transactions that belong to one team. Outside one, Postgres shows no row of team content."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.db import transaction
 
-from streams.prepared import execute
+from streams.connection import FIND_PGVECTOR, execute
 from streams.refusals import Unavailable
 
 if TYPE_CHECKING:
     from streams.models import Event
 
-# Local to the transaction: a session's setting would leak through the connection pool.
+# Local to the transaction: a session's setting would leak to the next user of the connection.
 # The timeout frees the team's locks from a process that froze or lost its network.
-_ENTER_TEAM = """
+# Compiling a query takes longer than any of these run.
+_ENTER_TEAM = f"""
 SELECT row_security_active('streams_event'), set_config('stoat.team', %(team)s::integer::text, true),
-       set_config('idle_in_transaction_session_timeout', '60s', true), {and_then}
+       set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),
+       {FIND_PGVECTOR}, {{and_then}}
 """
 _AMONG_WRITERS = "pg_advisory_xact_lock_shared(%(team)s::integer, 0)"
 _ONLY_WRITER = "pg_advisory_xact_lock(%(team)s::integer, 0)"
@@ -34,7 +36,6 @@ class TeamTransaction:
     # Work that is put off until the end, to be done once: each function, and the ids to call it with.
     before_commit: dict[Callable[[set[UUID]], None], set[UUID]] = field(default_factory=dict)
     last_step: Callable[["TeamTransaction"], None] | None = None
-    answers: dict[Hashable, list[tuple[Any, ...]]] = field(default_factory=dict)
 
 
 _current: ContextVar[TeamTransaction | None] = ContextVar("team_transaction", default=None)
@@ -60,16 +61,6 @@ def writing(team_id: int, *, alone: bool = False) -> AbstractContextManager[Team
     """
     outer, writers_lock = _open_transaction(team_id), _ONLY_WRITER if alone else _AMONG_WRITERS
     return _savepoint(outer, writers_lock) if outer else _transaction(team_id, writers_lock)
-
-
-@contextmanager
-def posing_as(team_id: int) -> Iterator[None]:
-    """For building a query, and not for running it: Postgres is not told."""
-    previous = _current.set(TeamTransaction(team_id))
-    try:
-        yield
-    finally:
-        _current.reset(previous)
 
 
 def _open_transaction(team_id: int) -> TeamTransaction | None:

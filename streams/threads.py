@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from django.conf import settings
-from django.db import connection
+from django.db import close_old_connections
 
 from streams.lulls import lulls
 
@@ -33,7 +33,7 @@ async def in_thread(
         try:
             return function(*args, **kwargs)
         finally:
-            connection.close()
+            close_old_connections()
 
     with lulls.at_work():
         return await asyncio.get_running_loop().run_in_executor(_executor, copy_context().run, run)

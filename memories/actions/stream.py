@@ -3,7 +3,7 @@ from uuid import UUID
 
 from memories.events import MemoryFact, Place
 from memories.models import Memory
-from streams import log, sql
+from streams import log
 from streams.principal import Principal
 
 
@@ -30,5 +30,4 @@ def append_to(
 
 
 def stored_memory(memory_id: UUID) -> Memory:
-    [memory] = sql.instances(Memory, "id = %(id)s", id=memory_id)
-    return memory
+    return Memory.objects.get(id=memory_id)

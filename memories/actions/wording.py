@@ -11,16 +11,10 @@ from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
-from streams import log, sql
+from streams import log
 from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import lock
-
-# A union, so that each half has its index whatever the planner's statistics say.
-_SAME_SLUG_OR_WORDS = """id = ANY(ARRAY(
-    SELECT id FROM memories_memory WHERE team_id = %(team)s AND slug = %(slug)s
-    UNION ALL SELECT id FROM memories_memory WHERE team_id = %(team)s AND recorded_digest = %(digest)s
-))"""
 
 
 def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bool]:
@@ -42,7 +36,10 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
     if earlier := _sent_with_this_key(principal, fact):
         return earlier, False
     slugs.reserve(fact.slug)
-    rivals = sql.instances(Memory, _SAME_SLUG_OR_WORDS, slug=fact.slug, digest=fact.digest())
+    # A union, so that each half has its index whatever the planner's statistics say.
+    rivals = Memory.objects.filter(slug=fact.slug).union(
+        Memory.objects.filter(recorded_digest=fact.digest()), all=True
+    )
     for rival in rivals:
         if _says_the_same(rival, fact) and arguments.slug in (None, rival.slug):
             return rival, False

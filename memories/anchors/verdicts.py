@@ -14,7 +14,6 @@ from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding
 from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAnchor, Trust
 from memories.anchors.wordings import wordings_at
 from memories.models import Memory
-from streams import sql
 from streams.principal import Principal
 
 INTACT = ("valid", "moved")
@@ -63,23 +62,15 @@ class Evidence:
     """Some memories' active anchors, and the findings for them in some checkouts and in the team views."""
 
     def __init__(self, memory_ids: Collection[UUID], checkout_ids: Collection[UUID]) -> None:
-        anchors = sql.instances(
-            Anchor,
-            "memory_id = ANY(%(ids)b) AND active ORDER BY baseline, position",
-            defer="fingerprints",
-            ids=list(memory_ids),
-        )
+        active = Anchor.objects.filter(memory_id__in=memory_ids, active=True)
+        anchors = list(active.defer("fingerprints").order_by("baseline", "position"))
         self.anchors: dict[UUID, list[Anchor]] = defaultdict(list)
         for anchor in anchors:
             self.anchors[anchor.memory_id].append(anchor)
         views = map(team_view_id, {anchor.repository for anchor in anchors})
-        checkouts = sql.instances(Checkout, "id = ANY(%(ids)b)", ids=list({*checkout_ids, *views}))
-        self.checkouts = {checkout.id: checkout for checkout in checkouts}
-        findings = sql.instances(
-            Finding,
-            "checkout_id = ANY(%(checkouts)b) AND anchor_id = ANY(%(anchors)b)",
-            checkouts=list(self.checkouts),
-            anchors=[anchor.id for anchor in anchors],
+        self.checkouts = Checkout.objects.in_bulk({*checkout_ids, *views})
+        findings = Finding.objects.filter(
+            checkout_id__in=self.checkouts, anchor_id__in=[anchor.id for anchor in anchors]
         )
         self._findings: dict[UUID | None, dict[UUID, Finding]] = defaultdict(dict)
         for finding in findings:

@@ -26,10 +26,6 @@ _TAKE_TURN = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
     set_config('idle_in_transaction_session_timeout', '10min', true)
 """
-_REPLACE = """
-WITH earlier AS (DELETE FROM memories_section WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b))
-UPDATE memories_entry SET model = %(model)s WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b)
-"""
 
 
 def _unembedded(model: Embedder | None) -> QuerySet[Entry]:
@@ -68,12 +64,12 @@ def _embed_newest(model: Embedder) -> bool:
     newest = _unembedded(model).order_by("-changed_at")
     wordings = dict(newest.values_list("memory_id", "wording")[:_TURN_MEMORIES])
     embedded = {}
-    for memory in sql.instances(Memory, "id = ANY(%(ids)b) ORDER BY updated_at DESC", ids=list(wordings)):
+    for memory in Memory.objects.filter(id__in=wordings).order_by("-updated_at"):
         embedded[memory.id] = section_vectors(model, memory.title, memory.tags, memory.body)
         if time.monotonic() > ends:
             break
     # Locked only now, so that no write waits for the model. What changed meanwhile gets another turn.
-    locked = sql.instances(Entry, "memory_id = ANY(%(ids)b) FOR UPDATE SKIP LOCKED", ids=list(embedded))
+    locked = Entry.objects.filter(memory_id__in=embedded).select_for_update(skip_locked=True)
     unchanged = [entry for entry in locked if entry.wording == wordings[entry.memory_id]]
     store(model, [(entry, embedded[entry.memory_id]) for entry in unchanged])
     return bool(unchanged and newest.first())
@@ -91,12 +87,15 @@ def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str)
 
 
 def store(model: Embedder, embedded: Sequence[tuple[Entry, list[Vectors]]]) -> None:
-    sql.run(_REPLACE, ids=[entry.memory_id for entry, _ in embedded], model=model.key)
+    ids = [entry.memory_id for entry, _ in embedded]
+    Section.objects.filter(memory_id__in=ids).delete()
+    Entry.objects.filter(memory_id__in=ids).update(model=model.key)
+    rows = []
     for entry, sections in embedded:
         shared = {name: getattr(entry, name) for name in ("team_id", "memory_id", "place", "wording")}
         for ordinal, vectors in enumerate(sections):
             detail = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
-            sql.insert(
+            rows.append(
                 Section(
                     **shared,
                     ordinal=ordinal,
@@ -105,3 +104,4 @@ def store(model: Embedder, embedded: Sequence[tuple[Entry, list[Vectors]]]) -> N
                     detail=detail.tobytes(),
                 )
             )
+    Section.objects.bulk_create(rows)

@@ -22,7 +22,6 @@ from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import Nearness, Probe
 from memories.search.words import Numbers, WordMatches
-from streams import sql
 from streams.principal import Principal
 
 logger = logging.getLogger(__name__)
@@ -55,9 +54,7 @@ class Findings:
     def memories(self, start: int = 0, stop: int | None = None) -> list[tuple[Hit, Memory]]:
         """Loads that slice of the hits, without any that was archived or moved away a moment ago."""
         hits = self.hits[start:stop]
-        rows = sql.instances(
-            Memory, "id = ANY(%(ids)b::uuid[]) AND NOT archived", ids=[hit.memory_id for hit in hits]
-        )
+        rows = Memory.objects.filter(id__in=[hit.memory_id for hit in hits], archived=False)
         found = {memory.id: memory for memory in rows if place_key(memory) in self.places}
         return [(hit, found[hit.memory_id]) for hit in hits if hit.memory_id in found]
 

@@ -4,12 +4,14 @@ An index that teams shared would have to filter after its scan, which starves a 
 slows it down. A migration cannot make these, since it knows neither the teams nor the model's dimensions.
 """
 
+import psycopg
 from django.db import connection
 from django.db.models import Q
 
 from memories.search.embedder import Embedder
 from memories.search.places import Corpus
 from streams import sql
+from streams.connection import is_direct
 from streams.models import Tenant
 from streams.principal import Principal
 from streams.tenancy import current, reading
@@ -22,10 +24,15 @@ _GRAPHS = """
 SELECT relname::text, indisvalid FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
 WHERE indrelid = 'memories_section'::regclass AND starts_with(relname, 'graph_')
 """
+_PGVECTOR_SCHEMA = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+_TAKE_TURN = """
+SELECT pg_try_advisory_xact_lock(hashtextextended('graphs', 0)),
+    set_config('idle_in_transaction_session_timeout', '0', true)
+"""
 _CREATE = """
 CREATE INDEX CONCURRENTLY {name} ON memories_section
-USING hnsw ((vector::halfvec({model.dimensions})) halfvec_ip_ops) WITH (ef_construction = 100)
-WHERE team_id = {team} AND model = {model.key}
+USING hnsw ((vector::{schema}.halfvec({model.dimensions})) {schema}.halfvec_ip_ops)
+WITH (ef_construction = 100) WHERE team_id = {team} AND model = {model.key}
 """
 
 
@@ -45,15 +52,12 @@ def tend(team_id: int, model: Embedder) -> None:
     with reading(team_id):
         if not is_due(model):
             return
-    with connection.cursor() as cursor:
-        # One build at a time: concurrent builds on one table wait for each other's transactions.
-        cursor.execute("SELECT pg_try_advisory_lock(hashtextextended('graphs', 0))")
-        if cursor.fetchone() != (True,):
-            return
-        try:
+    # One build at a time, since concurrent builds on one table wait for each other's transactions.
+    # A second connection holds the lock: a build is in no transaction, and a pooler keeps no session.
+    with psycopg.connect(**connection.get_connection_params()) as lock_holder:
+        [(is_our_turn, _)] = lock_holder.execute(_TAKE_TURN)
+        if is_our_turn:
             _build(team_id, model)
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtextextended('graphs', 0))")
 
 
 def _build(team_id: int, model: Embedder) -> None:
@@ -68,6 +72,8 @@ def _build(team_id: int, model: Embedder) -> None:
             # An earlier model's, an interrupted build's, or a removed team's.
             if int(graph.split("_")[1]) not in others:
                 cursor.execute(f"DROP INDEX CONCURRENTLY {graph}")
-        cursor.execute("SET maintenance_work_mem = '512MB'")  # a ceiling; past it a build slows tenfold
-        cursor.execute(_CREATE.format(name=name, team=team_id, model=model))
-        cursor.execute("RESET maintenance_work_mem")
+        cursor.execute(_PGVECTOR_SCHEMA)
+        [(schema,)] = cursor.fetchall()
+        if is_direct(connection.connection):
+            cursor.execute("SET maintenance_work_mem = '512MB'")  # a ceiling; past it a build slows tenfold
+        cursor.execute(_CREATE.format(name=name, team=team_id, model=model, schema=schema))

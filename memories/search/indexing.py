@@ -66,9 +66,9 @@ def _update(ids: Collection[UUID]) -> None:
 
 
 def _update_batch(ids: list[UUID]) -> None:
-    live = sql.instances(Memory, "id = ANY(%(ids)b) AND NOT archived ORDER BY created_at", ids=ids)
+    live = Memory.objects.filter(id__in=ids, archived=False).order_by("created_at")
     wanted = {memory.id: _entry_for(memory) for memory in live}
-    indexed = sql.instances(Entry, "memory_id = ANY(%(ids)b)", ids=ids)
+    indexed = Entry.objects.filter(memory_id__in=ids)
     unchanged = {entry.memory_id for entry in indexed if _basis(entry) == _basis(wanted.get(entry.memory_id))}
     if len(unchanged) == len(ids):
         return
@@ -131,9 +131,7 @@ def _adopt_sections(ids: list[UUID], wanted: dict[UUID, Entry]) -> None:
 def _add(indexed: Sequence[tuple[Memory, Entry]]) -> None:
     [(last_entry, last_block)] = sql.run(_LAST_NUMBERS)
     places = list({entry.place for _, entry in indexed})
-    with_room = sql.instances(
-        Block, "place = ANY(%(places)b::bigint[]) AND memories < %(size)s", places=places, size=BLOCK_SIZE
-    )
+    with_room = Block.objects.filter(place__in=places, memories__lt=BLOCK_SIZE)
     open_blocks = {block.place: block for block in with_room}
     filled: dict[int, Block] = {}
     postings: _Postings = defaultdict(bytes)
@@ -154,7 +152,7 @@ def _add(indexed: Sequence[tuple[Memory, Entry]]) -> None:
         block.memories += 1
         block.length += entry.length
         filled[block.number] = block
-        sql.insert(entry)
+    Entry.objects.bulk_create([entry for _, entry in indexed])
     _append(postings)
     for block in filled.values():
         _resize(block)

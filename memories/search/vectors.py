@@ -24,11 +24,12 @@ _ENOUGH = 10
 
 _NEAREST = """
 SELECT (SELECT number FROM memories_entry WHERE memory_id = near.memory_id), distance FROM (
-    SELECT memory_id, {vector} <#> %(query)b::halfvec AS distance FROM memories_section
+    SELECT memory_id, {vector} <#> %(query)t::halfvec AS distance FROM memories_section
     WHERE team_id = {team} AND model = {model} AND {rows}
     ORDER BY distance LIMIT %(count)s
 ) AS near
 """
+_TEAM_SIZE = "SELECT sum(memories) FROM memories_block WHERE team_id = %(team)s"
 _IN_PLACES = "place = ANY(%(places)b::bigint[])"
 _NUMBERED = """memory_id = ANY(ARRAY(
     SELECT memory_id FROM memories_entry WHERE team_id = %(team)s AND number = ANY(%(numbers)b::integer[])
@@ -66,11 +67,11 @@ class Nearness(NamedTuple):
 def nearest(probe: Probe, corpus: Corpus, allowed: Numbers | None, count: int) -> dict[int, float]:
     """The entries that the nearest sections belong to, each with a first estimate of its closeness."""
     size = corpus.size if allowed is None else len(allowed)
-    if size > graphs.SCAN_LIMIT and size > _GRAPH_SHARE * corpus.team_size:
+    if size > graphs.SCAN_LIMIT and size > _GRAPH_SHARE * _team_size():
         wanted = count * corpus.size // size
         sql.run(_PREFER_GRAPH, breadth=str(min(wanted, _MAX_BREADTH)))
         walked = _nearest(probe, _walk(probe.model), wanted, places=corpus.places)
-        sql.run("RESET enable_sort")
+        sql.run("SET LOCAL enable_sort = DEFAULT")
         if allowed is not None:
             walked = dict(compress(walked.items(), np.isin(list(walked), allowed)))
         if len(walked) >= _ENOUGH:  # else the query's neighbourhood is full of what the filters reject
@@ -78,6 +79,11 @@ def nearest(probe: Probe, corpus: Corpus, allowed: Numbers | None, count: int) -
     if allowed is None:
         return _nearest(probe, _scan(_IN_PLACES), count, places=corpus.places)
     return _nearest(probe, _scan(_NUMBERED), count, numbers=allowed.tolist())
+
+
+def _team_size() -> int:
+    [(size,)] = sql.run(_TEAM_SIZE)
+    return int(size or 0)
 
 
 def _walk(model: Embedder) -> str:
@@ -92,7 +98,7 @@ def _scan(rows: str) -> str:
 
 def _nearest(probe: Probe, statement: str, count: int, **parameters: list[int]) -> dict[int, float]:
     found = sql.run(
-        statement, query=HalfVector(probe.vector), model=probe.model.key, count=count, **parameters
+        statement, query=HalfVector(probe.vector).to_text(), model=probe.model.key, count=count, **parameters
     )
     return {number: probe.model.closeness(-distance) for number, distance in reversed(found) if number}
 

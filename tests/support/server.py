@@ -25,7 +25,6 @@ def services(django_db_blocker):
         call_command("migrate", verbosity=0)
         yield started
         connection.close()
-        connection.close_pool()
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ class Command(OperatorCommand):
         add_address_options(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        connection.close()  # back to the pool, for the threads that serve
+        connection.close()  # the threads that serve open their own
         allow_many_sockets()
         from stoat_server.asgi import application  # slow, and not needed to list the commands
 
