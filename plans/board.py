@@ -10,7 +10,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from plans.format.definition import NodeSpec
+from plans.format.definition import GUARDS, NodeSpec
 from plans.models import Node, Plan
 from plans.progress import Claim, Finding, node_stream
 from streams.refusals import NotFound
@@ -61,6 +61,18 @@ class Standing:
         return self.spec.kind == "decision" and self.status in ("waiting", "failed")
 
     @property
+    def asks_whether_to_proceed(self) -> bool:
+        """Of a decision: the plan does not say which answers proceed, so the person does."""
+        return not (self.asked_from or self.spec.proceeding_options())
+
+    @property
+    def reopenable(self) -> bool:
+        """It has a result to forget, or a reported number that nobody is working on."""
+        if self.finding and self.finding.state in ("done", "failed"):
+            return True
+        return self.number != self.spec.number and not self.held
+
+    @property
     def claimable(self) -> bool:
         workable = self.spec.kind != "decision" and self.status in ("ready", "failed", "unknown")
         return workable and not (self.held or self.waits_for)
@@ -78,6 +90,16 @@ class Board:
 
     def stream(self, key: str) -> UUID:
         return node_stream(self.plan.id, key)
+
+    def passed_guards_after(self, key: str) -> list[Standing]:
+        """The gates and decisions that need this node, directly or not, and are done."""
+        reached, guards = {key}, []
+        for node in self.nodes.values():
+            if reached.intersection(node.spec.needs):
+                reached.add(node.spec.id)
+                if node.spec.kind in GUARDS and node.status == "done":
+                    guards.append(node)
+        return guards
 
 
 def load_boards(plans: Sequence[Plan]) -> list[Board]:

@@ -91,7 +91,7 @@ class NumberAttached(NodeFact, frozen=True):
 
 @stored_as("NodeReopened", version=1)
 class NodeReopened(NodeFact, frozen=True):
-    pass
+    keeps_claim: bool = False  # someone is at work on it, who keeps the claim and the number they reported
 
 
 @stored_as("QuestionAsked", version=1)

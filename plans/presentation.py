@@ -32,18 +32,16 @@ def node_card(board: Board, node: Standing) -> NodeCard:
         reason=_reason(node),
         asked_from=node.asked_from,
     )
+    if node.spec.options and not node.asked_from:
+        card.proceed_on = node.spec.proceeding_options()
     if node.questions:
         card.needs += tuple(question.spec.id for question in node.questions)
     if finding := node.finding:
-        card.origin, card.by, card.at, card.evidence = (
-            finding.origin,
-            finding.by,
-            finding.at,
-            finding.evidence,
-        )
+        card.origin, card.by, card.at = finding.origin, finding.by, finding.at
+        card.evidence, card.reported_by_client = finding.evidence, finding.reported_by_client
     if node.held and (claim := node.claim):
         card.holder, card.expires_at = claim.holder, node.lease_ends
-        if node.status == "claimed":
+        if node.status == "claimed" and not node.finding:
             card.origin, card.by, card.at = "asserted", claim.holder, claim.claimed_at
     return card
 
@@ -129,6 +127,7 @@ def answers(board: Board, node: Standing) -> list[Answer]:
             question=decision.spec.question,
             answer=decision.finding.evidence.get("answer", ""),
             reason=decision.finding.evidence.get("reason"),
+            proceeds=decision.finding.state == "done",
             by=decision.finding.by,
         )
         for decision in related

@@ -24,6 +24,11 @@ class Finding(BaseModel, frozen=True):
     by: Actor
     at: datetime
 
+    @property
+    def reported_by_client(self) -> bool:
+        """Observed, but by the client of the token in `by`, whose word Stoat takes."""
+        return self.origin == "observed" and self.by.token is not None
+
 
 class Claim(BaseModel, frozen=True):
     id: UUID

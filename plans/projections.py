@@ -101,7 +101,9 @@ def attached(event: Event, fact: events.NumberAttached) -> None:
 
 @projection
 def reopened(event: Event, fact: events.NodeReopened) -> None:
-    _update_node(event, attached_number=None, finding=None, claim=None, requested_at=None)
+    _update_node(event, finding=None, requested_at=None)
+    if not fact.keeps_claim:
+        _update_node(event, attached_number=None, claim=None)
     _note_progress(event)
 
 

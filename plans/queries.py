@@ -1,14 +1,18 @@
 """Reads of plans. These are the only ways to a plan, and they hide whether an unseen one exists."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from django.db.models import QuerySet
 
+from memories.models import Memory
+from memories.queries import visible_memories
 from plans.board import Board, Standing, load_board, load_boards
+from plans.events import NodeReported, PlanSaved
 from plans.models import Node, Plan
 from streams.feed import Excerpt, ShownEvent
 from streams.models import Event
-from streams.principal import Principal
+from streams.principal import Actor, Principal
 from streams.refusals import NotFound
 from streams.viewer import PlanRepositories, resolves_plans
 
@@ -62,3 +66,20 @@ def node_history(
     """A node's latest events of these types, oldest first."""
     events = Event.objects.filter(stream=board.stream(key), type__in=types).order_by("-version")[:limit]
     return list(Excerpt.of(events).shown_to(principal))[::-1]
+
+
+def reported_nodes(board: Board, keys: Collection[str]) -> set[str]:
+    """Those of these nodes on which a holder has reported."""
+    streams = {board.stream(key): key for key in keys}
+    reports = Event.objects.filter(stream__in=streams, type=NodeReported.stored_type)
+    return {streams[stream] for stream in reports.values_list("stream", flat=True).distinct()}
+
+
+def last_editor(plan: Plan) -> Actor:
+    saves = Event.objects.filter(stream=plan.id, type=PlanSaved.stored_type)
+    return Actor.model_validate(saves.values_list("actor", flat=True).latest("version"))
+
+
+def answer_memory(principal: Principal, evidence: Mapping[str, Any]) -> Memory | None:
+    """The memory that a decision's answer became."""
+    return visible_memories(principal).filter(id=evidence["memory"]).first() if "memory" in evidence else None

@@ -42,6 +42,9 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 class SaveArguments(Arguments):
     yaml: str
     expected_version: int | None = None
+    discard: Annotated[str, Field(max_length=100)] | None = Field(
+        None, description="From a refusal that lists lost progress."
+    )
 
 
 class ListArguments(Arguments):
@@ -99,7 +102,8 @@ class AskArguments(HolderArguments):
 class AnswerArguments(NodeArguments):
     answer: Annotated[str, Field(max_length=2000), PROSE, AfterValidator(str.strip)]
     reason: Note | None = None
-    question: str | None = Field(None, description="As the person saw it. Refused if it has changed since.")
+    proceeds: bool | None = Field(None, description="The person's choice, where the plan leaves it open.")
+    seen: str = Field(description="The state of the decision as the person saw it.")
 
 
 class ReportCounts(Arguments):
@@ -129,6 +133,7 @@ class Saved(BaseModel):
     changed: list[str] = []
     removed: list[str] = []
     reset: list[str] = Field([], description="Changed so that their progress starts again.")
+    lost: list[str] = Field([], description="The progress that `discard` gave up.")
 
 
 class PlanCard(BaseModel):
@@ -163,6 +168,9 @@ class NodeCard:
     blockers: Annotated[list[str], _IF_ANY]
     reason: Annotated[str | None, _IF_ANY] = None
     by: Annotated[Actor | None, _IF_ANY] = None
+    reported_by_client: Annotated[
+        bool, _IF_ANY, Field(description="Observed by the client of the token in `by`, not by Stoat.")
+    ] = False
     at: Annotated[datetime | None, _IF_ANY] = None
     evidence: Annotated[dict[str, Any] | None, _IF_ANY] = None
     expires_at: Annotated[datetime | None, _IF_ANY] = None
@@ -209,6 +217,7 @@ class Answer(BaseModel):
     question: str
     answer: str
     reason: str | None
+    proceeds: bool
     by: Actor
 
 

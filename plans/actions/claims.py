@@ -21,6 +21,7 @@ from plans.events import ClaimLapsed, ClaimRenewed, NodeClaimed, NodeReleased
 from plans.models import Node, Plan
 from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
+from plans.seen import require_node_as_seen
 from streams.principal import Principal
 from streams.refusals import Conflict
 from streams.tenancy import reading, writing
@@ -84,11 +85,13 @@ def release(principal: Principal, arguments: ReleaseArguments) -> Board:
     return load_board(board.plan)
 
 
-def take_away(principal: Principal, slug: str, key: str) -> None:
-    """Ends whatever claim there is on a node."""
+def take_away(principal: Principal, slug: str, key: str, seen: str) -> None:
+    """Ends the claim that a person saw on a node."""
     require_person(principal, "end another's claim")
     board = board_to_change(principal, slug)
-    if board.node(key).held:
+    node = board.node(key)
+    if node.held:
+        require_node_as_seen(node, seen)
         append_to_node(principal, board, NodeReleased(node=key))
 
 

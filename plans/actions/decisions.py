@@ -1,14 +1,9 @@
 """Questions for people, and their answers."""
 
 from itertools import count
-from typing import Any
 
-from django.utils import timezone
-
-from memories.actions import links, wording
 from memories.models import Memory
-from memories.queries import visible_memories
-from memories.schemas import RecordArguments
+from plans.actions.answer_memories import record_answer
 from plans.actions.claims import require_claim
 from plans.actions.stream import (
     append_to_node,
@@ -19,9 +14,10 @@ from plans.actions.stream import (
     settle,
 )
 from plans.board import Board, Standing
-from plans.events import ClaimRenewed, DecisionAnswered, QuestionAsked, event_types
-from plans.queries import node_history
+from plans.events import ClaimRenewed, DecisionAnswered, QuestionAsked
+from plans.queries import answer_memory
 from plans.schemas import AnswerArguments, AskArguments
+from plans.seen import require_node_as_seen
 from stoat_client.text import one_line, shortened
 from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
@@ -55,11 +51,12 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     require_person(principal, "answer a decision")
     board = board_to_change(principal, arguments.plan)
     node = board.node(arguments.node)
-    _require_answerable(node, arguments.question)
+    if memory := _same_answer(principal, node, arguments):
+        return memory
+    _require_answerable(node, arguments.seen)
     chosen = _chosen(node, arguments.answer)
-    memory = _remember(principal, board, node, chosen, arguments.reason)
-    # A question from the middle of work informs its asker, whatever the answer. Only a planned one can stop.
-    proceeds = bool(node.asked_from) or node.spec.proceeds_on(chosen)
+    proceeds = _proceeds(node, chosen, arguments.proceeds)
+    memory = record_answer(principal, board, node, chosen, arguments.reason, proceeds=proceeds)
     fact = DecisionAnswered(
         node=arguments.node,
         state="done" if proceeds else "failed",
@@ -75,13 +72,23 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     return memory
 
 
-def _require_answerable(node: Standing, seen: str | None) -> None:
+def _same_answer(principal: Principal, node: Standing, arguments: AnswerArguments) -> Memory | None:
+    """The memory of the standing answer, if this is that one sent twice, as by a double click."""
+    finding = node.finding
+    if finding is None or finding.by != principal.actor:
+        return None
+    said = (finding.evidence.get("answer"), finding.evidence.get("reason"))
+    if said == (arguments.answer, arguments.reason) and arguments.proceeds in (None, finding.state == "done"):
+        return answer_memory(principal, finding.evidence)
+    return None
+
+
+def _require_answerable(node: Standing, seen: str) -> None:
     if node.spec.kind != "decision":
         raise Invalid(f"'{node.spec.id}' is a {node.spec.kind}, not a decision.", field="node")
+    require_node_as_seen(node, seen)
     if node.finding and node.status == "done":
         raise Conflict(f"{node.finding.by} has already answered. {node.finding.reason}", field="node")
-    if seen is not None and one_line(seen) != one_line(node.spec.question):
-        raise Conflict("has changed since you saw it. Read it again.", field="question")
     require_unblocked(node)
 
 
@@ -92,36 +99,14 @@ def _chosen(node: Standing, answer: str) -> str:
     return options.get(answer.casefold(), answer)
 
 
-def _remember(principal: Principal, board: Board, node: Standing, chosen: str, reason: str | None) -> Memory:
-    question = node.spec.question
-    paragraphs = [
-        question,
-        f"Answer: {chosen}",
-        reason,
-        f"Decided at `{board.plan.slug}/{node.spec.id}`, {timezone.now():%Y-%m-%d %H:%M:%S} UTC.",
-    ]
-    memory, _ = wording.record(
-        principal,
-        RecordArguments(
-            title=f"{shortened(one_line(question), 135)} → {shortened(one_line(chosen), 60)}",
-            body="\n\n".join(filter(None, paragraphs)),
-            kind="decision",
-            scope="plan",
-            plan=board.plan.slug,
-        ),
-    )
-    # From the history, because an edit or a reopening forgets a node's answer, but not its memory.
-    for event in node_history(principal, board, node.spec.id, event_types(DecisionAnswered), limit=1):
-        earlier = _memory_in(principal, event.data["evidence"])
-        if earlier and earlier != memory and earlier.body.startswith(question):
-            links.link(principal, memory.slug, "supersedes", earlier.slug)
-    return memory
-
-
-def answer_memory(principal: Principal, node: Standing) -> Memory | None:
-    """The memory that a decision's answer became."""
-    return _memory_in(principal, node.finding.evidence) if node.finding else None
-
-
-def _memory_in(principal: Principal, evidence: dict[str, Any]) -> Memory | None:
-    return visible_memories(principal).filter(id=evidence["memory"]).first() if "memory" in evidence else None
+def _proceeds(node: Standing, answer: str, choice: bool | None) -> bool:
+    """Only the plan or the person says so. It is never read from the answer's words."""
+    if node.asks_whether_to_proceed:
+        if choice is None:
+            raise Invalid("Choose Proceed or Stop beside your answer.")
+        return choice
+    # A question from the middle of work informs its asker, whatever the answer. Only a planned one can stop.
+    proceeds = bool(node.asked_from) or answer in node.spec.proceeding_options()
+    if choice not in (None, proceeds):
+        raise Invalid(f"Here the answer '{shortened(answer, 60)}' {'proceeds' if proceeds else 'stops'}.")
+    return proceeds

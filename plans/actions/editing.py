@@ -3,20 +3,29 @@
 import uuid
 
 from accounts.actions.repositories import register_repository
+from plans.actions.answer_memories import withdraw_answers
 from plans.actions.stream import lock_plan, require_in_use, require_person, settle
-from plans.board import Board, load_board
+from plans.board import Board, Standing, load_board
 from plans.events import PlanArchived, PlanRestored, PlanSaved
 from plans.format.definition import GUARDS, Definition, NodeSpec
 from plans.format.document import refusal_at
-from plans.format.graph import in_order
+from plans.format.graph import Ancestry, in_order
 from plans.format.parser import parse_plan
 from plans.guards import Weakening, first_weakening
+from plans.losses import find_losses
 from plans.models import Plan
-from plans.queries import access_plan, visible_plans
+from plans.queries import access_board, last_editor, visible_plans
 from plans.schemas import SaveArguments, Saved
+from plans.seen import require_plan_as_seen
 from streams import log
 from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, Invalid
+
+_LOSSES_NAMED = 20  # in a refusal's text; its `would_lose` has them all
+
+
+class WouldLoseProgress(Conflict):
+    """Its facts are `would_lose`, and the `discard` code that accepts those losses."""
 
 
 def save(principal: Principal, arguments: SaveArguments) -> Saved:
@@ -29,13 +38,52 @@ def save(principal: Principal, arguments: SaveArguments) -> Saved:
     nodes = in_order(_with_registered_repositories(principal, definition))
     before = [node.spec for node in board.nodes.values() if not node.asked_from] if board else []
     fact = _saved_fact(board, definition, before, nodes)
+    lost = []
     if board:
         _check_question_ids(board, definition)
         if not principal.signed_in:
             _refuse(first_weakening(before, nodes) or _dropped_question(board, fact), definition)
+        if arguments.expected_version is None:
+            _refuse_blind_overwrite(principal, board, fact)
+        lost = _accepted_losses(board, fact, arguments.discard)
+        restarted = [board.nodes[key] for key in dict.fromkeys([*fact.removed, *fact.replaced, *fact.reset])]
+        withdraw_answers(principal, restarted, "reopened or removed the decision by editing the plan")
     log.append(principal, board.plan.id if board else uuid.uuid4(), fact, plan=definition.slug)
     settle(definition.slug)
-    return Saved(plan=definition.slug, **fact.model_dump(include=Saved.model_fields.keys() - {"plan"}))
+    changes = fact.model_dump(include={"version", "added", "changed", "removed", "reset"})
+    return Saved(plan=definition.slug, lost=lost, **changes)
+
+
+def _refuse_blind_overwrite(principal: Principal, board: Board, fact: PlanSaved) -> None:
+    """A save that names no version may add to someone else's, but not undo any of it."""
+    plan = board.plan
+    reworded = (fact.title, fact.description) != (plan.title, plan.description)
+    if not (reworded or fact.changed or fact.removed):
+        return
+    editor = last_editor(plan)
+    edited_in_dashboard = editor.token is None and not principal.signed_in
+    if edited_in_dashboard or editor.person != principal.actor.person:
+        raise Conflict(
+            f"is needed, because {editor} saved version {plan.version} and this would overwrite it. "
+            "Get the plan again, with include_yaml, and make your change to that.",
+            field="expected_version",
+            current_version=plan.version,
+        )
+
+
+def _accepted_losses(board: Board, fact: PlanSaved, discard: str | None) -> list[str]:
+    losses = find_losses(board, fact)
+    if losses.lines and discard != losses.code:
+        named = " ".join(losses.lines[:_LOSSES_NAMED])
+        more = len(losses.lines) - _LOSSES_NAMED
+        raise WouldLoseProgress(
+            f"Nothing was saved, because this edit would lose progress. {named} "
+            + (f"So do {more} more. " if more > 0 else "")
+            + f"If that is meant, save again with discard: '{losses.code}'.",
+            would_lose=losses.lines,
+            discard=losses.code,
+        )
+    return losses.lines
 
 
 def _current_board(principal: Principal, slug: str, expected_version: int | None) -> Board | None:
@@ -85,20 +133,32 @@ def _saved_fact(
         added=[node.id for node in nodes if node.id not in old],
         changed=[node.id for _, node in changed],
         removed=[key for key in old if key not in definition.lines],
-        reset=[
-            node.id for was, node in changed if board and _outdates(was, board.nodes[node.id].number, node)
-        ],
+        reset=_outdated(board, before, nodes) if board else [],
         replaced=[
             node.id for was, node in changed if (was.kind, was.repository) != (node.kind, node.repository)
         ],
     )
 
 
-def _outdates(was: NodeSpec, number: int | None, node: NodeSpec) -> bool:
-    """Whether what was found of a node says nothing about what it has become."""
-    if node.kind in GUARDS and set(node.needs) - set(was.needs):
-        return True  # it passed before work that it now has to judge
-    return node.criteria() not in (was.criteria(), {**was.criteria(), "number": number})
+def _outdated(board: Board, before: list[NodeSpec], nodes: list[NodeSpec]) -> list[str]:
+    """The nodes of which what was found says nothing about what they have become."""
+    old = {node.id: node for node in before}
+    kept = [node for node in nodes if node.id in old]
+    redefined = {node.id for node in kept if _is_redefined(board.nodes[node.id], node)}
+    was, now = Ancestry(before), Ancestry(nodes)
+
+    def has_more_to_judge(guard: NodeSpec) -> bool:
+        earlier = now.ancestors(guard.id)
+        return bool(earlier & redefined or earlier - was.ancestors(guard.id))
+
+    return [
+        node.id for node in kept if node.id in redefined or (node.kind in GUARDS and has_more_to_judge(node))
+    ]
+
+
+def _is_redefined(node: Standing, spec: NodeSpec) -> bool:
+    criteria = node.spec.criteria()
+    return spec.criteria() not in (criteria, {**criteria, "number": node.number})
 
 
 def _check_question_ids(board: Board, definition: Definition) -> None:
@@ -129,12 +189,13 @@ def _refuse(weakening: Weakening | None, definition: Definition) -> None:
         )
 
 
-def set_archived(principal: Principal, slug: str, *, archived: bool) -> None:
+def set_archived(principal: Principal, slug: str, seen: str, *, archived: bool) -> None:
     """An archived plan offers no work and takes no changes. Its history and its memories stay."""
     principal.require(Access.WRITE)
     require_person(principal, "archive or restore a plan")
     lock_plan(slug)
-    plan = access_plan(principal, slug)
-    if plan.archived != archived:
-        log.append(principal, plan.id, PlanArchived() if archived else PlanRestored(), plan=slug)
+    board = access_board(principal, slug)
+    if board.plan.archived != archived:
+        require_plan_as_seen(board, seen)
+        log.append(principal, board.plan.id, PlanArchived() if archived else PlanRestored(), plan=slug)
         settle(slug)

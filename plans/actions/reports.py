@@ -8,12 +8,11 @@ from plans.actions.stream import (
     append_to_node,
     board_to_change,
     lease_end,
-    require_person,
     require_unblocked,
     settle,
 )
 from plans.board import Board, Standing
-from plans.events import NodeReopened, NodeReported, NumberAttached, TaskCompleted
+from plans.events import NodeReported, NumberAttached, TaskCompleted
 from plans.observers.watches import read_again
 from plans.schemas import ReportArguments
 from stoat_client.remotes import repository_name
@@ -92,12 +91,3 @@ def _pull_request_numbers(principal: Principal, repository: str, references: lis
         for match in map(_PULL_REQUEST.fullmatch, references)
         if match and (match["bare"] or is_here(match["repository"]))
     }
-
-
-def reopen(principal: Principal, slug: str, key: str) -> None:
-    """Forgets what was found of a node, such as a task that was wrongly called done."""
-    require_person(principal, "reopen a node")
-    board = board_to_change(principal, slug)
-    if board.node(key).finding:
-        append_to_node(principal, board, NodeReopened(node=key))
-        read_again(settle(slug), key)

@@ -32,7 +32,8 @@ class NodeSpec(BaseModel, frozen=True):
 
     def criteria(self) -> dict[str, object]:
         """The fields that say what makes the node done."""
-        return self.model_dump(exclude={"id", "title", "description", "needs"})
+        fields = self.model_dump(exclude={"id", "title", "description", "needs"})
+        return {**fields, "proceed_on": self.proceeding_options()}
 
     def label(self) -> str:
         """The title, or what the node is about if it has none."""
@@ -46,8 +47,11 @@ class NodeSpec(BaseModel, frozen=True):
             case _:
                 return self.question or self.run or (self.checks and f"checks on {self.checks}") or self.id
 
-    def proceeds_on(self, answer: str) -> bool:
-        return answer in self.proceed_on if self.proceed_on else answer.casefold().rstrip(".!") != "no"
+    def proceeding_options(self) -> tuple[str, ...]:
+        """The answers to a decision that let the plan proceed. With none, whoever answers says if it does."""
+        if not self.proceed_on and {option.casefold() for option in self.options} == {"yes", "no"}:
+            return tuple(option for option in self.options if option.casefold() == "yes")
+        return self.proceed_on
 
 
 class Definition(BaseModel, frozen=True):

@@ -8,9 +8,9 @@ from django.shortcuts import render
 from accounts.views.access import TeamRequest, team_page
 from memories.presentation import cards
 from plans import presentation, queries
-from plans.actions.decisions import answer_memory
 from plans.board import Board, load_boards
 from plans.recollection import relevant_memories
+from plans.seen import node_state, plan_state
 from plans.views.drawing import draw
 from streams.principal import Access, Principal
 
@@ -40,7 +40,7 @@ def plans(request: TeamRequest, principal: Principal) -> HttpResponse:
 def plan(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     board = queries.access_board(principal, slug)
     detail = presentation.plan_detail(principal, board)
-    context: dict[str, Any] = {"plan": detail, "drawing": draw(detail.nodes)}
+    context: dict[str, Any] = {"plan": detail, "plan_seen": plan_state(board), "drawing": draw(detail.nodes)}
     if board.nodes:
         key = asked if (asked := request.GET.get("node", "")) in board.nodes else _most_pressing(board)
         context |= _node_context(principal, board, key)
@@ -53,14 +53,17 @@ def _most_pressing(board: Board) -> str:
 
 
 def _node_context(principal: Principal, board: Board, key: str) -> dict[str, Any]:
-    node = board.node(key)
+    node, guards = board.node(key), board.passed_guards_after(key)
     return {
         "node": presentation.node_card(board, node),
         "evidence": list(_facts(node.finding.evidence)) if node.finding else [],
         "history": presentation.history(principal, board, key)[::-1],
         "memories": cards(principal, relevant_memories(principal, board, node)),
-        "answer_memory": answer_memory(principal, node),
+        "answer_memory": node.finding and queries.answer_memory(principal, node.finding.evidence),
         "answerable": node.answerable,
+        "state": node,
+        "reopen_seen": node_state(node, also=guards),
+        "reopened_with_it": [guard.spec.id for guard in guards],
     }
 
 

@@ -1,19 +1,21 @@
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, refusals_on, refusals_told, team_page
 from memories.views.forms import rebased
 from plans import queries
-from plans.actions import claims, editing, reports
+from plans.actions import claims, editing, reopening
 from plans.format.parser import parse_plan
 from plans.models import Plan
 from plans.schemas import SaveArguments
 from plans.views.forms import PlanForm
 from streams.principal import Access, Principal
-from streams.refusals import Invalid
+from streams.refusals import Conflict, Invalid
 
 _EXAMPLE = """\
 plan: my-plan
@@ -34,14 +36,20 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
         request.POST or None, initial={"yaml": plan.source if plan else _EXAMPLE, "version": version}
     )
     overtaken = form.is_valid() and form.cleaned_data["version"] != version
+    losses: dict[str, Any] = {}
     if overtaken:
         form = rebased(form, version)
     elif form.is_valid():
+        text, discard = form.cleaned_data["yaml"], request.POST.get("discard")
         with refusals_on(form):
-            _check_name(principal, plan, parse_plan(form.cleaned_data["yaml"]).slug)
-            arguments = SaveArguments.parse({"yaml": form.cleaned_data["yaml"], "expected_version": version})
-            return redirect("plan", request.team, editing.save(principal, arguments).plan)
-    return render(request, "plans/edit.html", {"plan": plan, "form": form, "overtaken": overtaken})
+            _check_name(principal, plan, parse_plan(text).slug)
+            arguments = SaveArguments.parse({"yaml": text, "expected_version": version, "discard": discard})
+            try:
+                return redirect("plan", request.team, editing.save(principal, arguments).plan)
+            except editing.WouldLoseProgress as refusal:
+                losses = refusal.facts
+                raise Conflict("Nothing was saved, because this edit would lose progress.") from None
+    return render(request, "plans/edit.html", {"plan": plan, "form": form, "overtaken": overtaken, **losses})
 
 
 def _check_name(principal: Principal, plan: Plan | None, named: str) -> None:
@@ -54,21 +62,24 @@ def _check_name(principal: Principal, plan: Plan | None, named: str) -> None:
 @require_POST
 @team_page(Access.WRITE)
 def set_archived(request: TeamRequest, principal: Principal, slug: str, archived: bool) -> HttpResponse:
-    editing.set_archived(principal, slug, archived=archived)
+    with refusals_told(request):
+        editing.set_archived(principal, slug, request.POST.get("seen", ""), archived=archived)
     return redirect("plan", request.team, slug)
 
 
 @require_POST
 @team_page(Access.WRITE)
 def end_claim(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
-    claims.take_away(principal, slug, key)
+    with refusals_told(request):
+        claims.take_away(principal, slug, key, request.POST.get("seen", ""))
     return to_node(request, slug, key)
 
 
 @require_POST
 @team_page(Access.WRITE)
 def reopen(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
-    reports.reopen(principal, slug, key)
+    with refusals_told(request):
+        reopening.reopen(principal, slug, key, request.POST.get("seen", ""))
     return to_node(request, slug, key)
 
 

@@ -9,8 +9,9 @@ class PlanForm(forms.Form):
 
 
 class AnswerForm(forms.Form):
-    """Drawn by hand, since an answer is a button for each option or else free text."""
+    """Drawn by hand, since an answer is a button, a choice or free text."""
 
-    question = forms.CharField(widget=forms.HiddenInput)
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
     answer = forms.CharField()
+    proceeds = forms.NullBooleanField()
     reason = forms.CharField(required=False)

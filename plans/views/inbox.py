@@ -6,7 +6,6 @@ from django.shortcuts import redirect, render
 from accounts.views.access import TeamRequest, refusals_on, team_page
 from plans import queries
 from plans.actions import decisions
-from plans.presentation import node_card
 from plans.schemas import AnswerArguments
 from plans.views.editing import to_node
 from plans.views.forms import AnswerForm
@@ -27,7 +26,7 @@ def answer(request: TeamRequest, principal: Principal, slug: str, key: str) -> H
     form = AnswerForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            given = {name: text for name, text in form.cleaned_data.items() if text}
+            given = {**form.cleaned_data, "reason": form.cleaned_data["reason"] or None}
             decisions.answer(principal, AnswerArguments.parse({**given, "plan": slug, "node": key}))
             messages.success(request, "Answered, and recorded as a decision that agents can recall.")
             from_inbox = "inbox" in request.GET
@@ -36,10 +35,4 @@ def answer(request: TeamRequest, principal: Principal, slug: str, key: str) -> H
     node = board.node(key)
     if not (form.is_bound or node.answerable):
         return to_node(request, slug, key)
-    context = {
-        "plan": board.plan,
-        "node": node_card(board, node),
-        "answerable": node.answerable,
-        "form": form,
-    }
-    return render(request, "plans/answer.html", context)
+    return render(request, "plans/answer.html", {"plan": board.plan, "decision": node, "form": form})

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from stoat_client.commands import Run
-from stoat_client.connection import MAX_REQUEST_BYTES, Server
+from stoat_client.connection import MAX_REQUEST_BYTES, Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import find_checkout
 from stoat_client.output import add_json_option, say, show
@@ -22,6 +22,7 @@ def plan(parser: ArgumentParser) -> Run:
     push = actions.add_parser("push", help=summary, description=summary)
     push.add_argument("file", metavar="FILE", help="or - to read standard input")
     push.add_argument("--expected-version", type=int, metavar="N", help="refuse if the plan is at another")
+    push.add_argument("--discard-progress", action="store_true", help="save even if nodes lose progress")
     add_json_option(push)
     push.set_defaults(action=_push)
 
@@ -44,10 +45,32 @@ def _push(options: Namespace) -> None:
         raise StoatError(f"{options.file} is over 1 MB, which is the most that a plan may be.")
     arguments = {"yaml": decoded(content, options.file), "expected_version": options.expected_version}
     try:
-        show(options, Server.current().call("save_plan", arguments), drawing.saved)
+        saved = _save(Server.current(), arguments, discard_progress=options.discard_progress)
     except Refused as refused:
-        detail = str(refused).replace("yaml:", f"{options.file}:", 1)
-        raise Refused({**refused.problem(), "detail": detail}) from None
+        raise Refused({**refused.problem(), "detail": _explain(refused, options.file)}) from None
+    show(options, saved, drawing.saved)
+
+
+def _save(server: Server, arguments: Json, *, discard_progress: bool) -> Json:
+    try:
+        return server.call("save_plan", arguments)
+    except Refused as refused:
+        code = refused.problem().get("discard")
+        if not (code and discard_progress):
+            raise
+        return server.call("save_plan", {**arguments, "discard": code})
+
+
+def _explain(refused: Refused, file: str) -> str:
+    """The refusal in the command's terms, not the tool's."""
+    problem = refused.problem()
+    if "would_lose" in problem:
+        losses = [f"  {loss}" for loss in problem["would_lose"]]
+        head = "Nothing was saved, because this edit would lose progress:"
+        return "\n".join([head, *losses, "If that is meant, push again with --discard-progress."])
+    detail = str(refused).replace("yaml:", f"{file}:", 1)
+    detail = detail.replace("expected_version:", "--expected-version:", 1)
+    return detail.replace("with include_yaml", "with `stoat plan show PLAN --yaml`")
 
 
 def _show(options: Namespace) -> None:
@@ -96,7 +119,8 @@ def gate(parser: ArgumentParser) -> Run:
             options.report,
             quiet=options.json,
         )
-        show(options, result, lambda _: [f"{options.target}: {result['reason']} ({result['origin']})"])
+        origin = "reported by this client" if result["origin"] == "observed" else result["origin"]
+        show(options, result, lambda _: [f"{options.target}: {result['reason']} ({origin})"])
         return int(result["status"] != "done")
 
     return run

@@ -51,8 +51,9 @@ def graph(plan: Json) -> Iterator[str]:
 
 def _standing(node: Json) -> str:
     parts = [one_line(node.get("reason", ""))]
-    if node["origin"] and node["status"] != "claimed":
-        parts.append(f"({node['origin']} by {actor_name(node['by'])}, {rendering.moment(node['at'])})")
+    if node["origin"] and "reason" in node:  # with no reason, the origin is only that of its claim
+        how = "reported by the client of" if node.get("reported_by_client") else f"{node['origin']} by"
+        parts.append(f"({how} {actor_name(node['by'])}, {rendering.moment(node['at'])})")
     if node["holder"]:
         until = f" until {rendering.moment(node['expires_at'])}" if node.get("expires_at") else ""
         parts.append(f"Held by {actor_name(node['holder'])}{until}.")
@@ -111,6 +112,8 @@ def saved(result: Json) -> Iterator[str]:
     for change in ("added", "changed", "removed", "reset"):
         if result[change]:
             yield f"  {change}: {shortened(', '.join(result[change]), 400)}"
+    for loss in result.get("lost", []):
+        yield f"  {loss}"
 
 
 def _session(card: Json) -> str:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 from streams.wakeups import parked_count
-from tests.support.plans import WorkedPlan
+from tests.support.plans import WorkedPlan, plan_text
 from tests.support.waiting import wait_until
 
 BUILD = "id: build, kind: task"
@@ -50,14 +50,72 @@ def test_typing_outlasts_every_live_update(visit, team, owner):
     answer.press_sequentially("Half a tho")
     WorkedPlan(team, owner, "id: go, kind: decision, question: 'Which colour?'", slug="second")
     expect(page.get_by_role("heading", name="Which colour?")).to_be_visible()
-    first.answer("go", "Stoat")
+    first.answer("go", "Stoat", proceeds=True)
     expect(page.get_by_role("link", name="Inbox")).to_have_text("Inbox 1")
     page.keyboard.type("ught")
     expect(answer).to_have_value("Half a thought")
 
-    page.keyboard.press("Control+Enter")
+    page.locator("section", has_text="Which name?").get_by_role("button", name="Proceed").click()
     expect(page.get_by_role("alert")).to_contain_text("has already answered")
     expect(page.get_by_role("definition")).to_have_text("Half a thought")
+
+
+def test_an_answer_goes_to_the_question_that_was_read_though_another_arrives(visit, team, owner):
+    plan = WorkedPlan(team, owner, BUILD, "id: go, kind: decision, question: 'Ship?', options: [Ship, Hold]")
+    claim = plan.claim("build")
+    page = visit("plans/ship/")
+    panel = page.locator("#node")
+    plan.call("ask_person", "build", claim=claim, question="Drop v1?", options=["yes", "no"])
+    expect(page.locator("#box-build-q1")).to_be_visible()
+    expect(page.locator("#node-title")).to_have_text("Ship?")
+
+    panel.get_by_label("Hold").check()
+    page.keyboard.press("Enter")
+    panel.get_by_label("Why").press_sequentially("Not yet")
+    plan.call("ask_person", "build", claim=claim, question="Drop v2?")
+    expect(page.locator("#box-build-q2")).to_be_visible()
+    expect(page.locator("#node-title")).to_have_text("Ship?")
+    expect(panel.locator("form")).to_have_count(1)
+    panel.get_by_role("button", name="Stop").click()
+
+    expect(panel).to_contain_text("The answer is 'Hold', which stops it.")
+    assert plan.node("go")["evidence"]["reason"] == "Not yet"
+    assert plan.statuses() == {
+        "build-q1": "waiting",
+        "build-q2": "waiting",
+        "build": "waiting",
+        "go": "failed",
+    }
+
+
+def test_a_no_that_lands_while_a_person_types_is_shown_before_their_yes_counts(visit, team, owner):
+    plan = WorkedPlan(team, owner, BUILD, GO)
+    plan.complete("build")
+    page = visit("plans/ship/")
+    page.get_by_label("Why").press_sequentially("Looks fine")
+    plan.answer("go", "no", reason="The backup is not verified")
+    expect(page.locator("#box-go")).to_contain_text("failed")
+
+    page.get_by_role("button", name="yes").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("The backup is not verified")
+    expect(page.get_by_label("Why")).to_have_value("Looks fine")
+    assert plan.statuses()["go"] == "failed"
+
+
+def test_back_puts_no_old_draft_under_a_question_that_has_changed(visit, team, owner):
+    decision = "id: go, kind: decision, question: 'Which name?'"
+    plan = WorkedPlan(team, owner, decision)
+    page = visit("plans/ship/")
+    page.get_by_label("Your answer").press_sequentially("Seven")
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sessions")
+    plan.save_as_person(plan_text(decision.replace("name", "table")))
+
+    page.go_back()
+
+    expect(page.locator("#node-title")).to_have_text("Which table?")
+    expect(page.get_by_label("Your answer")).to_have_value("")
 
 
 def test_a_click_does_not_land_on_a_decision_that_has_just_moved_under_it(visit, team, owner):
@@ -88,7 +146,7 @@ def test_the_graph_is_live_and_tells_observed_from_asserted(visit, team, owner):
     expect(page.locator("#node")).to_contain_text("owner-agent")
     plan.call("report_node", "build", claim=claim, note="It compiles", done=True)
     plan.run_gate("tests", repository=None)
-    expect(tests).to_contain_text("observed")
+    expect(tests).to_contain_text("observed by client")
     expect(build).to_contain_text("asserted")
     expect(tests).to_have_css("border-top-style", "solid")
     expect(build).to_have_css("border-top-style", "dashed")
@@ -96,6 +154,7 @@ def test_the_graph_is_live_and_tells_observed_from_asserted(visit, team, owner):
     expect(page.locator("#recalled")).to_contain_text("Build with the cache off")
     tests.click()
     expect(page.locator("#evidence")).to_contain_text("make test")
+    expect(page.locator("#evidence")).to_contain_text(f"the client of {team.email('owner')} via owner-agent")
     expect(tests).to_be_focused()
     page.go_back()
     expect(page.locator("#node-title")).to_have_text("Build")

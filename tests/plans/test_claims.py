@@ -4,10 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from plans.actions import claims
 from streams.registry import OPERATIONS
-from streams.tenancy import writing
-from tests.support.plans import COMMIT, CONSOLE, CORE, WorkedPlan, signed_in
+from tests.support.plans import COMMIT, CONSOLE, CORE, WorkedPlan
 from tests.support.teams import Refused
 
 BUILD = f"id: build, kind: task, title: Upgrade the serializer, repository: {CORE}"
@@ -80,11 +78,10 @@ def test_a_claim_is_its_holders_alone_and_is_shown_to_nobody(plan, teammate):
     assert claim not in str([teammate.events(), teammate.call("get_plan", plan="ship", node="build")])
 
 
-def test_a_person_can_end_a_claim(team, plan):
+def test_a_person_can_end_a_claim(plan):
     plan.claim("build")
 
-    with writing(team.id):
-        claims.take_away(signed_in(team), "ship", "build")
+    plan.end_claim("build")
 
     assert plan.ready() == ["build"]
 

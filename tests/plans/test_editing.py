@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from accounts.events import RepositoryFolded, note
-from plans.actions import editing, reports
-from streams.refusals import Forbidden
+from plans.actions import editing
+from streams.refusals import Conflict, Forbidden
 from streams.tenancy import writing
-from tests.support.plans import CONSOLE, CORE, RELEASE, WorkedPlan, plan_text, signed_in
+from tests.support.plans import CONSOLE, CORE, RELEASE, WorkedPlan, plan_text
 from tests.support.teams import Refused
 
 BUILD = "id: build, kind: task"
@@ -63,7 +63,7 @@ def test_a_node_that_becomes_other_work_starts_again(team, owner):
     plan.complete("build")
     claim = plan.claim("docs")
 
-    plan.save(f"{BUILD}, repository: {CORE}", "id: docs, kind: gate")
+    plan.save_losing_progress(f"{BUILD}, repository: {CORE}", "id: docs, kind: gate")
 
     assert plan.statuses() == {"build": "ready", "docs": "ready"}
     assert plan.refusal("report_node", "docs", claim=claim, note="x")["field"] == "claim"
@@ -74,10 +74,60 @@ def test_a_gate_must_pass_again_once_it_has_more_to_judge(team, owner):
     plan.complete("build")
     plan.run_gate("tests")
 
-    saved = plan.save(BUILD, "id: more, kind: task", GATE.replace("[build]", "[build, more]"))
+    saved = plan.save_losing_progress(BUILD, "id: more, kind: task", GATE.replace("[build]", "[build, more]"))
     plan.complete("more")
 
     assert (saved["reset"], plan.statuses()["tests"]) == (["tests"], "ready")
+
+
+def test_a_gate_must_pass_again_if_work_further_before_it_is_added_or_starts_again(team, owner):
+    first, second = "id: first, kind: task", f"{BUILD}, needs: [first]"
+    plan = WorkedPlan(team, owner, first, second, GATE)
+    plan.complete("first"), plan.complete("build"), plan.run_gate("tests")
+
+    for nodes in ([f"{first}, repository: {CORE}"], ["id: new, kind: task", f"{first}, needs: [new]"]):
+        refused = owner.refusal("save_plan", yaml=plan_text(*nodes, second, GATE))
+        assert "'tests' starts again" in refused["detail"]
+
+
+def test_a_rename_first_lists_what_it_would_lose_and_consent_covers_only_that(team, owner):
+    go, docs = "id: go, kind: decision, question: Well, options: [yes, no]", "id: docs, kind: task"
+    plan = WorkedPlan(team, owner, BUILD, GATE, f"{go}, needs: [tests]", docs)
+    plan.complete("build"), plan.run_gate("tests"), plan.answer("go", "yes")
+    renamed = [node.replace("build", "compile") for node in (BUILD, GATE, f"{go}, needs: [tests]")]
+
+    refused = owner.refusal("save_plan", yaml=plan_text(*renamed))
+
+    assert (refused["status"], plan.statuses()["go"]) == (409, "done")
+    assert refused["would_lose"] == [
+        "'build' is removed, and loses its status of done and its holders' notes.",
+        "'tests' starts again, and loses its status of done.",
+        f"'go' starts again, and loses the answer of {team.email('member')}.",
+    ]
+    plan.claim("docs")
+    again = owner.refusal("save_plan", yaml=plan_text(*renamed), discard=refused["discard"])
+    assert "'docs' is removed, and loses the claim of" in again["detail"]
+    assert plan.save(*renamed, discard=again["discard"])["lost"] == again["would_lose"]
+    assert plan.statuses() == {"compile": "ready", "tests": "blocked", "go": "blocked"}
+
+
+def test_spelling_out_that_yes_proceeds_keeps_the_answer(team, owner):
+    go = "id: go, kind: decision, question: Well, options: [yes, no]"
+    plan = WorkedPlan(team, owner, go)
+    plan.answer("go", "yes")
+
+    assert plan.save(f"{go}, proceed_on: [yes]")["reset"] == []
+
+
+def test_a_save_that_names_no_version_cannot_undo_someone_elses(team, owner, teammate):
+    plan = WorkedPlan(team, owner, BUILD)
+    teammate.call("save_plan", yaml=plan_text(BUILD, "id: theirs, kind: task"))
+
+    refused = owner.refusal("save_plan", yaml=plan_text(BUILD, "id: mine, kind: task"))
+
+    assert (refused["field"], refused["current_version"]) == ("expected_version", 2)
+    assert "theirs" in plan.statuses()
+    assert plan.save(BUILD, expected_version=2)["removed"] == ["theirs"]
 
 
 def test_only_a_signed_in_person_can_weaken_a_gate(team, owner):
@@ -100,7 +150,9 @@ def test_a_question_outlives_edits_and_an_agent_cannot_drop_it(team, owner):
     assert plan.statuses() == {asked: "waiting", "build": "waiting", "docs": "ready"}
     for nodes in (["id: docs, kind: task"], ["id: build, kind: gate"], [BUILD, f"id: {asked}, kind: task"]):
         assert asked in owner.refusal("save_plan", yaml=plan_text(*nodes))["detail"]
-    plan.save_as_person(plan_text("id: docs, kind: task"))
+    with pytest.raises(Conflict, match="its questions") as refused:
+        plan.save_as_person(plan_text("id: docs, kind: task"))
+    plan.save_as_person(plan_text("id: docs, kind: task"), discard=refused.value.facts["discard"])
     assert plan.statuses() == {"docs": "ready"}
 
 
@@ -153,15 +205,13 @@ def test_a_folded_repository_takes_its_nodes_along(team, owner):
 def test_a_person_archives_a_plan_and_it_offers_no_work_until_restored(team, owner):
     plan = WorkedPlan(team, owner, BUILD)
     with pytest.raises(Forbidden), writing(team.id):
-        editing.set_archived(owner.principal, "ship", archived=True)
+        editing.set_archived(owner.principal, "ship", "", archived=True)
 
-    with writing(team.id):
-        editing.set_archived(signed_in(team), "ship", archived=True)
+    plan.set_archived(True)
 
     assert (plan.ready(), owner.call("list_plans")["plans"]) == ([], [])
     assert "archived" in plan.refusal("claim_node", "build")["detail"]
-    with writing(team.id):
-        editing.set_archived(signed_in(team), "ship", archived=False)
+    plan.set_archived(False)
     assert plan.ready() == ["build"]
 
 
@@ -170,7 +220,6 @@ def test_a_person_reopens_a_task_that_was_wrongly_called_done(team, owner):
     plan.complete("build")
     assert owner.call("list_plans")["plans"][0]["done"]
 
-    with writing(team.id):
-        reports.reopen(signed_in(team), "ship", "build")
+    plan.reopen("build")
 
     assert [node["id"] for node in owner.call("next_ready")["nodes"]] == ["build"]

@@ -1,5 +1,6 @@
 import pytest
 
+from stoat_client.plans import drawing
 from tests.support.plans import COMMIT, CONSOLE, CORE, WorkedPlan
 
 GATE = f"id: tests, kind: gate, repository: {CORE}, run: make test"
@@ -56,6 +57,23 @@ def test_a_red_gate_cannot_be_reported_done_but_can_be_worked_on_and_pass(plan):
     assert plan.statuses()["tests"] == "claimed"
     assert plan.run_gate("tests", exit_code=1)["status"] == "failed"
     assert plan.run_gate("tests")["status"] == "done"
+
+
+def test_a_red_run_keeps_its_origin_author_and_time_when_another_claims_the_node(plan, owner, teammate):
+    plan.run_gate("tests", exit_code=1)
+    red = plan.node("tests")
+
+    claimed = teammate.call("claim_node", plan="ship", node="tests")["node"]
+
+    assert (claimed["status"], claimed["origin"], claimed["reported_by_client"]) == (
+        "claimed",
+        "observed",
+        True,
+    )
+    assert (claimed["by"], claimed["at"]) == (red["by"], red["at"])
+    assert claimed["holder"] != claimed["by"]
+    drawn = "\n".join(drawing.graph(owner.call("get_plan", plan="ship")))
+    assert f"(reported by the client of {red['by']['person']} via owner-agent" in drawn
 
 
 def test_a_run_that_could_not_count_is_refused(plan):

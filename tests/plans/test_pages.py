@@ -6,6 +6,7 @@ import pytest
 from plans.presentation import plan_detail
 from plans.queries import access_board
 from plans.views.drawing import NODE_HEIGHT, NODE_WIDTH, draw
+from streams.refusals import Conflict
 from streams.tenancy import reading
 from tests.support.plans import CORE, WorkedPlan, plan_text
 
@@ -17,6 +18,21 @@ GO = "id: go, kind: decision, question: 'Ship it?', options: [yes, no], proceed_
 def post(team, sign_in):
     client = sign_in("member")
     return lambda page, **form: client.post(f"/t/{team.slug}/plans/{page}", form, follow=True)
+
+
+@pytest.fixture
+def open_form(team, sign_in):
+    """`open_form("go", "answer")` loads that node's page now. It returns a way to send the form later."""
+
+    def load(node, action, role="member"):
+        client = sign_in(role)
+        page = client.get(f"/t/{team.slug}/plans/ship/", {"node": node}).text
+        url, seen = re.search(
+            rf'action="([^"]*/{action}/)".*?name="seen" value="(.*?)"', page, re.DOTALL
+        ).groups()
+        return lambda **form: client.post(url, {"seen": seen, **form}, follow=True)
+
+    return load
 
 
 def test_the_example_in_the_editor_is_a_plan_that_saves(team, sign_in, post):
@@ -50,36 +66,117 @@ def test_a_conflict_is_shown_before_the_persons_plan_replaces_anothers(team, own
     assert plan.statuses() == {"build": "ready", "go": "waiting"}
 
 
-def test_a_person_ends_a_claim_reopens_a_node_and_shelves_a_plan(team, owner, post):
+def test_the_editor_lists_what_a_save_would_lose_before_it_saves(team, owner, post):
+    plan = WorkedPlan(team, owner, TASK)
+    plan.complete("build")
+    renamed = {"yaml": plan_text("id: compile, kind: task"), "version": 1}
+    shown = post("ship/edit/", **renamed)
+    assert "is removed, and loses its status of done" in shown.text
+    assert plan.statuses() == {"build": "done"}
+    post("ship/edit/", **renamed, discard=re.search(r'name="discard" value="(\w+)"', shown.text)[1])
+    assert plan.statuses() == {"compile": "ready"}
+
+
+def test_a_person_ends_a_claim_reopens_a_node_and_shelves_a_plan(team, owner, open_form):
     plan = WorkedPlan(team, owner, TASK)
     plan.claim("build")
-    assert post("ship/nodes/build/end-claim/").context["node"].status == "ready"
+    assert open_form("build", "end-claim")().context["node"].status == "ready"
     plan.complete("build")
-    assert post("ship/nodes/build/reopen/").context["node"].status == "ready"
-    assert post("ship/archive/").context["plan"].archived
-    assert not post("ship/restore/").context["plan"].archived
+    assert open_form("build", "reopen")().context["node"].status == "ready"
+    assert open_form("build", "archive")().context["plan"].archived
+    assert not open_form("build", "restore")().context["plan"].archived
 
 
-def test_an_answer_that_stopped_a_plan_can_be_given_anew(team, owner, post):
+def test_an_old_page_takes_no_claim_from_an_agent_that_came_since(team, owner, teammate, open_form):
+    plan = WorkedPlan(team, owner, TASK)
+    claim = plan.claim("build")
+    end_claim, archive = open_form("build", "end-claim"), open_form("build", "archive")
+    plan.call("report_node", "build", claim=claim, note="Over", done=True)
+    reopen = open_form("build", "reopen")
+    plan.reopen("build")
+    holder = teammate.call("claim_node", plan="ship", node="build")["node"]["holder"]
+
+    assert f"It is now claimed by {holder['person']}" in end_claim().text
+    assert "It has started again" in reopen().text
+    assert "these are claimed: build" in archive().text
+    assert (plan.node("build")["holder"], plan.board().plan.archived) == (holder, False)
+
+
+def test_reopening_a_red_gate_leaves_the_claim_of_the_agent_that_is_mending_it(team, owner, open_form):
+    plan = WorkedPlan(team, owner, "id: tests, kind: gate, run: make test")
+    plan.run_gate("tests", exit_code=1)
+    claim = plan.claim("tests")
+
+    node = open_form("tests", "reopen")().context["node"]
+
+    assert (node.status, node.evidence) == ("claimed", None)
+    assert plan.call("report_node", "tests", claim=claim, note="Still at it")["status"] == "claimed"
+
+
+def test_an_open_issue_cannot_be_reopened_from_under_its_holder(team, owner, github, sign_in):
+    github.issue("open")
+    plan = WorkedPlan(team, owner, f"id: fix, kind: issue, repository: {CORE}, number: 41")
+    team.work()
+    plan.claim("fix")
+
+    assert "/reopen/" not in sign_in().get(f"/t/{team.slug}/plans/ship/").text
+    with pytest.raises(Conflict, match="nothing to reopen"):
+        plan.reopen("fix")
+    assert (plan.node("fix")["status"], plan.node("fix")["origin"]) == ("claimed", "observed")
+
+
+def test_a_reopening_does_not_undo_an_answer_that_came_after_the_page(team, owner, open_form):
+    plan = WorkedPlan(team, owner, TASK, f"{GO}, needs: [build]")
+    plan.complete("build")
+    reopen = open_form("build", "reopen")
+    plan.answer("go", "yes", role="admin")
+
+    assert "A gate or decision after it has moved on" in reopen().text
+    assert plan.statuses() == {"build": "done", "go": "done"}
+
+
+def test_a_yes_that_comes_second_is_shown_the_no_and_changes_nothing(team, owner, open_form):
     plan = WorkedPlan(team, owner, GO)
-    stopped = post("ship/nodes/go/answer/", question="Ship it?", answer="no")
-    assert (plan.statuses(), stopped.context["answerable"]) == ({"go": "failed"}, True)
-    post("ship/nodes/go/answer/", question="Ship it?", answer="yes")
+    first, second = open_form("go", "answer", role="admin"), open_form("go", "answer")
+    first(answer="no", reason="The backup is not verified")
+
+    refused = second(answer="yes", reason="No hurry")
+
+    assert f"{team.email('admin')} has already answered" in refused.text
+    assert "The backup is not verified" in refused.text
+    assert "No hurry" in refused.text
+    assert plan.statuses() == {"go": "failed"}
+    open_form("go", "answer")(answer="yes")
     assert plan.statuses() == {"go": "done"}
 
 
-def test_an_answer_to_a_question_that_has_changed_is_refused(team, owner, post):
+def test_an_answer_that_is_sent_twice_counts_once(team, owner, open_form):
+    plan = WorkedPlan(team, owner, "id: go, kind: decision, question: Well, options: [Ship, Hold]")
+    answer = open_form("go", "answer")
+    assert "Choose Proceed or Stop" in answer(answer="Hold").text
+
+    for _ in "12":
+        assert "Answered, and recorded" in answer(answer="Hold", proceeds="false").text
+
+    assert [event["data"]["state"] for event in plan.events("DecisionAnswered")] == ["failed"]
+
+
+def test_an_answer_to_a_question_that_has_changed_is_refused(team, owner, open_form):
     plan = WorkedPlan(team, owner, GO)
-    refused = post("ship/nodes/go/answer/", question="Ship it next year?", answer="yes", reason="No hurry")
+    answer = open_form("go", "answer")
+    plan.save_as_person(plan_text(GO.replace("Ship it?", "Ship it next year?")))
+    refused = answer(answer="yes", reason="No hurry")
     assert "has changed since you saw it" in refused.text
     assert "No hurry" in refused.text
     assert plan.statuses() == {"go": "waiting"}
 
 
-def test_an_answer_that_comes_second_keeps_its_text_and_is_not_asked_for_again(team, owner, post):
-    WorkedPlan(team, owner, GO).answer("go", "yes", role="admin")
-    refused = post("ship/nodes/go/answer/", question="Ship it?", answer="no", reason="No hurry")
-    assert re.search(r'role="alert">\S+ has already answered', refused.text)
+def test_an_answer_that_comes_second_keeps_its_text_and_is_not_asked_for_again(team, owner, open_form):
+    plan = WorkedPlan(team, owner, GO)
+    answer = open_form("go", "answer")
+    plan.answer("go", "yes", role="admin")
+    refused = answer(answer="no", reason="No hurry")
+    assert re.search(r'role="alert">.*has already answered', refused.text)
     assert "No hurry" in refused.text
     assert 'name="answer"' not in refused.text
 

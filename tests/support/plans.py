@@ -3,9 +3,11 @@
 import json
 
 from accounts.authentication import person_principal
-from plans.actions import decisions, editing
+from plans.actions import claims, decisions, editing, reopening
+from plans.queries import access_board
 from plans.schemas import AnswerArguments, SaveArguments
-from streams.tenancy import writing
+from plans.seen import node_state, plan_state
+from streams.tenancy import reading, writing
 
 CORE = "github.com/acme/core"
 CONSOLE = "github.com/acme/console"
@@ -47,8 +49,12 @@ class WorkedPlan:
     def refusal(self, operation, node, **arguments):
         return self.agent.refusal(operation, plan=self.slug, node=node, **arguments)
 
-    def save(self, *nodes):
-        return self.agent.call("save_plan", yaml=plan_text(*nodes, slug=self.slug))
+    def save(self, *nodes, **arguments):
+        return self.agent.call("save_plan", yaml=plan_text(*nodes, slug=self.slug), **arguments)
+
+    def save_losing_progress(self, *nodes):
+        refused = self.agent.refusal("save_plan", yaml=plan_text(*nodes, slug=self.slug))
+        return self.save(*nodes, discard=refused["discard"])
 
     def node(self, key):
         return self.call("get_plan", key)["nodes"][0]
@@ -78,14 +84,39 @@ class WorkedPlan:
         }
         return self.call("record_gate_run", node, **{**run, **arguments})
 
+    def board(self):
+        with reading(self.team.id):
+            return access_board(self.team.operator, self.slug)
+
+    def seen(self, node):
+        """What a page that was loaded now would send with an answer, or to end the claim."""
+        return node_state(self.board().node(node))
+
     def answer(self, node, answer, role="member", **arguments):
         person = signed_in(self.team, role)
+        arguments = {"seen": self.seen(node), **arguments}
         with writing(self.team.id):
             return decisions.answer(
                 person, AnswerArguments(plan=self.slug, node=node, answer=answer, **arguments)
             )
 
-    def save_as_person(self, text):
-        person = signed_in(self.team)
+    def end_claim(self, node):
+        person, seen = signed_in(self.team), self.seen(node)
         with writing(self.team.id):
-            return editing.save(person, SaveArguments(yaml=text))
+            claims.take_away(person, self.slug, node, seen)
+
+    def reopen(self, node):
+        person, board = signed_in(self.team), self.board()
+        seen = node_state(board.node(node), also=board.passed_guards_after(node))
+        with writing(self.team.id):
+            reopening.reopen(person, self.slug, node, seen)
+
+    def set_archived(self, archived):
+        person, seen = signed_in(self.team), plan_state(self.board())
+        with writing(self.team.id):
+            editing.set_archived(person, self.slug, seen, archived=archived)
+
+    def save_as_person(self, text, **arguments):
+        person, version = signed_in(self.team), self.board().plan.version
+        with writing(self.team.id):
+            return editing.save(person, SaveArguments(yaml=text, expected_version=version, **arguments))

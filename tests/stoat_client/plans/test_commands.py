@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stoat_client.plans import drawing
-from tests.support.plans import CORE, RELEASE, WorkedPlan
+from tests.support.plans import CORE, RELEASE, WorkedPlan, plan_text
 
 REPORT = "<testsuite><testcase/><testcase/></testsuite>"
 
@@ -28,6 +28,21 @@ def test_a_pushed_file_is_shown_again_and_a_fault_names_its_file_and_line(checko
     assert "0 of 6 done" in checkout.stoat("plan", "show").stdout
     refused = checkout.stoat("plan", "push", "bad.yml")
     assert (refused.returncode, "bad.yml: line 8: 'release' needs 'og'" in refused.stderr) == (1, True)
+
+
+def test_a_push_that_would_lose_progress_lists_it_and_needs_an_option(team, owner, checkout):
+    plan = WorkedPlan(team, owner, "id: build, kind: task")
+    plan.complete("build")
+    checkout.write({"plan.yml": plan_text("id: compile, kind: task")})
+    loss = "'build' is removed, and loses its status of done"
+
+    refused = checkout.stoat("plan", "push", "plan.yml")
+
+    assert (refused.returncode, plan.statuses()) == (1, {"build": "done"})
+    assert loss in refused.stderr
+    assert "--discard-progress" in refused.stderr
+    assert loss in checkout.stoat("plan", "push", "plan.yml", "--discard-progress").stdout
+    assert plan.statuses() == {"compile": "ready"}
 
 
 def test_the_graph_is_drawn_in_lanes(team, owner):

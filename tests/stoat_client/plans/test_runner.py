@@ -6,10 +6,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from plans.actions import claims
 from stoat_client.plans.runner.presets import worker_command
-from streams.tenancy import writing
-from tests.support.plans import CONSOLE, CORE, WorkedPlan, signed_in
+from tests.support.plans import CONSOLE, CORE, WorkedPlan
 from tests.support.runs import clone_of, running, scripted_worker
 from tests.support.waiting import wait_until, wait_until_gone
 
@@ -138,14 +136,13 @@ def test_leases_are_kept_alive_and_ctrl_c_ends_workers_releases_claims_and_keeps
 
 
 def test_a_worker_whose_claim_is_taken_away_is_ended(team, owner, clone, tmp_path):
-    WorkedPlan(team, owner, f"id: a, {TASK}")
+    plan = WorkedPlan(team, owner, f"id: a, {TASK}")
 
     with running(
         clone, "ship", "--lease", "0.1", "--attempts", "1", *scripted_worker(tmp_path, LINGER)
     ) as run:
         run.wait_to_say("started")
-        with writing(team.id):
-            claims.take_away(signed_in(team), "ship", "a")
+        plan.end_claim("a")
         assert run.status() == 1
 
     assert "its claim was lost" in run.output

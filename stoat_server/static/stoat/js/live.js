@@ -1,7 +1,7 @@
 // Follows the team's events. An event only says that something changed: the server renders the page again,
 // and each [data-live] region takes its new content.
 
-import { holdsTyping, morph } from "./morph.js";
+import { Idiomorph } from "../../vendor/idiomorph/idiomorph.esm.js"; // 0.8.0, unchanged from npm
 import { announce } from "./notifications.js";
 
 const MIN_PAUSE = 400;
@@ -31,24 +31,49 @@ function end() {
   if (pageIsLive && !holdsTyping(document.querySelector("main"))) location.reload();
 }
 
+function holdsTyping(node) {
+  const fields = node.querySelectorAll?.("textarea, input:not([type=hidden])") ?? [];
+  return [...fields].some(
+    (field) =>
+      field === document.activeElement ||
+      (field.type === "radio" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue),
+  );
+}
+
+// A form that is being filled in stays as it is, and so does its [data-form-context], such as its question.
+const KEEP_DRAFTS = {
+  beforeNodeMorphed: (node) => !(node.matches?.("form, [data-form-context]") && holdsTyping(node)),
+  beforeNodeRemoved: (node) => !holdsTyping(node),
+  beforeAttributeUpdated: (name) => name !== "open",
+};
+
+// Where a button is, and what it would act on.
+function aimOf(button) {
+  const hidden = button.form.querySelectorAll("input[type=hidden]:not([name=csrfmiddlewaretoken])");
+  const target = [button.form.getAttribute("action"), button.getAttribute("formaction"), button.value];
+  return [button.getBoundingClientRect().top, ...target, ...[...hidden].map((field) => field.value)].join();
+}
+
 function update(page) {
   const buttons = () => [...document.querySelectorAll("[data-live] form button")];
-  const tops = new Map(buttons().map((button) => [button, button.getBoundingClientRect().top]));
+  const aims = new Map(buttons().map((button) => [button, aimOf(button)]));
   const focused = document.activeElement;
   for (const region of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
-    if (fresh) morph(region, fresh);
+    if (fresh) Idiomorph.morph(region, fresh.cloneNode(true), { callbacks: KEEP_DRAFTS });
   }
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
   // A click that was aimed at one decision must not land on another that has just taken its place.
-  const moved = buttons().filter((button) => tops.get(button) !== button.getBoundingClientRect().top);
+  const moved = buttons().filter((button) => aims.get(button) !== aimOf(button));
   for (const button of moved) button.animate({ pointerEvents: ["none", "none"] }, REACTION_TIME);
 }
 
 async function render() {
   const address = location.href;
+  // A page that chose what to show can hold to its choice with [data-live-url].
+  const source = document.querySelector("[data-live-url]")?.dataset.liveUrl ?? address;
   // On any other page, only the count of waiting decisions is live.
-  const response = await fetch(pageIsLive ? address : inbox, { headers: { "HX-Request": "true" } });
+  const response = await fetch(pageIsLive ? source : inbox, { headers: { "HX-Request": "true" } });
   if (ACCESS_ENDED.includes(response.status)) return end();
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");

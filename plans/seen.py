@@ -1,0 +1,70 @@
+"""The state that a person saw. A form carries it, and an action on anything newer is refused."""
+
+import hashlib
+from collections.abc import Sequence
+
+from plans.board import Board, Standing
+from streams.refusals import Conflict
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:10]
+
+
+def node_state(node: Standing, *, also: Sequence[Standing] = ()) -> str:
+    """A digest for each thing that can change, so that a refusal can say which did.
+
+    `also` are the other nodes that the action would change.
+    """
+    claim = node.claim if node.held else None
+    parts = [
+        digest(node.finding and node.finding.at.timestamp()),
+        digest(claim and claim.id),
+        digest(node.spec.model_dump(), node.number),
+        digest(node.requested_at and node.requested_at.timestamp()),
+        digest([node_state(other) for other in also]),
+    ]
+    return "-".join(parts)
+
+
+def require_node_as_seen(node: Standing, seen: str, *, also: Sequence[Standing] = ()) -> None:
+    now = node_state(node, also=also)
+    if seen == now:
+        return
+    changes = [
+        _describe_finding(node),
+        f"It is now claimed by {node.claim.holder}." if node.claim and node.held else "Its claim has ended.",
+        "It was edited.",
+        "It has been asked again." if node.requested_at else "It has started again.",
+        "A gate or decision after it has moved on.",
+    ]
+    parts = zip(changes, seen.split("-"), now.split("-"), strict=False)
+    what = next((change for change, before, after in parts if before != after), "Look at it again.")
+    raise Conflict(
+        f"'{node.spec.id}' has changed since you saw it, so nothing was done. {what}", field="node"
+    )
+
+
+def _describe_finding(node: Standing) -> str:
+    finding = node.finding
+    if finding is None:
+        return "It has started again."
+    if "answer" not in finding.evidence:
+        return f"It is now {node.status}. {finding.reason}"
+    why = f" Their reason: {finding.evidence['reason']}" if finding.evidence.get("reason") else ""
+    return f"{finding.by} has already answered. {finding.reason}{why}"
+
+
+def plan_state(board: Board) -> str:
+    return f"{board.plan.version}-{digest([node_state(node) for node in board.nodes.values()])}"
+
+
+def require_plan_as_seen(board: Board, seen: str) -> None:
+    if seen == plan_state(board):
+        return
+    if seen.partition("-")[0] != str(board.plan.version):
+        what = f"It is now at version {board.plan.version}."
+    else:
+        held = [key for key, node in board.nodes.items() if node.held]
+        what = "Work on it has moved on" + (f", and these are claimed: {', '.join(held)}." if held else ".")
+    raise Conflict(f"The plan has changed since you saw it, so nothing was done. {what}")
