@@ -92,7 +92,8 @@ def test_stoat_runs_behind_a_pooler_with_pgvector_in_another_schema_and_no_super
         left_in_sessions = """
             SELECT current_setting('search_path'), coalesce(current_setting('stoat.team', true), ''),
                 (SELECT count(*) FROM pg_prepared_statements),
-                (SELECT string_agg(name, ' ') FROM pg_settings WHERE source = 'session' AND setting <> reset_val)
+                (SELECT string_agg(name, ' ') FROM pg_settings
+                 WHERE source = 'session' AND setting <> reset_val)
         """
         assert {sql.run(left_in_sessions)[0] for _ in range(8)} == {('"$user", public', "", 0, None)}
 
