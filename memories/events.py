@@ -69,7 +69,7 @@ class MemoryRecorded(MemoryFact, frozen=True):
 class MemoryRevised(MemoryFact, frozen=True):
     """Holds only what changed."""
 
-    erasable = frozenset({"title", "body", "tags", "anchoring"})
+    erasable = frozenset({"title", "body", "tags", "reason", "anchoring"})
 
     title: str | None = None
     body: str | None = None
@@ -77,6 +77,9 @@ class MemoryRevised(MemoryFact, frozen=True):
     anchoring: Anchoring | None = None
     kind: Kind | None = None
     reworded: bool = False  # outlives erasure, unlike the title and the body
+    reason: str | None = None
+    restored_version: int | None = None  # the version whose text and anchors it brings back
+    recovery: bool | None = None  # it undoes a token's or a session's changes
 
 
 @stored_as("MemoryRefiled", version=1)

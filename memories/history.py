@@ -1,12 +1,13 @@
 """A memory's events, a page at a time."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.db.models.fields.json import KT
 
+from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
 from memories.models import Memory
 from streams.facts import fact_of
 from streams.feed import Excerpt, ShownEvent
@@ -29,12 +30,25 @@ def first_within(events: QuerySet[Event], max_bytes: int) -> Iterator[Event]:
             return
 
 
+def shown(principal: Principal, events: Iterable[Event]) -> list[ShownEvent]:
+    return list(Excerpt.of(events).shown_to(principal))
+
+
 def history_after(principal: Principal, memory: Memory, version: int) -> tuple[list[ShownEvent], int | None]:
     """Oldest first, with the version to go on after while more remain."""
     later = Event.objects.filter(stream=memory.id, version__gt=version, version__lte=memory.version)
     page = list(first_within(later.order_by("version"), _PAGE_BYTES))
     is_last = not page or page[-1].version == memory.version
-    return list(Excerpt.of(page).shown_to(principal)), None if is_last else page[-1].version
+    return shown(principal, page), None if is_last else page[-1].version
+
+
+def last_content_change(memory: Memory) -> int:
+    """The version since which the text and the anchors have been as they are."""
+    types = [payload.stored_type for payload in (MemoryRevised, MemoryConfirmed, MemoryConfirmationWithdrawn)]
+    version: int | None = Event.objects.filter(stream=memory.id, type__in=types).aggregate(
+        last=Max("version")
+    )["last"]
+    return version or 1
 
 
 def wording_at(memory: Memory, version: int) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 from accounts.queries import find_repository, interest_in
 from memories import presentation, queries
-from memories.actions import filing, links, wording
+from memories.actions import filing, links, reverting, wording
 from memories.anchors.queries import anchored_at
 from memories.events import memory_event_types
 from memories.models import Memory
@@ -13,6 +13,7 @@ from memories.schemas import (
     RecordArguments,
     Recorded,
     RefileArguments,
+    RestoreArguments,
     ReviseArguments,
     Written,
 )
@@ -80,9 +81,9 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
 def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
     """Read one memory in full, with its links, its trust and, if asked, its history."""
     memory = queries.access_memory(principal, arguments.slug)
-    return presentation.detail(
-        principal, memory, with_history=arguments.include_history, checkout=arguments.checkout
-    )
+    with_history = arguments.include_history or arguments.history_after
+    history_from = arguments.history_after if with_history else None
+    return presentation.detail(principal, memory, history_from=history_from, checkout=arguments.checkout)
 
 
 @operation("PATCH", "/memories/{slug}", Access.WRITE)
@@ -118,9 +119,9 @@ def archive_memory(principal: Principal, arguments: ReasonArguments) -> Written:
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)
-def restore_memory(principal: Principal, arguments: ReasonArguments) -> Written:
-    """Bring an archived memory back."""
-    return _written(filing.restore(principal, arguments.slug, arguments.reason))
+def restore_memory(principal: Principal, arguments: RestoreArguments) -> Written:
+    """Bring an archived memory back. With `version`, bring back the text and anchors that it had then."""
+    return _written(reverting.restore(principal, arguments))
 
 
 @operation("POST", "/await-memories", Access.READ)

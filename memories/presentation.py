@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memories import queries
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.verdicts import judge
+from memories.history import history_after
 from memories.models import Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
 from stoat_client.text import shortened
@@ -42,8 +43,16 @@ def cards(
 
 
 def detail(
-    principal: Principal, memory: Memory, *, with_history: bool, checkout: CheckoutName | None = None
+    principal: Principal,
+    memory: Memory,
+    *,
+    history_from: int | None = None,
+    checkout: CheckoutName | None = None,
 ) -> MemoryDetail:
+    """With the history that follows the version `history_from`, if that is given."""
+    history, history_next = (
+        ([], None) if history_from is None else history_after(principal, memory, history_from)
+    )
     [card] = cards(principal, [memory], checkout)
     links = [
         ShownLink(
@@ -52,6 +61,7 @@ def detail(
             source=source.slug,
             target=target.slug,
             title=(target if source == memory else source).title,
+            version=(target if source == memory else source).version,
         )
         for source, relation, target in queries.visible_links(principal, [memory.id])
     ]
@@ -63,5 +73,6 @@ def detail(
         redacted=memory.redacted,
         created_at=memory.created_at,
         links=links,
-        history=queries.history(principal, memory) if with_history else [],
+        history=history,
+        history_next=history_next,
     )

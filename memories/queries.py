@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from memories.events import MemoryRevised, Relation
 from memories.models import Memory
 from streams import sql
-from streams.feed import Excerpt, ShownEvent
 from streams.models import Event
 from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, NotFound
@@ -38,6 +37,16 @@ def access_memory_to_change(principal: Principal, slug: str) -> Memory:
     return memory
 
 
+def require_version(memory: Memory, expected_version: int) -> None:
+    if expected_version != memory.version:
+        raise Conflict(
+            f"the current version is {memory.version}, not {expected_version}. "
+            "Get the memory again and make your change to that.",
+            field="expected_version",
+            current_version=memory.version,
+        )
+
+
 def require_writable(principal: Principal, repository: str, plan: str, *, field: str | None = None) -> None:
     """For a place that the caller sees."""
     if principal.repositories is not None and not (repository or plan):
@@ -60,7 +69,7 @@ def visible_links(principal: Principal, ids: Collection[UUID]) -> list[tuple[Mem
     rows = sql.run(_LINKS, ids=list(ids))
     if not rows:
         return []
-    ends = visible_memories(principal).only("slug", "title", "archived")
+    ends = visible_memories(principal).only("slug", "title", "archived", "version")
     seen = ends.in_bulk({end for source, _, target in rows for end in (source, target)})
     found = [
         (seen[source], relation, seen[target])
@@ -75,7 +84,3 @@ def revised_since(memory: Memory, version: int) -> bool:
     return Event.objects.filter(
         stream=memory.id, version__gt=version, type=MemoryRevised.stored_type
     ).exists()
-
-
-def history(principal: Principal, memory: Memory) -> list[ShownEvent]:
-    return list(Excerpt.of(Event.objects.filter(stream=memory.id).order_by("version")).shown_to(principal))

@@ -34,6 +34,7 @@ Tag = Annotated[str, Field(max_length=64), LINE, _LOWER_CASE]
 Tags = Annotated[list[Tag], Field(max_length=20), AfterValidator(_distinct)]
 Reason = Annotated[str, Field(max_length=1000), PROSE]
 RepositorySpelling = Annotated[str, Field(max_length=1000)]
+Version = Annotated[int, Field(ge=0, lt=2**31)]
 KindChoice = Annotated[Kind, CHOICE]
 ScopeChoice = Annotated[Scope, CHOICE]
 CallersCheckout = Annotated[CheckoutName | None, LOCAL]
@@ -61,6 +62,7 @@ class RecordArguments(Arguments):
 class GetArguments(Arguments):
     slug: Slug
     include_history: bool = False
+    history_after: Version = Field(0, description="The last reply's `history_next`.")
     checkout: CallersCheckout = None
 
 
@@ -72,6 +74,7 @@ class ReviseArguments(Arguments):
     kind: KindChoice | None = None
     tags: Tags | None = None
     anchors: Targets | None = None
+    reason: Reason | None = None
     baselines: Annotated[Baselines, LOCAL] = []
 
 
@@ -91,6 +94,11 @@ class LinkArguments(Arguments):
 class ReasonArguments(Arguments):
     slug: Slug
     reason: Reason | None = None
+
+
+class RestoreArguments(ReasonArguments):
+    version: Annotated[Version, Field(ge=1)] | None = None
+    expected_version: int | None = None
 
 
 class ConfirmArguments(ReasonArguments):
@@ -153,6 +161,7 @@ class ShownLink(BaseModel):
     source: str
     target: str
     title: str = Field(description="Of the memory at the other end.")
+    version: int = Field(description="Of the memory at the other end.")
 
 
 class MemoryDetail(MemoryCard):
@@ -162,4 +171,5 @@ class MemoryDetail(MemoryCard):
     redacted: bool
     created_at: datetime
     links: list[ShownLink]
-    history: list[ShownEvent] = Field(description="Empty unless asked for.")
+    history: list[ShownEvent] = Field(description="Empty unless asked for. Oldest first.")
+    history_next: int | None = Field(description="While more history remains: pass it as `history_after`.")

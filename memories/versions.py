@@ -92,6 +92,9 @@ class MemoryState:
         elif event.link:
             self.links.discard(event.link)
 
+    def differing_values(self, other: "MemoryState") -> set[str]:
+        return {name for name, value in self.values.items() if value.digest != other.values[name].digest}
+
     @property
     def anchor_versions(self) -> list[int]:
         return [self.anchored_at, *self.confirmations] if self.anchored_at else []

@@ -103,6 +103,8 @@ def detail(memory: Json) -> Iterator[str]:
     yield from _wordings(memory, "body")
     yield from (f"  {link['source']} {link['relation']} {link['target']}" for link in memory["links"])
     yield from (f"  version {entry['version']}  {event(entry)}" for entry in memory["history"])
+    if memory.get("history_next"):
+        yield f"  The history goes on: add --history-after {memory['history_next']}."
 
 
 def recorded(result: Json) -> Iterator[str]:

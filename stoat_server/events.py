@@ -9,9 +9,21 @@ from streams.facts import stored_as
 
 @stored_as("WritesArchived", version=1)
 class WritesArchived(AdministrativeFact, frozen=True):
+    """Only in older logs, from when recovery archived and did no more."""
+
     summary = "Archived what {writer} wrote (memories: {count})"
 
     writer: str
+    since: datetime
+    count: int
+
+
+@stored_as("WritesUndone", version=1)
+class WritesUndone(AdministrativeFact, frozen=True):
+    summary = "Undid what {writer} did (memories: {count})"
+
+    writer: str
+    token: UUID | None
     since: datetime
     count: int
 

@@ -9,7 +9,7 @@ from memories.actions.stream import append_to, stored_memory
 from memories.anchors.actions import anchoring_for, append_anchoring, reanchoring_for
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
-from memories.queries import access_memory_to_change, visible_memories
+from memories.queries import access_memory_to_change, require_version, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
 from streams import log
 from streams.principal import Access, Principal
@@ -95,13 +95,7 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
         raise Conflict(f"'{memory.slug}' is immutable. Record a new memory that supersedes it.", field="slug")
     if memory.archived:
         raise Conflict(f"'{memory.slug}' is archived. Restore it first.", field="slug")
-    if arguments.expected_version != memory.version:
-        raise Conflict(
-            f"the current version is {memory.version}, not {arguments.expected_version}. "
-            "Get the memory again and make your change to that.",
-            field="expected_version",
-            current_version=memory.version,
-        )
+    require_version(memory, arguments.expected_version)
     given = arguments.model_dump(include={"title", "body", "kind", "tags"}, exclude_none=True)
     if not given and arguments.anchors is None:
         raise Invalid("There is nothing to revise. Give a title, body, kind, tags or anchors.")
@@ -112,6 +106,10 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
             principal, memory, arguments.anchors, arguments.baselines, reworded=reworded
         )
         return append_anchoring(
-            principal, memory, MemoryRevised(**changes, anchoring=anchoring, reworded=reworded)
+            principal,
+            memory,
+            MemoryRevised(**changes, anchoring=anchoring, reworded=reworded, reason=arguments.reason),
         )
-    return append_to(principal, memory, MemoryRevised(**changes, reworded=reworded)) if changes else memory
+    if not changes:
+        return memory
+    return append_to(principal, memory, MemoryRevised(**changes, reworded=reworded, reason=arguments.reason))

@@ -41,6 +41,14 @@ class ReviseForm(WordingForm):
     version = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
 
 
+class SeenForm(forms.Form):
+    version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+
+
+class HistoryForm(forms.Form):
+    upto = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+
+
 class PlaceForm(forms.Form):
     place = forms.ChoiceField(label="Filed under")
 

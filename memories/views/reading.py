@@ -1,26 +1,36 @@
 """One memory, and its history."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from accounts.views.access import TeamRequest, team_page
 from memories import presentation, queries
 from memories.anchors.queries import states_of
+from memories.events import MemoryRedacted
+from memories.history import first_within, last_content_change, shown, wording_at
+from memories.models import Memory
+from memories.views.forms import HistoryForm
 from streams.feed import ShownEvent
+from streams.models import Event
 from streams.principal import Access, Principal
 
 WORDING = ("title", "body", "kind", "tags")
 _VERSIONS_A_PAGE = 20
+_PAGE_BYTES = 50_000
 
 
 class Change(NamedTuple):
     field: str
     old: str
     new: str
+
+
+class Version(NamedTuple):
+    event: ShownEvent
+    changes: list[Change]
 
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]:
@@ -36,24 +46,38 @@ def _text(value: str | list[str]) -> str:
 @team_page(Access.READ)
 def memory(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     found = queries.access_memory(principal, slug)
-    detail = presentation.detail(principal, found, with_history=found.redacted)
+    detail = presentation.detail(principal, found)
     if found.redacted:
-        tombstones = [event for event in detail.history if event.type == "MemoryRedacted"]
+        tombstones = shown(principal, Event.objects.filter(stream=found.id, type=MemoryRedacted.stored_type))
         return render(request, "memories/redacted.html", {"memory": detail, "tombstones": tombstones})
     return render(request, "memories/memory.html", {"memory": detail, "states": states_of(principal, found)})
 
 
 @team_page(Access.READ)
 def history(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    detail = presentation.detail(principal, queries.access_memory(principal, slug), with_history=True)
-    page = Paginator(list(_versions(detail.history))[::-1], _VERSIONS_A_PAGE).get_page(
-        request.GET.get("page")
+    found = queries.access_memory(principal, slug)
+    form = HistoryForm(request.GET)
+    newest = form.cleaned_data["upto"] if form.is_valid() else found.version
+    versions = versions_between(principal, found, 0, newest)
+    context = {
+        "memory": presentation.detail(principal, found),
+        "versions": versions,
+        "older": versions[-1].event.version - 1,
+        "restorable": principal.access >= Access.WRITE and not (found.immutable or found.redacted),
+        "last_content_change": last_content_change(found),
+    }
+    return render(request, "memories/history.html", context)
+
+
+def versions_between(principal: Principal, memory: Memory, after: int, upto: int) -> list[Version]:
+    """The newest first, and as many as one page can compare."""
+    newest_first = Event.objects.filter(stream=memory.id, version__gt=after, version__lte=upto).order_by(
+        "-version"
     )
-    return render(request, "memories/history.html", {"memory": detail, "page": page})
-
-
-def _versions(events: Sequence[ShownEvent]) -> Iterator[tuple[ShownEvent, list[Change]]]:
-    wording: dict[str, Any] = {}
-    for event in events:
-        yield event, changes(wording, event.data)
+    events = shown(principal, first_within(newest_first[:_VERSIONS_A_PAGE], _PAGE_BYTES))
+    wording = wording_at(memory, events[-1].version - 1)
+    versions = []
+    for event in reversed(events):
+        versions.append(Version(event, changes(wording, event.data)))
         wording |= event.data
+    return versions[::-1]

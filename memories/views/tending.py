@@ -8,20 +8,16 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
-from memories.actions import filing, links, vouching
+from accounts.views.access import TeamRequest, cleaned, refusals_on, team_page
+from memories.actions import filing, links, reverting, vouching
 from memories.queries import access_memory
-from memories.schemas import LinkArguments, ReasonArguments, RefileArguments
+from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.finding import search
-from memories.views.forms import LinkForm, PlaceForm, ReasonForm
-from streams.arguments import Arguments
+from memories.views.forms import LinkForm, PlaceForm, ReasonForm, SeenForm
+from memories.views.seen import as_seen, shows_what_changed
 from streams.principal import Access, Principal
 
 _CANDIDATES = 8
-
-
-class VouchArguments(Arguments):
-    version: int
 
 
 def _back(request: TeamRequest, slug: str, news: str) -> HttpResponse:
@@ -37,6 +33,7 @@ def _form_page(request: TeamRequest, slug: str, form: forms.Form, verb: str, eff
 
 
 @team_page(Access.WRITE)
+@shows_what_changed
 def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
     place = f"{memory.scope}:{memory.plan or memory.repository}"
@@ -44,7 +41,8 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
     if form.is_valid():
         with refusals_on(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
-            filing.refile(principal, slug, given.scope, given.repository, given.plan)
+            with as_seen(request, slug):
+                filing.refile(principal, slug, given.scope, given.repository, given.plan)
             return _back(request, slug, "Refiled.")
     return _form_page(
         request, slug, form, "Refile", "Where a memory is filed decides which agents recall it."
@@ -52,31 +50,39 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
 
 
 @team_page(Access.WRITE)
+@shows_what_changed
 def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     form = ReasonForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_on(form):
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
-            return _back(request, slug, f"Archived “{filing.archive(principal, slug, given.reason).title}”.")
+            with as_seen(request, slug):
+                memory = filing.archive(principal, slug, given.reason)
+            return _back(request, slug, f"Archived “{memory.title}”.")
     effect = "Agents stop recalling it. Its history stays, and it can be restored."
     return _form_page(request, slug, form, "Archive", effect)
 
 
 @require_POST
 @team_page(Access.WRITE)
+@shows_what_changed
 def restore(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    filing.restore(principal, slug)
-    return _back(request, slug, "Restored.")
+    given = RestoreArguments.parse({"slug": slug, "version": request.POST.get("restored_version")})
+    with as_seen(request, slug):
+        reverting.restore(principal, given)
+    return _back(request, slug, f"Restored version {given.version}." if given.version else "Restored.")
 
 
 @team_page(Access.WRITE)
+@shows_what_changed
 def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
     form = LinkForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
             given = LinkArguments.parse({"slug": slug, **form.cleaned_data})
-            links.link(principal, slug, given.relation, given.target)
+            with as_seen(request, slug, given.target):
+                links.link(principal, slug, given.relation, given.target)
             return _back(request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}.")
     text = request.GET.get("q") or memory.title
     found = search(principal, text, limit=_CANDIDATES + 1, min_relevance=0, with_superseded=True).memories()
@@ -86,24 +92,29 @@ def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
 
 @require_POST
 @team_page(Access.WRITE)
+@shows_what_changed
 def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     """`slug` is the page to return to, which may be either end."""
     posted = {name: request.POST.get(name) for name in LinkArguments.model_fields}
     given = LinkArguments.parse(posted)
-    links.unlink(principal, given.slug, given.relation, given.target)
+    with as_seen(request, slug, given.slug, given.target):
+        links.unlink(principal, given.slug, given.relation, given.target)
     return _back(request, slug, "Unlinked.")
 
 
 @require_POST
 @team_page(Access.WRITE)
+@shows_what_changed
 def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    given = VouchArguments.parse({"version": request.POST.get("version")})
-    vouching.vouch(principal, slug, given.version)
+    with as_seen(request, slug):
+        vouching.vouch(principal, slug, cleaned(SeenForm(request.POST))["version"])
     return _back(request, slug, "Agents now see that you vouch for this wording.")
 
 
 @require_POST
 @team_page(Access.WRITE)
+@shows_what_changed
 def withdraw_vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    vouching.withdraw(principal, slug)
+    with as_seen(request, slug):
+        vouching.withdraw(principal, slug)
     return _back(request, slug, "You no longer vouch for it.")

@@ -90,6 +90,7 @@ def get(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "--history", action="store_true", dest="include_history", help="who changed what, and when"
     )
+    parser.add_argument("--history-after", type=int, metavar="N", help="the history after this version")
     return calling(parser, "get_memory", rendering.detail)
 
 
@@ -150,4 +151,11 @@ def archive(parser: ArgumentParser) -> Run:
 
 
 def restore(parser: ArgumentParser) -> Run:
+    parser.add_argument(
+        "--version",
+        type=int,
+        metavar="N",
+        help="bring back this version's text and anchors; see `stoat show --history`",
+    )
+    parser.add_argument("--expected-version", type=int, metavar="N", help="refuse if it has changed since")
     return with_reason(parser, "restore_memory")

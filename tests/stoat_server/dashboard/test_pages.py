@@ -102,7 +102,7 @@ def test_a_session_and_a_memory_lead_an_admin_to_recovery_and_redaction(team, si
 
     memory = client.get(f"/t/{team.slug}/memories/{slug}/")
     assert follow(memory, "redact").context["form"]["slug"].value() == slug
-    assert follow(memory, "recovery").context["form"]["token"].value() == agent.name
+    assert follow(memory, "recovery").context["form"]["token"].value() == str(agent.principal.actor.token)
     assert "Restore needs a clean cache" in follow(follow(memory, "sessions"), "recovery").text
 
 

@@ -1,0 +1,94 @@
+"""Giving a memory the text and anchors that it had before. That is a new version: no history is lost."""
+
+from typing import Any
+
+from accounts.actions.repositories import register_repository
+from memories.actions import filing
+from memories.actions.stream import append_to
+from memories.anchors.actions import append_anchoring
+from memories.anchors.baselines import MAX_BASELINES, Anchoring
+from memories.anchors.wordings import current_wording
+from memories.events import MemoryRevised
+from memories.models import Memory
+from memories.queries import access_memory_to_change, require_version
+from memories.schemas import RestoreArguments
+from memories.versions import MemoryState, state_at
+from streams.facts import fact_of
+from streams.models import Event
+from streams.principal import Principal
+from streams.refusals import Conflict, Forbidden, NotFound
+
+_NO_ANCHORS = Anchoring(repository="", targets=[], baselines=[], wording=0)
+
+
+def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
+    """Brings a memory out of the archive, and back to `version` if one is given. Scope and links stay."""
+    memory = access_memory_to_change(principal, arguments.slug)
+    revision = _revision_to_version(principal, memory, arguments.version) if arguments.version else None
+    if arguments.expected_version is not None and (revision or memory.archived):
+        require_version(memory, arguments.expected_version)
+    memory = filing.restore(principal, memory.slug, arguments.reason)
+    if revision is None:
+        return memory
+    notes = {"restored_version": arguments.version, "reason": arguments.reason}
+    return append_revision(principal, memory, revision.model_copy(update=notes))
+
+
+def _revision_to_version(principal: Principal, memory: Memory, version: int) -> MemoryRevised | None:
+    if version > memory.version:
+        raise NotFound(f"this memory's versions are 1 to {memory.version}.", field="version")
+    present, earlier = state_at(memory.id, memory.version), state_at(memory.id, version)
+    revision = revision_between(principal, memory, present, earlier)
+    if revision and memory.immutable:
+        raise Conflict(f"'{memory.slug}' is immutable. Withdraw its confirmations instead.", field="slug")
+    return revision
+
+
+def revision_between(
+    principal: Principal, memory: Memory, present: MemoryState, wanted: MemoryState
+) -> MemoryRevised | None:
+    """What gives the memory the `wanted` text and anchors. None if it has them."""
+    differing = {name: wanted.values[name].version for name in present.differing_values(wanted)}
+    stored = Event.objects.filter(stream=memory.id, version__in=differing.values())
+    facts = {event.version: fact_of(event) for event in stored}
+    changes: dict[str, Any] = {name: getattr(facts[version], name) for name, version in differing.items()}
+    if present.anchor_versions != wanted.anchor_versions:
+        now, then = (anchoring_in(principal, memory, state) for state in (present, wanted))
+        if now != then:
+            changes["anchoring"] = then
+    return MemoryRevised(**changes, reworded="title" in changes or "body" in changes) if changes else None
+
+
+def append_revision(principal: Principal, memory: Memory, revision: MemoryRevised) -> Memory:
+    if revision.anchoring is None:
+        return append_to(principal, memory, revision)
+    wording = memory.version + 1 if revision.reworded else current_wording(memory.id)
+    anchoring = revision.anchoring.model_copy(update={"wording": wording})
+    return append_anchoring(principal, memory, revision.model_copy(update={"anchoring": anchoring}))
+
+
+def anchoring_in(principal: Principal, memory: Memory, state: MemoryState) -> Anchoring:
+    """The anchors with the baselines that counted in `state`, so that trust is judged as it was then."""
+    events = Event.objects.filter(stream=memory.id, version__in=state.anchor_versions[-MAX_BASELINES:])
+    given = [
+        Anchoring.model_validate(text["anchoring"])
+        for text in events.order_by("version").values_list("text", flat=True)
+    ]
+    if not given or not given[-1].targets:
+        return _NO_ANCHORS
+    latest = given[-1]
+    try:  # it may have been folded into another since
+        repository = latest.repository and register_repository(principal, latest.repository)
+    except Forbidden:
+        raise Forbidden(
+            f"'{memory.slug}' has been anchored in a repository that this token does not cover."
+        ) from None
+    baselines = [
+        baseline.model_copy(update={"repository": repository})
+        for anchoring in given
+        if anchoring.wording == latest.wording
+        for baseline in anchoring.baselines
+    ]
+    return Anchoring(
+        repository=repository, targets=latest.targets, baselines=baselines[-MAX_BASELINES:], wording=0
+    )

@@ -1,0 +1,161 @@
+"""Undoing one writer's events: a memory is given the state that its history has without them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from accounts.actions.repositories import register_repository
+from memories.actions import filing, links
+from memories.actions.reverting import anchoring_in, append_revision, revision_between
+from memories.actions.stream import append_to
+from memories.anchors.actions import append_anchoring
+from memories.events import (
+    MemoryConfirmationWithdrawn,
+    MemoryRefiled,
+    MemoryRestored,
+    MemoryRevised,
+    MemoryUnvouched,
+    MemoryVouched,
+    Place,
+)
+from memories.models import Memory
+from memories.versions import LinkEnd, MemoryState, Outline, Value
+from streams.principal import Principal
+from streams.refusals import Conflict, Invalid
+
+_WORDING = ("title", "body")
+
+
+@dataclass(frozen=True)
+class Undo:
+    memory: Memory
+    present: MemoryState
+    wanted: MemoryState
+    is_theirs: bool  # the writer recorded it, and nobody has taken it over
+    needs_a_look: bool  # someone else has acted on the writer's words, which may live on
+
+    @property
+    def parts(self) -> list[str]:
+        """What undoing changes. The text and place of a memory that stays archived are left as they are."""
+        present, wanted = self.present, self.wanted
+        differs = {"archiving": present.archived != wanted.archived, "links": present.links != wanted.links}
+        if not (self.is_theirs or (present.archived and wanted.archived)):
+            values = present.differing_values(wanted)
+            differs |= {
+                "wording": not values.isdisjoint(_WORDING),
+                "kind": "kind" in values,
+                "tags": "tags" in values,
+                "anchors": present.anchor_versions != wanted.anchor_versions,
+                "scope": present.place != wanted.place,
+            }
+        return sorted(part for part, is_different in differs.items() if is_different)
+
+
+def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[Outline], bool]) -> Undo:
+    """Whoever later reworded the memory or vouched for it read all of it, so their wording stands whole."""
+    present, wanted = MemoryState.after(history[:1]), MemoryState.after(history[:1])
+    is_theirs, taken_over = is_undone(history[0]), False
+    vouches = _standing_vouches(history)
+    # Another recovery may bring this writer's words back, and that is no repair of them.
+    wanted_in_place_of = {_digests(present): _wording(wanted)}
+    for event in history[1:]:
+        holds_their_words = is_theirs or _digests(present) != _digests(wanted)
+        present.apply(event)
+        if is_undone(event) or (event.is_confirmation and holds_their_words and not is_theirs):
+            wanted_in_place_of[_digests(present)] = _wording(wanted)
+            continue
+        if event.is_confirmation and wanted.anchored_at != present.anchored_at:
+            wanted.anchored_at, wanted.confirmations = present.anchored_at, []
+        wanted.apply(event)
+        if event.data.get("recovery"):
+            wanted.values |= wanted_in_place_of.get(_digests(present), {})
+        elif event.data.get("reworded") or event.version in vouches:
+            wanted.values |= _wording(present)
+            is_theirs, taken_over = False, taken_over or holds_their_words
+        elif event.type == MemoryRestored.stored_type and is_theirs:
+            is_theirs, taken_over = False, True
+        wanted_in_place_of[_digests(present)] = _wording(wanted)
+    archived_with_their_words = present.archived and wanted.archived and _digests(present) != _digests(wanted)
+    wanted.archived |= is_theirs
+    needs_a_look = (taken_over and not present.archived) or (archived_with_their_words and not is_theirs)
+    return Undo(memory, present, wanted, is_theirs, needs_a_look)
+
+
+def _wording(state: MemoryState) -> dict[str, Value]:
+    return {name: state.values[name] for name in _WORDING}
+
+
+def _digests(state: MemoryState) -> tuple[str, ...]:
+    return tuple(state.values[name].digest for name in _WORDING)
+
+
+def _standing_vouches(history: Sequence[Outline]) -> set[int]:
+    by_person = {}
+    for event in history:
+        if event.type == MemoryVouched.stored_type and "imported" not in event.actor:
+            by_person[event.actor["person"]] = event.version
+        elif event.type == MemoryUnvouched.stored_type:
+            by_person.pop(event.actor["person"], None)
+    return set(by_person.values())
+
+
+def apply_undos(principal: Principal, undos: Sequence[Undo], reason: str) -> list[Undo]:
+    """For memories that the caller has locked. Returns those with a link that could not be put back."""
+    for undo in undos:
+        _restore_fields(principal, undo, reason)
+        for link in sorted(undo.present.links - undo.wanted.links):
+            links.unlink(principal, undo.memory.slug, link.relation, _slug_of(link))
+    # Only now, since the writer may have turned a line of succession round.
+    incomplete = []
+    for undo in undos:
+        results = [
+            _relink(principal, undo.memory, link) for link in sorted(undo.wanted.links - undo.present.links)
+        ]
+        if not all(results):
+            incomplete.append(undo)
+    return incomplete
+
+
+def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
+    memory, parts = undo.memory, set(undo.parts)
+    if "archiving" in parts and not undo.wanted.archived:
+        memory = filing.restore(principal, memory.slug, reason)
+    if parts & {"wording", "kind", "tags", "anchors"}:
+        memory = _restore_content(principal, memory, undo, reason)
+    if "scope" in parts:
+        place = Place.model_validate(undo.wanted.place)
+        if place.repository:  # it may have been folded into another since
+            place = place.model_copy(update={"repository": register_repository(principal, place.repository)})
+        append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
+    if "archiving" in parts and undo.wanted.archived:
+        filing.archive(principal, memory.slug, reason)
+
+
+def _restore_content(principal: Principal, memory: Memory, undo: Undo, reason: str) -> Memory:
+    present, wanted = undo.present, undo.wanted
+    if present.anchored_at == wanted.anchored_at and set(wanted.confirmations) <= set(present.confirmations):
+        for version in sorted(set(present.confirmations) - set(wanted.confirmations)):
+            withdrawal = MemoryConfirmationWithdrawn(confirmation=version, reason=reason)
+            memory = append_anchoring(principal, memory, withdrawal)
+        present = replace(present, confirmations=wanted.confirmations)
+    revision = revision_between(principal, memory, present, wanted)
+    if present.anchor_versions != wanted.anchor_versions:
+        # Even if they are alike, or the writer's anchors would stay on the list for ever.
+        anchoring = anchoring_in(principal, memory, wanted)
+        revision = (revision or MemoryRevised()).model_copy(update={"anchoring": anchoring})
+    if revision is None:
+        return memory
+    return append_revision(
+        principal, memory, revision.model_copy(update={"recovery": True, "reason": reason})
+    )
+
+
+def _slug_of(link: LinkEnd) -> str:
+    return Memory.objects.values_list("slug", flat=True).get(id=link.target)
+
+
+def _relink(principal: Principal, memory: Memory, link: LinkEnd) -> bool:
+    try:
+        links.link(principal, memory.slug, link.relation, _slug_of(link))
+    except (Invalid, Conflict):  # someone has since linked the two the other way round
+        return False
+    return True
