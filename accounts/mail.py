@@ -1,13 +1,21 @@
 """Mail, which a server may well be without."""
 
 import logging
+from enum import Enum, auto
+from smtplib import SMTPServerDisconnected
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import get_connection, send_mail
 
 from stoat_client.text import one_line
 
 logger = logging.getLogger(__name__)
+
+
+class Delivery(Enum):
+    SENT = auto()
+    FAILED = auto()
+    UNCONFIRMED = auto()  # the mail server fell silent part-way, and may well have taken it
 
 
 def is_set_up() -> bool:
@@ -16,10 +24,20 @@ def is_set_up() -> bool:
 
 def send(subject: str, body: str, to: str) -> bool:
     """Whether the mail server took it."""
-    if not is_set_up():
-        return False
+    return is_set_up() and deliver(subject, body, to) is Delivery.SENT
+
+
+def deliver(subject: str, body: str, to: str) -> Delivery:
+    delivery = Delivery.FAILED
     try:
-        return send_mail(one_line(subject), body, None, [to]) == 1
+        with get_connection() as connection:
+            try:
+                if send_mail(one_line(subject), body, None, [to], connection=connection):
+                    delivery = Delivery.SENT
+            except SMTPServerDisconnected:  # which smtplib also raises for a timeout
+                delivery = Delivery.UNCONFIRMED
+                raise
     except (OSError, ValueError) as error:  # SMTP's errors, and an address that mail cannot carry
-        logger.warning("A mail could not be sent: %s", error)
-        return False
+        if delivery is not Delivery.SENT:
+            logger.warning("A mail could not be sent: %s", error)
+    return delivery

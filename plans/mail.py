@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from accounts import mail
 from accounts.models import Membership, Role, Team
 from plans.board import Standing
 from plans.events import DecisionRequested
-from plans.models import Plan
+from plans.models import PendingMail, Plan
+from plans.progress import node_stream
 from plans.queries import waiting_decisions
 from stoat_client.rendering import quoted
 from stoat_client.text import shortened
@@ -24,30 +27,68 @@ _QUOTED = 10
 _RETRY_AFTER = timedelta(minutes=5)
 
 
-class _NothingSent(Exception):
-    pass
-
-
 def is_pending() -> bool:
-    return mail.is_set_up() and bookmarks.is_behind(_READER)
+    return mail.is_set_up() and (bookmarks.is_behind(_READER) or _due_mail().exists())
 
 
 def mail_decisions(team_id: int) -> bool:
-    """One mail to each person, however many decisions began to wait."""
+    """Sends one person one mail, however many decisions began to wait.
+
+    No transaction is open meanwhile, so a slow mail server cannot undo the record of what was sent.
+    """
     with reading(team_id):
-        try:
-            with bookmarks.unread(_READER, [DecisionRequested.stored_type], _BATCH) as events:
-                requested = {(event.plan, event.data["node"]) for event in events}
-                waiting = waiting_decisions(Principal.server(team_id)) if requested else []
-                if news := [(plan, node) for plan, node in waiting if (plan.slug, node.spec.id) in requested]:
-                    _send(Team.objects.get(pk=team_id), news)
-        except _NothingSent:
-            bookmarks.rest(_READER, _RETRY_AFTER)
-            return False
-    return len(events) == _BATCH
+        _queue_mail(team_id)
+        pending = _take_due_mail()
+        if pending is None:
+            return bookmarks.is_behind(_READER)
+        recipient = _deciders(team_id).filter(person_id=pending.person_id).first()
+        decisions = _still_waiting(pending)
+    failed = False
+    if recipient and decisions:
+        subject, body = _compose(recipient.team, decisions)
+        failed = mail.deliver(subject, body, recipient.person.email) is mail.Delivery.FAILED
+    if not failed:
+        with reading(team_id):
+            pending.delete()
+    return True
 
 
-def _send(team: Team, decisions: Sequence[tuple[Plan, Standing]]) -> None:
+def _deciders(team_id: int) -> QuerySet[Membership]:
+    members = Membership.objects.filter(team_id=team_id, person__is_active=True)
+    return members.exclude(role=Role.VIEWER).select_related("team", "person")
+
+
+def _queue_mail(team_id: int) -> None:
+    with bookmarks.unread(_READER, [DecisionRequested.stored_type], _BATCH) as events:
+        if not events:
+            return
+        streams, now = [event.stream for event in events], timezone.now()
+        PendingMail.objects.bulk_create(
+            PendingMail(team_id=team_id, person_id=member.person_id, decisions=streams, due_at=now)
+            for member in _deciders(team_id)
+        )
+
+
+def _due_mail() -> QuerySet[PendingMail]:
+    return PendingMail.objects.filter(due_at__lte=timezone.now())
+
+
+def _take_due_mail() -> PendingMail | None:
+    """Putting it off keeps other workers from it, and is also its retry if this attempt fails."""
+    pending = _due_mail().select_for_update(skip_locked=True).order_by("due_at", "id").first()
+    if pending:
+        pending.due_at = timezone.now() + _RETRY_AFTER
+        pending.save(update_fields=["due_at"])
+    return pending
+
+
+def _still_waiting(pending: PendingMail) -> list[tuple[Plan, Standing]]:
+    streams = set(pending.decisions)
+    waiting = waiting_decisions(Principal.server(pending.team_id))
+    return [(plan, node) for plan, node in waiting if node_stream(plan.id, node.spec.id) in streams]
+
+
+def _compose(team: Team, decisions: Sequence[tuple[Plan, Standing]]) -> tuple[str, str]:
     subject = (
         f"A decision is waiting: {shortened(decisions[0][1].spec.question, 100)}"
         if len(decisions) == 1
@@ -57,7 +98,4 @@ def _send(team: Team, decisions: Sequence[tuple[Plan, Standing]]) -> None:
         f"The plan {plan.slug} asks:\n{quoted(node.spec.question)}" for plan, node in decisions[:_QUOTED]
     ]
     body = "\n\n".join([*questions, f"Answer at {settings.PUBLIC_URL}{reverse('inbox', args=[team.slug])}\n"])
-    deciders = Membership.objects.filter(team=team, person__is_active=True).exclude(role=Role.VIEWER)
-    addresses = deciders.values_list("person__email", flat=True)
-    if not sum(mail.send(f"[{team.slug}] {subject}", body, address) for address in addresses):
-        raise _NothingSent
+    return f"[{team.slug}] {subject}", body

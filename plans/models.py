@@ -68,6 +68,17 @@ class Watch(TeamRow):
         ]
 
 
+class PendingMail(TeamRow):
+    """One person's mail about decisions that began to wait, until the mail server has taken it."""
+
+    person_id = models.BigIntegerField()
+    decisions = ArrayField(models.UUIDField())  # the nodes' streams
+    due_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [TeamIsolation(name="pendingmail_isolation")]
+
+
 class ServicePause(TeamRow):
     """Keeps a team's requests away from a service while a worker is using it, or while it asks for rest."""
 
