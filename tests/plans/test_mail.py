@@ -27,7 +27,7 @@ def test_those_who_can_answer_get_one_mail_when_a_decision_begins_to_wait(team, 
 
 def test_decisions_that_wait_together_share_a_mail_and_answered_ones_are_left_out(team, owner, inbox):
     plan = WorkedPlan(team, owner, *(f"id: {key}, kind: decision, question: 'Ship {key}?'" for key in "abc"))
-    plan.answer("b", "yes", role="owner")
+    plan.answer("b", "yes", role="owner", proceeds=True)
     team.work()
     [mail] = inbox
     assert mail["Subject"].endswith("2 decisions are waiting")
