@@ -139,3 +139,46 @@ def test_a_viewer_is_offered_no_change_and_is_refused_one(visit, team, owner):
     refused = page.request.post(f"./memories/{slug}/archive/", headers={"X-CSRFToken": csrf})
     assert (refused.status, "This needs write access" in refused.text()) == (403, True)
     assert owner.get(slug)["version"] == 1
+
+
+def test_typing_that_back_restores_does_not_overwrite_a_revision_made_meanwhile(visit, owner):
+    slug = owner.record(body="First")
+    page = visit(f"memories/{slug}/edit/")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Body").fill("Mine")
+    page.get_by_role("link", name="Cancel").click()
+    expect(page.get_by_role("article")).to_have_text("First")
+    owner.call("revise_memory", slug=slug, expected_version=1, body="Theirs")
+    page.go_back()
+    expect(page.get_by_label("Body")).to_have_value("Mine")
+    page.get_by_role("button", name="Save memory").click()
+    expect(page.locator(".diff .removed")).to_contain_text("Theirs")
+    assert owner.get(slug)["body"] == "Theirs"
+
+    page.get_by_role("button", name="Save memory").click()
+    page.get_by_role("link", name="History").click()
+    page.get_by_role("button", name="Restore version 2").click()
+    expect(page.get_by_role("article")).to_have_text("Theirs")
+
+
+def test_archiving_is_refused_with_a_revision_made_since_the_memory_was_read(visit, owner):
+    slug = owner.record(body="Wrong")
+    page = visit(f"memories/{slug}/")
+    page.get_by_role("link", name="Archive").click()
+    page.get_by_label("Reason").fill("It is wrong")
+    owner.call("revise_memory", slug=slug, expected_version=1, body="Mended")
+    page.reload()
+    page.get_by_role("button", name="Archive").click()
+    expect(page.locator(".diff .added")).to_contain_text("Mended")
+    assert not owner.get(slug)["archived"]
+
+
+def test_an_admin_unticks_a_row_of_a_recovery(visit, owner, teammate):
+    for title in ("Spoiled", "Improved"):
+        teammate.call("revise_memory", slug=owner.record(title), expected_version=1, body="Theirs")
+    teammate.record("Planted")
+    page = visit(f"settings/recovery/?token={teammate.name}&since=2020-01-01")
+    page.get_by_role("checkbox", name="Improved").uncheck()
+    page.get_by_role("button", name="Undo the ticked changes").click()
+    expect(page.get_by_text("Archived 1 memory, and restored 1.")).to_be_visible()
+    assert [owner.get(slug)["body"] for slug in ("spoiled", "improved")] == ["Spoiled", "Theirs"]
