@@ -1,6 +1,7 @@
 """The things that are made from the code, or said about it, have not fallen behind."""
 
 import re
+import subprocess
 
 import pytest
 from django.core.management import call_command
@@ -45,3 +46,16 @@ def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
 
     assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_files_that_hold_composes_passwords_stay_out_of_git_and_the_image(tmp_path):
+    private = ["docker/.env", "docker/stoat.env"]
+    (tmp_path / ".gitignore").write_bytes((ROOT / ".gitignore").read_bytes())
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    ignored = subprocess.check_output(["git", "check-ignore", *private], cwd=tmp_path, text=True)
+    first, *rules = (ROOT / "docker/Dockerfile.dockerignore").read_text().split()
+    let_in = [rule[1:] for rule in rules if rule.startswith("!")]
+
+    assert ignored.split() == private
+    assert first == "*"
+    assert [path for path in let_in if path.startswith(("docker", "*"))] == []
