@@ -9,6 +9,8 @@ from filelock import FileLock, Timeout
 from stoat_server.services.private_files import write_private
 from stoat_server.services.process import ServiceError
 
+_EXTERNAL_DATABASE = "uses-external-database"
+
 
 @contextmanager
 def sole_use_of(data: Path) -> Iterator[None]:
@@ -39,3 +41,16 @@ def published(data: Path, variables: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         (data / "server.env").unlink(missing_ok=True)
+
+
+def note_external_database(data: Path) -> None:
+    write_private(data / _EXTERNAL_DATABASE, "While this file is here, `up` needs STOAT_DATABASE_URL.\n")
+
+
+def require_embedded_database_is_current(data: Path) -> None:
+    """A forgotten variable must not bring back an old or empty database, and split the team's writes."""
+    if (data / _EXTERNAL_DATABASE).exists():
+        raise ServiceError(
+            "This server last ran on a database of your own, and STOAT_DATABASE_URL is not set. "
+            f"Set it, or delete {data / _EXTERNAL_DATABASE} to use the embedded database."
+        )

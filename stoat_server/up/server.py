@@ -15,7 +15,12 @@ from stoat_server.services.process import Child, ServiceError
 from stoat_server.services.programs import install_programs
 from stoat_server.services.redis import Redis
 from stoat_server.up.address import default_public_url, is_listening, require_free
-from stoat_server.up.data_folder import published, sole_use_of
+from stoat_server.up.data_folder import (
+    note_external_database,
+    published,
+    require_embedded_database_is_current,
+    sole_use_of,
+)
 from stoat_server.up.supervisor import exit_on_signals, supervise
 
 # -P keeps the current folder off the import path: it may be a project with an `accounts` of its own.
@@ -31,12 +36,16 @@ def run_server(host: str, port: int) -> NoReturn:
         print(f"Starting Stoat, with its data in {data}", flush=True)
         # Only the environment counts here: the settings may have read a killed server's server.env.
         given = {name: value for name, value in os.environ.items() if value}
+        if "STOAT_DATABASE_URL" not in given:
+            require_embedded_database_is_current(data)
         services, found_at = _start_missing_services(stack, given)
         found_at["STOAT_SECRET_KEY"] = given.get("STOAT_SECRET_KEY") or stored_secret(data / "secret-key")
         found_at["STOAT_PUBLIC_URL"] = given.get("STOAT_PUBLIC_URL") or default_public_url(host, port)
         environment = {"STOAT_LOG_LEVEL": "warning", **given, **found_at}
 
         welcome = _prepare_database(environment)
+        if "STOAT_DATABASE_URL" in given:
+            note_external_database(data)
         stack.enter_context(published(data, found_at))
         worker = Child("The worker", [*STOAT_SERVER, "worker", "--with-scheduler"], environment=environment)
         web = Child(

@@ -99,6 +99,9 @@ def test_a_backup_moves_the_server_to_external_services(running, services, tmp_p
         moved.process.stop()
 
     assert answer.json()["title"] == "Written before the move"
+    del moved.environment["STOAT_DATABASE_URL"]
+    with pytest.raises(ServiceError, match="last ran on a database of your own"):
+        moved.run("up", f"--port={moved.port}")
     assert not (moved.data / "postgres").exists()
 
 
