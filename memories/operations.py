@@ -17,6 +17,7 @@ from memories.schemas import (
     ReviseArguments,
     Written,
 )
+from memories.search import coverage
 from memories.search.finding import search
 from memories.search.narrowing import Narrowing
 from memories.search.places import around
@@ -74,6 +75,8 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         findings,
         arguments.limit,
         lambda memories: presentation.cards(principal, memories, arguments.checkout),
+        coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
+        coverage.notice(principal, arguments, repository),
     )
 
 

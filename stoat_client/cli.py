@@ -15,9 +15,10 @@ from stoat_client.output import say_json, warn
 # and returns what to run with them, which may return an exit status.
 COMMANDS = {
     "login": ("login", "login", "Connect this machine to a team's server."),
-    "logout": ("login", "logout", "Forget the stored token."),
+    "logout": ("login", "logout", "Forget a team's stored token."),
     "status": ("login", "status", "Show the server, the team and who you are there."),
     "setup": ("setup", "setup", "Register this repository, and wire its agents to Stoat."),
+    "alias": ("alias", "alias", "Join this renamed repository to the name that the team knows."),
     "doctor": ("doctor", "doctor", "Check the login, the server and the wiring, and say how to fix them."),
     "record": ("memories", "record", "Save a memory."),
     "recall": ("memories", "recall", "Search memories, and check them against this checkout."),

@@ -5,13 +5,16 @@ import os
 import re
 from collections.abc import Mapping
 from http.client import HTTPException
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib import request
 from urllib.parse import quote, urlsplit
 
 from stoat_client import __version__
 from stoat_client.errors import Refused, StoatError, Unreachable
-from stoat_client.logins import Login, current_login
+from stoat_client.git import Checkout, find_checkout
+from stoat_client.logins import Login
+from stoat_client.teams import Ask, choose_login
 
 Json = dict[str, Any]
 
@@ -31,7 +34,18 @@ class Server(NamedTuple):
 
     @classmethod
     def current(cls, session: str | None = None) -> "Server":
-        return cls(current_login(), session or session_from_environment())
+        """The team's that the working directory belongs to."""
+        return cls.of(find_checkout(Path.cwd()), session)
+
+    @classmethod
+    def of(
+        cls,
+        checkout: Checkout | None,
+        session: str | None = None,
+        repository: str | None = None,
+        ask: Ask = "if_unsure",
+    ) -> "Server":
+        return cls(choose_login(checkout, repository, ask), session or session_from_environment())
 
     def call(
         self, operation: str, arguments: Mapping[str, Any] | None = None, timeout: float = TIMEOUT_SECONDS

@@ -14,6 +14,8 @@ from stoat_client import __version__, outbox, registrations
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout
+from stoat_client.teams import NoTeamChosen
+from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
 
@@ -30,9 +32,13 @@ class Check(NamedTuple):
 
 def diagnose(folder: Path) -> Iterator[Check]:
     """A check that needs the server is left out once the server's own has failed."""
-    checks, server = _connection()
+    try:
+        checkout = find_checkout(folder)
+    except StoatError as error:
+        yield Check("repository", "failed", str(error), "Put that right first: nothing else can be checked.")
+        return
+    checks, server = _connection(checkout)
     yield from checks
-    checkout = find_checkout(folder)
     yield _repository(checkout, server)
     yield _program()
     if checkout:
@@ -42,9 +48,11 @@ def diagnose(folder: Path) -> Iterator[Check]:
     yield _queue()
 
 
-def _connection() -> tuple[list[Check], Server | None]:
+def _connection(checkout: Checkout | None) -> tuple[list[Check], Server | None]:
     try:
-        server = Server.current()
+        server = Server.of(checkout, ask="always")
+    except NoTeamChosen as error:
+        return [Check("login", "failed", str(error), "Run `git config stoat.team TEAM`.")], None
     except StoatError as error:
         return [
             Check("login", "failed", str(error), "Run `stoat login URL`, with a token from the dashboard.")
@@ -93,10 +101,13 @@ def _repository(checkout: Checkout | None, server: Server | None) -> Check:
     if checkout.repository is None:
         return Check("repository", "failed", "it has no name", NAME_IT)
     if server and not registrations.is_among(checkout.repository, registrations.fetch_names(server)):
+        unregistered = find_unregistered(server, checkout)
         fix = (
             "Run `stoat setup`, with a token that covers it. "
-            "If the team knows it by another name, run `git config stoat.repository THAT/NAME`."
+            "If the team knows it by another name, run `stoat alias THAT/NAME`."
         )
+        if unregistered and (unregistered.former_names or unregistered.lookalikes):
+            fix = unregistered.advice()
         return Check(
             "repository", "failed", f"{checkout.repository} is not registered, so hooks are silent", fix
         )
@@ -156,9 +167,9 @@ async def _list_and_recall(folder: Path) -> tuple[int, types.CallToolResult]:
 
 def _queue() -> Check:
     entries = outbox.queued()
-    if refused := [entry for entry in entries if entry.refusal]:
+    if notice := outbox.trouble_notice(entries, outbox.damaged()):
         fix = "Record each again, put right, then run `stoat queue --drop ID`."
-        return Check("queue", "failed", outbox.refusal_notice(refused), fix)
+        return Check("queue", "failed", notice, fix)
     if entries:
         fix = "`stoat queue` shows which server and team each one waits for."
         return Check("queue", "warning", f"memories that are not sent yet: {len(entries)}", fix)

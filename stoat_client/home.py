@@ -1,6 +1,7 @@
 """The client's own files. None lives in a repository."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -10,10 +11,18 @@ def home() -> Path:
     return Path(os.environ.get("STOAT_HOME") or user_data_path("stoat", appauthor=False)).expanduser()
 
 
-def write_private(path: Path, content: str | bytes) -> None:
-    """Replaces the file in one step, readable by its owner alone."""
+def write_private(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Replaces the file in one step, readable by its owner alone. `durable`: whole after a power cut too."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
+
+
+def write_cache(path: Path, content: str | bytes) -> None:
+    with suppress(OSError):  # a sandbox may have no writable home
+        write_private(path, content)

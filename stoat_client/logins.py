@@ -1,15 +1,16 @@
-"""Which server to call, and with which token. Nothing in a repository has a say in either."""
+"""The servers and tokens that this machine has. No committed file has a say in either."""
 
 import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from stoat_client.errors import StoatError
-from stoat_client.home import home, write_private
+from stoat_client.home import home, write_cache, write_private
 
 
 class Login(NamedTuple):
@@ -49,37 +50,52 @@ def checked_token(text: str) -> str:
     return token
 
 
-def _stored() -> dict[str, Any]:
+def stored_logins() -> list[Login]:
+    """One for each server and team, the latest last."""
     path = home() / "logins.json"
     try:
         stored = json.loads(path.read_bytes())
-        return {"current": stored["current"], "tokens": dict(stored["tokens"])}
+        if "logins" in stored:
+            pairs = [(login["url"], login["token"]) for login in stored["logins"]]
+        else:  # as 0.1.0 wrote it, with one token for each server
+            pairs = sorted(stored["tokens"].items(), key=lambda pair: pair[0] == stored["current"])
+        return [Login(server_url(url), checked_token(token)) for url, token in pairs]
     except FileNotFoundError:
-        return {"current": None, "tokens": {}}
-    except (ValueError, KeyError, TypeError):
+        return []
+    except (ValueError, KeyError, TypeError, AttributeError, StoatError):
         raise StoatError(f"{path} is damaged. Delete it and run `stoat login URL`.") from None
 
 
-def current_login() -> Login:
+def store_logins(logins: list[Login]) -> None:
+    content = json.dumps({"logins": [login._asdict() for login in logins]})
+    write_private(home() / "logins.json", content, durable=True)
+
+
+def usable_logins() -> list[Login]:
+    """Those that STOAT_URL and STOAT_TOKEN leave to choose from. There is at least one."""
     url, token = os.environ.get("STOAT_URL"), os.environ.get("STOAT_TOKEN")
-    stored = {} if url and token else _stored()
-    if not (url := url or stored["current"]):
-        raise StoatError("Not logged in. Run `stoat login URL`, or set STOAT_URL and STOAT_TOKEN.")
-    url = server_url(url)
-    if not (token := token or stored["tokens"].get(url)):
+    if url and token:
+        return [Login(server_url(url), checked_token(token))]
+    logins = [login for login in stored_logins() if not url or login.url == server_url(url)]
+    if url and not logins:
+        url = server_url(url)
         raise StoatError(f"No token is stored for {url}. Run `stoat login {url}`, or set STOAT_TOKEN.")
-    return Login(url, checked_token(token))
+    if not logins:
+        raise StoatError("Not logged in. Run `stoat login URL`, or set STOAT_URL and STOAT_TOKEN.")
+    if token and len({login.url for login in logins}) > 1:
+        raise StoatError(
+            "You are logged in to several servers. Set STOAT_URL to the one that STOAT_TOKEN is for."
+        )
+    return [Login(logins[0].url, checked_token(token))] if token else logins
 
 
-def save_login(login: Login) -> None:
-    tokens = {**_stored()["tokens"], login.url: login.token}
-    write_private(home() / "logins.json", json.dumps({"current": login.url, "tokens": tokens}))
+def known_team(login: Login) -> str | None:
+    """None if this login has never reached its server, or the cache has been lost."""
+    with suppress(OSError, ValueError):
+        if re.fullmatch(r"[\w-]+", team := (login.folder / "team").read_text(encoding="utf-8")):
+            return team
+    return None
 
 
-def forget_login() -> str | None:
-    """Returns the address that it logged out of."""
-    stored = _stored()
-    stored["tokens"].pop(stored["current"], None)
-    write_private(home() / "logins.json", json.dumps({"current": None, "tokens": stored["tokens"]}))
-    url: str | None = stored["current"]
-    return url
+def remember_team(login: Login, team: str) -> None:
+    write_cache(login.folder / "team", team)

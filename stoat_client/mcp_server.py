@@ -17,9 +17,11 @@ from mcp.server.stdio import stdio_server
 from stoat_client import __version__
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
+from stoat_client.git import find_checkout
 from stoat_client.instructions import INSTRUCTIONS
+from stoat_client.logins import usable_logins
 from stoat_client.mcp_messages import parseable, refused, succeeded
-from stoat_client.tools import LOCAL_TOOLS, call_tool
+from stoat_client.tools import LOCAL_TOOLS, call_from
 
 _LISTING_SECONDS = 3
 _WORKDIR = {"type": "string", "description": "The folder you work in, if you changed it."}
@@ -29,6 +31,7 @@ class Relay:
     def __init__(self, start: Path) -> None:
         self.start = start
         self.session = session_from_environment() or uuid.uuid4().hex[:12]
+        self.in_several_teams = False  # then every tool depends on the folder, which says whose it is
         # An agent does not restart a server that failed, so this list serves until the team's answers.
         self.tools: list[Json] = json.loads(files("stoat_client").joinpath("tools.json").read_bytes())
 
@@ -36,7 +39,7 @@ class Relay:
         self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         await to_thread.run_sync(self._refresh_tools)
-        return types.ListToolsResult(tools=[_offered(tool) for tool in self.tools])
+        return types.ListToolsResult(tools=[_offered(tool, self.in_several_teams) for tool in self.tools])
 
     async def call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -51,7 +54,9 @@ class Relay:
 
     def _refresh_tools(self) -> None:
         with suppress(StoatError):
-            self.tools = Server.current(self.session).call("list_tools", timeout=_LISTING_SECONDS)["tools"]
+            self.in_several_teams = len(usable_logins()) > 1
+            server = Server.of(find_checkout(self.start), self.session, ask="never")
+            self.tools = server.call("list_tools", timeout=_LISTING_SECONDS)["tools"]
 
     def _call(self, name: str, arguments: Json) -> Json:
         if not self._offers(name):
@@ -59,15 +64,15 @@ class Relay:
         if not self._offers(name):
             raise MCPError(types.INVALID_PARAMS, "There is no such tool. See tools/list.")
         # The login is read on each call, so logging in needs no restart.
-        return call_tool(Server.current(self.session), name, arguments, self.start)
+        return call_from(self.start, name, arguments, self.session)
 
     def _offers(self, name: str) -> bool:
         return any(tool["name"] == name for tool in self.tools)
 
 
-def _offered(tool: Json) -> types.Tool:
+def _offered(tool: Json, every_tool_is_local: bool) -> types.Tool:
     schema = tool["inputSchema"]
-    if tool["name"] in LOCAL_TOOLS:
+    if every_tool_is_local or tool["name"] in LOCAL_TOOLS:
         schema = {**schema, "properties": {**schema["properties"], "workdir": _WORKDIR}}
     return types.Tool.model_validate({**tool, "inputSchema": schema})
 

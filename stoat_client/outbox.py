@@ -9,14 +9,16 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
-from stoat_client.connection import Json, Server
+from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.home import home, write_private
-from stoat_client.logins import Login
+from stoat_client.logins import known_team
 from stoat_client.secrets import describe_secret
+from stoat_client.teams import team_of
 
 # These say nothing about the memory, so it keeps its place.
 _NOT_NOW = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)
+_DELIVERY_SECONDS = 5  # an agent is waiting for its own call
 _SHARED_TEXT = ("title", "body", "slug", "tags")
 
 
@@ -30,41 +32,45 @@ class Queued(NamedTuple):
     arguments: Json  # as first sent: with the anchors' hashes of that moment, and an idempotency key
     refusal: str | None = None
     announced: bool = False
+    failure: str | None = None  # why it could not be sent while the server answered other calls
 
     @property
     def path(self) -> Path:
         return home() / "queue" / f"{self.id}.json"
 
     def save(self) -> None:
-        write_private(self.path, json.dumps(self._asdict()))
+        write_private(self.path, json.dumps(self._asdict()), durable=True)
 
     def drop(self) -> None:
         self.path.unlink(missing_ok=True)
 
 
+class Undelivered(NamedTuple):
+    entry: Queued
+    error: StoatError
+
+
 def queued() -> list[Queued]:
-    """Oldest first, for every login. A damaged file stays where it is, and holds up no other."""
-    entries = []
-    for path in (home() / "queue").glob("*.json"):
-        with suppress(FileNotFoundError, ValueError, TypeError):
-            entries.append(Queued(**json.loads(path.read_bytes())))
+    """Oldest first, for every login. A damaged file holds up no other."""
+    entries = filter(None, map(_read, _files("json")))
     return sorted(entries, key=lambda entry: entry.queued_at)
 
 
-def remember_team(login: Login, team: str) -> None:
-    """So that what is queued under this token can go out under another token of the same team."""
-    write_private(login.folder / "team", team)
+def damaged() -> list[Path]:
+    """The files that no longer hold a whole memory. Those that have been announced end in `.damaged`."""
+    return [*_files("damaged"), *(path for path in _files("json") if not _read(path) and path.exists())]
 
 
-def team_of(server: Server) -> str:
-    if (team := _known_team(server.login)) is None:
-        remember_team(server.login, team := server.call("status")["team"])
-    return team
+def _files(ending: str) -> list[Path]:
+    return sorted((home() / "queue").glob(f"*.{ending}"))
 
 
-def _known_team(login: Login) -> str | None:
-    with suppress(FileNotFoundError):
-        return (login.folder / "team").read_text(encoding="utf-8")
+def _read(path: Path) -> Queued | None:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        entry = Queued(**json.loads(path.read_bytes()))
+        texts = (entry.queued_at, entry.url, entry.arguments["title"], entry.arguments["body"])
+        if entry.id == path.stem and all(isinstance(text, str) for text in texts):
+            return entry
     return None
 
 
@@ -77,7 +83,7 @@ def record_or_queue(server: Server, arguments: Json, send: Callable[[Json], Json
         _check_offline(arguments)
         login, now = server.login, datetime.now(UTC).isoformat(timespec="microseconds")
         entry = Queued(
-            os.urandom(4).hex(), now, login.url, login.key, _known_team(login), server.session, arguments
+            os.urandom(4).hex(), now, login.url, login.key, known_team(login), server.session, arguments
         )
         entry.save()
         detail = f"Queued as {entry.id}, and not saved yet. {error} It will be sent when the server is back."
@@ -97,27 +103,28 @@ def _check_offline(arguments: Json) -> None:
 def meant_for(server: Server) -> Iterator[Queued]:
     for entry in queued():
         if entry.url == server.login.url and (
-            entry.login == server.login.key or (entry.team and entry.team == team_of(server))
+            entry.login == server.login.key or (entry.team and entry.team == team_of(server.login))
         ):
             yield entry
 
 
-def deliver(server: Server) -> None:
-    """Needs no lock: the server takes each idempotency key once. Raises only if it is unreachable."""
-    try:
-        for entry in meant_for(server):
-            if entry.refusal is None:
-                send(server, entry)
-    except Unreachable:
-        raise
-    except StoatError:
-        return  # the rest wait, in order
+def deliver(server: Server) -> Undelivered | None:
+    """Stops at the first that cannot be sent. Needs no lock: the server takes each idempotency key once."""
+    with suppress(StoatError, OSError):
+        waiting = [entry for entry in meant_for(server) if entry.refusal is None]
+        # One that fails by itself must not hold up the rest.
+        for entry in sorted(waiting, key=lambda entry: entry.failure is not None):
+            try:
+                send(server, entry, _DELIVERY_SECONDS)
+            except StoatError as error:
+                return Undelivered(entry, error)
+    return None
 
 
-def send(server: Server, entry: Queued) -> Json | None:
+def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Json | None:
     """The server's answer, or None if it refused the memory, which then stays with the reason."""
     try:
-        recorded = Server(server.login, entry.session).call("record_memory", entry.arguments)
+        recorded = Server(server.login, entry.session).call("record_memory", entry.arguments, timeout)
     except Refused as refusal:
         if refusal.status in _NOT_NOW or refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise
@@ -127,17 +134,38 @@ def send(server: Server, entry: Queued) -> Json | None:
     return recorded
 
 
-def refusal_notice(entries: list[Queued]) -> str:
-    reasons = (f'"{entry.arguments["title"][:80]}" ({entry.refusal})' for entry in entries[:3])
+def trouble_notice(entries: list[Queued], damaged_files: list[Path]) -> str:
+    """What the user must hear of these entries and files. Empty if they only wait."""
+    refused = [(entry, entry.refusal) for entry in entries if entry.refusal]
+    failing = [(entry, entry.failure) for entry in entries if entry.failure and not entry.refusal]
+    among = "of the memories that were queued while its server was unreachable"
+    sentences = []
+    if refused:
+        sentences.append(f"Stoat refused {len(refused)} {among}: {_reasons(refused)}.")
+    if failing:
+        sentences.append(
+            f"Stoat could not deliver {len(failing)} {among}, and keeps trying: {_reasons(failing)}."
+        )
+    if damaged_files:
+        sentences.append(f"Stoat lost {len(damaged_files)} {among}, to a damaged file.")
     return (
-        f"Stoat refused {len(entries)} of the memories that were queued while its server was unreachable: "
-        f"{'; '.join(reasons)}. They are not saved. `stoat queue` shows them in full."
+        " ".join([*sentences, "They are not saved. `stoat queue` shows them in full."]) if sentences else ""
     )
 
 
-def announce_refusals(server: Server) -> str | None:
-    """A notice of the refusals that no one has been told of."""
-    fresh = [entry for entry in meant_for(server) if entry.refusal and not entry.announced]
-    for entry in fresh:
-        entry._replace(announced=True).save()
-    return refusal_notice(fresh) if fresh else None
+def _reasons(troubled: list[tuple[Queued, str]]) -> str:
+    return "; ".join(f'"{entry.arguments["title"][:80]}" ({reason})' for entry, reason in troubled[:3])
+
+
+def announce_trouble(server: Server, undelivered: Undelivered | None) -> str:
+    """A notice of what no one has been told of. Call it once the server has answered something else."""
+    fresh, files = [], [path for path in damaged() if path.suffix == ".json"]
+    with suppress(StoatError, OSError):
+        if undelivered and not undelivered.entry.failure:
+            undelivered.entry._replace(failure=str(undelivered.error)).save()
+        fresh = [one for one in meant_for(server) if (one.refusal or one.failure) and not one.announced]
+        for entry in fresh:
+            entry._replace(announced=True).save()
+        for path in files:
+            path.replace(path.with_suffix(".damaged"))
+    return trouble_notice(fresh, files)

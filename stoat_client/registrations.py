@@ -1,11 +1,15 @@
-"""Which repositories the team has registered. Matched here, so that no other's name goes to the server."""
+"""Which repositories a team has registered. Matched here, so that no other's name goes to the server."""
 
+import hashlib
 import json
+import os
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from stoat_client.home import write_private
+from stoat_client.git import Checkout, git, git_text
+from stoat_client.home import home, write_cache
 from stoat_client.logins import Login
 from stoat_client.remotes import without_host
 
@@ -13,21 +17,45 @@ if TYPE_CHECKING:
     from stoat_client.connection import Server
 
 _FILE = "repositories.json"
+_SECONDS = 10
+
+
+class Sighting(NamedTuple):
+    """What a checkout was called when the team last knew it, and a commit that it had."""
+
+    repository: str
+    commit: str
+
+
+def fetch_repositories(server: "Server") -> list[dict[str, Any]]:
+    """As the server lists them. Their names are kept for `last_names`."""
+    repositories: list[dict[str, Any]] = server.call("list_repositories", timeout=_SECONDS)["repositories"]
+    write_cache(server.login.folder / _FILE, json.dumps(names_of(repositories)))
+    return repositories
+
+
+def names_of(repositories: list[dict[str, Any]]) -> list[str]:
+    return [name for repository in repositories for name in (repository["name"], *repository["aliases"])]
 
 
 def fetch_names(server: "Server") -> list[str]:
-    """Every name and alias, which are also kept for `last_names`."""
-    repositories = server.call("list_repositories")["repositories"]
-    names = [name for repository in repositories for name in (repository["name"], *repository["aliases"])]
-    write_private(server.login.folder / _FILE, json.dumps(names))
-    return names
+    """Every name and alias."""
+    return names_of(fetch_repositories(server))
+
+
+def refresh(login: Login) -> None:
+    from stoat_client.connection import Server  # slow to import, and most hooks have no need of it
+
+    fetch_repositories(Server(login))
 
 
 def last_names(login: Login) -> list[str] | None:
     """None if this login has never asked."""
-    with suppress(OSError, ValueError):
-        return list(json.loads((login.folder / _FILE).read_bytes()))
-    return None
+    return _read_strings(login.folder / _FILE)
+
+
+def was_registered(login: Login, repository: str) -> bool:
+    return is_among(repository, last_names(login) or [])
 
 
 def is_among(repository: str, names: Collection[str]) -> bool:
@@ -35,3 +63,57 @@ def is_among(repository: str, names: Collection[str]) -> bool:
     path = without_host(repository)
     hosted = [name for name in names if name != path and without_host(name) == path]
     return repository in names or (len(hosted) == 1 if repository == path else path in names and not hosted)
+
+
+def last_seen(login: Login, checkout: Checkout) -> Sighting | None:
+    """None too if the folder now holds a clone of something else."""
+    seen = _sighting(login, checkout)
+    return seen if seen and (not seen.commit or held_commits(checkout, [seen.commit])) else None
+
+
+def teams_that_knew(checkout: Checkout) -> set[str]:
+    """The teams in which this machine has used this checkout, under logins past or present."""
+    teams = set()
+    for path in (home() / "cache").glob(f"*/{_sighting_name(checkout)}"):
+        if (_read_strings(path) or [])[:1] == [checkout.repository]:
+            with suppress(OSError, ValueError):
+                teams.add((path.parents[1] / "team").read_text(encoding="utf-8"))
+    return teams
+
+
+def note_seen(login: Login, checkout: Checkout) -> None:
+    """For a checkout whose repository the team has registered, so that a new name is noticed."""
+    seen = _sighting(login, checkout)
+    if not seen or seen.repository != checkout.repository:
+        commit = git_text(checkout.root, "rev-parse", "--verify", "HEAD") or ""
+        write_cache(_sighting_file(login, checkout), json.dumps([checkout.repository, commit]))
+
+
+def held_commits(checkout: Checkout, commits: Collection[str]) -> set[str]:
+    """Those that the clone has. A partial clone does not fetch the others."""
+    ids = "".join(f"{commit}\n" for commit in commits if commit.isascii() and commit.isalnum())
+    options = ("--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+    held = git(checkout.root, "rev-list", *options, stdin=ids.encode()) if ids else None
+    return set((held or b"").decode().split())
+
+
+def _sighting(login: Login, checkout: Checkout) -> Sighting | None:
+    stored = _read_strings(_sighting_file(login, checkout))
+    return Sighting(*stored) if stored and len(stored) == len(Sighting._fields) else None
+
+
+def _sighting_file(login: Login, checkout: Checkout) -> Path:
+    return login.folder / _sighting_name(checkout)
+
+
+def _sighting_name(checkout: Checkout) -> str:
+    return f"checkouts/{hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:24]}"
+
+
+def _read_strings(path: Path) -> list[str] | None:
+    """None if the file is missing or damaged."""
+    with suppress(OSError, ValueError):
+        stored = json.loads(path.read_bytes())
+        if isinstance(stored, list) and all(isinstance(item, str) for item in stored):
+            return stored
+    return None

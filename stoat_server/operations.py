@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from accounts import queries as accounts
 from accounts.actions import repositories
 from accounts.models import Team
-from memories.anchors.queries import pending_checks
+from memories.anchors.queries import pending_checks, team_views
 from memories.schemas import RepositorySpelling, Slug
 from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
@@ -75,6 +75,7 @@ class RepositoryArguments(Arguments):
 class Repository(BaseModel):
     name: str
     aliases: list[str] = []
+    commit: str | None = Field(None, description="Of its default branch, as last reported. Only in lists.")
 
 
 class Repositories(BaseModel):
@@ -85,8 +86,9 @@ class Repositories(BaseModel):
 def list_repositories(principal: Principal, arguments: NoArguments) -> Repositories:
     """The team's repositories that the caller may know of."""
     known = accounts.repositories(principal)
+    commits = dict(team_views(principal).exclude(commit="").values_list("repository", "commit"))
     return Repositories(
-        repositories=[Repository(name=name, aliases=aliases) for name, aliases in known.items()]
+        repositories=[Repository(name=name, aliases=known[name], commit=commits.get(name)) for name in known]
     )
 
 
@@ -94,6 +96,17 @@ def list_repositories(principal: Principal, arguments: NoArguments) -> Repositor
 def register_repository(principal: Principal, arguments: RepositoryArguments) -> Repository:
     """Make a repository known to the team. A first write to it does the same."""
     name = repositories.register_repository(principal, arguments.repository)
+    return Repository(name=name, aliases=accounts.repositories(principal)[name])
+
+
+class AliasArguments(RepositoryArguments):
+    alias: RepositorySpelling
+
+
+@operation("POST", "/repositories/alias", Access.WRITE, tool=False)
+def alias_repository(principal: Principal, arguments: AliasArguments) -> Repository:
+    """Make a name that is not registered, such as the one after a rename, mean a known repository."""
+    name = repositories.add_new_name(principal, arguments.repository, arguments.alias)
     return Repository(name=name, aliases=accounts.repositories(principal)[name])
 
 

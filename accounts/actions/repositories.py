@@ -42,15 +42,32 @@ def add_alias(principal: Principal, repository: str, alias: str) -> None:
     name = parse_repository(alias, field="alias")
     with writing(principal.team_id):
         lock(_NAMES_LOCK)
-        target = register_repository(principal, repository)
-        taken = RepositoryName.objects.filter(name=name).first()
-        if taken is None:
-            note(principal, AliasAdded(repository=target, alias=name))
-        elif taken.repository != target:
-            raise Conflict(
-                f"{name} already names the repository {taken.repository}. If the two are one, fold it.",
-                field="alias",
-            )
+        _take_name(principal, register_repository(principal, repository), name)
+
+
+def add_new_name(principal: Principal, repository: str, alias: str) -> str:
+    """For whoever first meets a rename, and could have registered the name. Returns the repository."""
+    principal.require(Access.WRITE)
+    if principal.repositories is not None:
+        raise Forbidden("A token that is limited to some repositories cannot give one a new name.")
+    name = parse_repository(alias, field="alias")
+    with writing(principal.team_id):
+        lock(_NAMES_LOCK)
+        target = access_repository(principal, repository)
+        _take_name(principal, target, name)
+    return target
+
+
+def _take_name(principal: Principal, repository: str, name: str) -> None:
+    taken = RepositoryName.objects.filter(name=name).first()
+    if taken is None:
+        note(principal, AliasAdded(repository=repository, alias=name))
+    elif taken.repository != repository:
+        raise Conflict(
+            f"{name} already names the repository {taken.repository}. "
+            "If the two are one, an admin can fold it on the Repositories page.",
+            field="alias",
+        )
 
 
 def remove_alias(principal: Principal, alias: str) -> None:

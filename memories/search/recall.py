@@ -6,7 +6,7 @@ from memories.models import Memory
 from memories.presentation import EXCERPT_LENGTH
 from memories.schemas import MemoryCard
 from memories.search.finding import Findings, Hit
-from memories.search.schemas import Recalled, RecallResult, Status
+from memories.search.schemas import Recalled, RecallResult, Searched, Status
 
 # Search for this many beyond the limit: they move up when better matches turn out to be stale.
 RESERVES = 10
@@ -18,7 +18,13 @@ _ABRIDGED = 5
 _Row = tuple[Hit, Memory, MemoryCard]
 
 
-def answer(findings: Findings, limit: int, cards: Callable[[Sequence[Memory]], list[MemoryCard]]) -> Recalled:
+def answer(
+    findings: Findings,
+    limit: int,
+    cards: Callable[[Sequence[Memory]], list[MemoryCard]],
+    searched: Searched,
+    notice: str | None,
+) -> Recalled:
     """`cards` presents memories as the caller's checkout judges them."""
 
     def load(start: int, stop: int | None) -> list[_Row]:
@@ -32,10 +38,17 @@ def answer(findings: Findings, limit: int, cards: Callable[[Sequence[Memory]], l
     most_relevant, others = rows[:1], sorted(rows[1:], key=_by_score)[: limit - 1]
     length = EXCERPT_LENGTH
     while True:
-        shown = sorted(most_relevant + others, key=_by_score)
+        shown = most_relevant + others
         results = [_result(findings, row, length) for row in shown]
         omitted = min(len(rows), limit) - len(shown)
-        reply = Recalled(status=_status(shown), semantic=findings.semantic, results=results, omitted=omitted)
+        reply = Recalled(
+            status=_status(shown),
+            semantic=findings.semantic,
+            results=results,
+            omitted=omitted,
+            searched=searched,
+            notice=notice,
+        )
         size = len(reply.model_dump_json())
         if size <= _MAX_REPLY:
             return reply

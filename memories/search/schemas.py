@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from memories.anchors.baselines import FileOrFolder
+from memories.events import Scope
 from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
 from streams.arguments import Arguments
 
@@ -33,8 +34,17 @@ class RecallResult(MemoryCard):
     score: float = Field(description="Relevance times integrity.")
 
 
+class Searched(BaseModel):
+    scopes: list[Scope]
+    repository: str | None = Field(description="The caller's, under the team's name for it.")
+    plan: str | None
+    everywhere: bool
+
+
 class Recalled(BaseModel):
     status: Status
     semantic: bool = Field(description="False if the search was on words alone.")
-    results: list[RecallResult]
+    results: list[RecallResult] = Field(description="The most relevant first, and the rest by score.")
+    searched: Searched
+    notice: str | None = Field(None, description="Why the caller's repository was not searched.")
     omitted: int = Field(0, description="Results left out to keep the reply short.")

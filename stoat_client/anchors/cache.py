@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,7 +30,7 @@ def _ledger_file(login: Login, checkout: Checkout) -> Path:
 def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
     """The files that had an anchor at the last sync, from the top folder. None before the first sync."""
     try:
-        return frozenset(json.loads(_ledger_file(login, checkout).with_suffix(".paths").read_bytes()))
+        return frozenset(_load(_ledger_file(login, checkout).with_suffix(".paths")))
     except (OSError, ValueError):
         return None
 
@@ -78,18 +79,18 @@ def turn_to_sync(login: Login, checkout: Checkout, seconds: float) -> Iterator[N
 def open_ledger(login: Login, checkout: Checkout) -> Iterator[Ledger]:
     """It is saved even after an error, so that a sync that ran out of time is not begun again."""
     path, stored = _ledger_file(login, checkout), {}
-    with suppress(OSError, ValueError, TypeError, KeyError):
-        stored = dict(json.loads(path.read_bytes())[__version__])
+    with suppress(OSError, ValueError, KeyError):
+        stored = _load(path)[__version__]
     ledger = Ledger(stored)
     before = ledger.progress()
     try:
         yield ledger
     finally:
-        if ledger.progress() != before:
+        if ledger.progress() != before or (stored and anchored_paths(login, checkout) is None):
             paths = ledger.paths()
             ledger.files = {name: ledger.files[name] for name in paths if name in ledger.files}
-            _write(path, json.dumps({__version__: vars(ledger)}, separators=(",", ":")).encode())
-            _write(path.with_suffix(".paths"), json.dumps(paths).encode())
+            _save(path, {__version__: vars(ledger)})
+            _save(path.with_suffix(".paths"), paths)
 
 
 def keep_content(fingerprint: str, content: bytes) -> None:
@@ -101,6 +102,19 @@ def kept_content(fingerprint: str) -> bytes | None:
     with suppress(OSError):
         return _file("contents", fingerprint).read_bytes()
     return None
+
+
+def _save(path: Path, value: object) -> None:
+    """Under a checksum, because damage that leaves valid JSON would give wrong verdicts."""
+    content = json.dumps(value, separators=(",", ":")).encode()
+    _write(path, b"%d\n%b" % (zlib.crc32(content), content))
+
+
+def _load(path: Path) -> Any:
+    checksum, _, content = path.read_bytes().partition(b"\n")
+    if int(checksum) != zlib.crc32(content):
+        raise ValueError("The file is damaged.")
+    return json.loads(content)
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -5,15 +5,25 @@ import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from getpass import getpass
+from http import HTTPStatus
 from urllib.parse import urlencode
 
-from stoat_client import outbox
+from stoat_client import registrations, teams
 from stoat_client.actors import actor_name
 from stoat_client.commands import Run
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server, post, version_advice
-from stoat_client.errors import StoatError
-from stoat_client.logins import Login, checked_token, forget_login, save_login, server_url
+from stoat_client.errors import Refused, StoatError
+from stoat_client.logins import (
+    Login,
+    checked_token,
+    remember_team,
+    server_url,
+    store_logins,
+    stored_logins,
+    usable_logins,
+)
 from stoat_client.output import add_json_option, say, show, warn
 
 _POLL_SECONDS = 1
@@ -36,11 +46,26 @@ def login(parser: ArgumentParser) -> Run:
         token = None if options.browser else _given_token(options.token)
         server = Server(Login(url, checked_token(_approved_token(url) if token is None else token)))
         result = {"url": url, **server.call("status")}
-        save_login(server.login)
-        outbox.remember_team(server.login, result["team"])
+        kept = [other for other in stored_logins() if not _replaces(server.login, result["team"], other)]
+        store_logins([*kept, server.login])
+        remember_team(server.login, result["team"])
+        for each in (*kept, server.login):
+            if each.url == url:  # so that a checkout finds its team even if the server is down by then
+                with suppress(StoatError):
+                    registrations.refresh(each)
         show(options, result, _status_lines)
 
     return run
+
+
+def _replaces(new: Login, team: str, old: Login) -> bool:
+    """A token is one team's on one server, so the same token at another address means that it has moved."""
+    if old.token == new.token or old.url != new.url:
+        return old.token == new.token
+    try:
+        return teams.team_of(old) == team
+    except Refused as refusal:
+        return refusal.status == HTTPStatus.UNAUTHORIZED
 
 
 def _given_token(option: str | None) -> str | None:
@@ -73,9 +98,17 @@ def _has_desktop() -> bool:
 
 
 def logout(parser: ArgumentParser) -> Run:
+    parser.add_argument("team", metavar="TEAM", nargs="?", help="needed if you are logged in to several")
+
     def run(options: Namespace) -> None:
-        url = forget_login()
-        say(f"Forgot the token for {url}. It works until it is revoked." if url else "Not logged in.")
+        if not (logins := stored_logins()):
+            say("Not logged in.")
+            return
+        meant = teams.called(logins, options.team) if options.team else logins
+        if len(meant) != 1:
+            raise StoatError(f"Name the team to log out of: {', '.join(teams.labels(logins))}.")
+        store_logins([login for login in logins if login not in meant])
+        say(f"Forgot the token for {meant[0].url}. It works until it is revoked.")
 
     return run
 
@@ -84,8 +117,16 @@ def status(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> None:
-        server = Server.current()
-        show(options, {"url": server.login.url, **server.call("status")}, _status_lines)
+        logins = usable_logins()
+        try:
+            server = Server.current()
+        except teams.NoTeamChosen as error:
+            warn(f"stoat: {error} This is the latest login.")
+            server = Server(logins[-1])
+        others = teams.labels([login for login in logins if login != server.login])
+        show(
+            options, {"url": server.login.url, **server.call("status"), "other_teams": others}, _status_lines
+        )
 
     return run
 
@@ -94,5 +135,7 @@ def _status_lines(status: Json) -> Iterator[str]:
     limit = f" to {', '.join(status['limited_to'])}" if status["limited_to"] else ""
     yield f"Logged in to the team {status['team']} at {status['url']}"
     yield f"as {actor_name(status['caller'])}, with {status['access']} access{limit}."
+    if status.get("other_teams"):
+        yield f"Also logged in to {', '.join(status['other_teams'])}."
     if advice := version_advice(status["version"]):
         yield advice

@@ -10,7 +10,7 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
 from stoat_client.output import add_json_option, show
 from stoat_client.text import decoded
-from stoat_client.tools import call_tool
+from stoat_client.tools import call_from
 
 _KINDS = "decision, gotcha, convention, how-to, reference or todo"
 _SCOPES = "global, repository, plan or session"
@@ -28,7 +28,7 @@ def calling(
     def run(options: Namespace) -> None:
         arguments = {name: value for name, value in vars(options).items() if name not in ("run", "json")}
         arguments |= complete(arguments)
-        show(options, call_tool(Server.current(), tool, arguments, Path.cwd()), lines)
+        show(options, call_from(Path.cwd(), tool, arguments), lines)
 
     return run
 

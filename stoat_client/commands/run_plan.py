@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from stoat_client.commands import Run
-from stoat_client.connection import Json, Server
+from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.runner.choosing import KINDS, Reach, find_clones
+from stoat_client.plans.runner.choosing import KINDS, Reach, find_clones, server_for
 from stoat_client.plans.runner.jobs import Workers
 from stoat_client.plans.runner.presets import AGENTS, worker_command
 from stoat_client.plans.runner.scheduler import Scheduler
@@ -30,8 +30,9 @@ def run_plan(parser: ArgumentParser) -> Run:
     parser.usage = "stoat run-plan [OPTIONS] PLAN [-- COMMAND ...]"
     parser.epilog = (
         "COMMAND is the worker or, with --agent, more options for that agent. A worker gets its prompt on "
-        "standard input, and STOAT_PLAN, STOAT_NODE, STOAT_CLAIM, STOAT_SESSION and STOAT_PROMPT_FILE in its "
-        "environment. Exits 0 when the plan is done, and 1 when it can go no further."
+        "standard input, and STOAT_TEAM, STOAT_PLAN, STOAT_NODE, STOAT_CLAIM, STOAT_SESSION and "
+        "STOAT_PROMPT_FILE in its environment. "
+        "Exits 0 when the plan is done, and 1 when it can go no further."
     )
     add = parser.add_argument
     add("plan", metavar="PLAN", type=str.lower)
@@ -73,9 +74,10 @@ def run_plan(parser: ArgumentParser) -> Run:
 def _run(options: Namespace) -> int:
     if os.name == "nt":
         raise StoatError("run-plan needs Linux, macOS or WSL.")
-    server = Server.current()
+    clones = find_clones(Path.cwd(), options.checkout)
+    server = server_for(clones)
     plan = server.call("get_plan", {"plan": options.plan})
-    reach = Reach.of(server, find_clones(Path.cwd(), options.checkout), options.kind or KINDS)
+    reach = Reach.of(server, clones, options.kind or KINDS)
     workers = Workers(options.agent, _command(options), options.base, options.lease, options.timeout)
     command = worker_command(workers.agent, workers.command, "SESSION")
     if options.dry_run:

@@ -3,12 +3,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from stoat_client import outbox, registrations
+from stoat_client import registrations
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout
 from stoat_client.output import add_json_option, show, warn
+from stoat_client.teams import team_of
+from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
 
@@ -22,6 +24,9 @@ def setup(parser: ArgumentParser) -> Run:
         help="may be repeated (default: those found on this machine or in this repository)",
     )
     parser.add_argument("--remove", action="store_true", help="take the wiring out; memories are kept")
+    parser.add_argument(
+        "--new", action="store_true", help="register it even if it shares its history with a known repository"
+    )
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
@@ -32,7 +37,7 @@ def setup(parser: ArgumentParser) -> Run:
         if options.remove:
             result = _result(wiring.unwire(checkout.root, named or AGENTS))
         else:
-            result = _set_up(checkout, named or wiring.agents_in_use(checkout.root))
+            result = _set_up(checkout, named or wiring.agents_in_use(checkout.root), options.new)
         show(options, result, _removal_lines if options.remove else _setup_lines)
         for problem in result["problems"]:
             warn(f"stoat: {problem}")
@@ -48,11 +53,11 @@ def _result(outcomes: list[wiring.Outcome]) -> Json:
     }
 
 
-def _set_up(checkout: Checkout, agents: list[str]) -> Json:
+def _set_up(checkout: Checkout, agents: list[str], is_new: bool) -> Json:
     """Wiring needs no server, so it goes ahead even if registering fails."""
     result = {"repository": None, "agents": agents, **_result(wiring.wire(checkout.root, agents))}
     try:
-        result["repository"] = _register(checkout)
+        result |= _register(checkout, is_new)
     except StoatError as error:
         result["problems"].append(
             f"{error} Hooks stay silent until `stoat setup` has registered the repository."
@@ -60,16 +65,20 @@ def _set_up(checkout: Checkout, agents: list[str]) -> Json:
     return result
 
 
-def _register(checkout: Checkout) -> str:
+def _register(checkout: Checkout, is_new: bool) -> Json:
     if checkout.repository is None:
         raise StoatError(f"This repository has no name. {NAME_IT}")
-    server = Server.current()
-    outbox.team_of(server)  # learned while the server can be reached
-    # Asked first, because a read token may use a repository but not register one.
-    if not registrations.is_among(checkout.repository, registrations.fetch_names(server)):
+    server = Server.of(checkout, ask="always")
+    result = {"repository": checkout.repository, "team": team_of(server.login), "notice": None}
+    registrations.fetch_names(server)  # asked first, because a read token may not register one
+    if unregistered := find_unregistered(server, checkout):
+        if not is_new:
+            unregistered.refuse_fork()
+            result["notice"] = unregistered.registered_notice() if unregistered.lookalikes else None
         server.call("register_repository", {"repository": checkout.repository})
         registrations.fetch_names(server)
-    return checkout.repository
+        registrations.note_seen(server.login, checkout)
+    return result
 
 
 def _changes(result: Json) -> list[str]:
@@ -81,6 +90,8 @@ def _changes(result: Json) -> list[str]:
 def _setup_lines(result: Json) -> Iterator[str]:
     if result["repository"]:
         yield f"{result['repository']} is registered with the team."
+    if result.get("notice"):
+        yield result["notice"]
     changes = _changes(result)
     yield from changes or ["The files are up to date."]
     if not result["agents"]:

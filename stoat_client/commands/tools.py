@@ -2,14 +2,14 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from stoat_client.commands import Run
-from stoat_client.connection import Server
 from stoat_client.errors import StoatError
-from stoat_client.git import find_checkout
+from stoat_client.git import GitError, find_checkout
 from stoat_client.output import say_json
-from stoat_client.tools import call_tool
+from stoat_client.tools import call_from
 
 
 def call(parser: ArgumentParser) -> Run:
@@ -30,7 +30,7 @@ def call(parser: ArgumentParser) -> Run:
             raise StoatError(f"The arguments are not JSON: {error}.") from None
         if not isinstance(arguments, dict):
             raise StoatError('The arguments must be a JSON object, such as {"query": "restore fails"}.')
-        say_json(call_tool(Server.current(), options.tool, arguments, Path.cwd()))
+        say_json(call_from(Path.cwd(), options.tool, arguments))
 
     return run
 
@@ -51,4 +51,7 @@ def mcp(parser: ArgumentParser) -> Run:
 def _project_folder() -> Path:
     """Claude Code names its project but promises no working directory; other agents start us in theirs."""
     project = os.environ.get("CLAUDE_PROJECT_DIR")
-    return Path(project) if project and find_checkout(Path.cwd()) is None else Path.cwd()
+    with suppress(GitError):  # each call reports it, whereas an agent does not restart a server that failed
+        if project and find_checkout(Path.cwd()) is None:
+            return Path(project)
+    return Path.cwd()

@@ -7,7 +7,7 @@ from stoat_client import registrations
 from stoat_client.anchors.cache import anchored_paths
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.hooks.payloads import Payload
-from stoat_client.logins import current_login
+from stoat_client.teams import choose_login
 
 if TYPE_CHECKING:
     from stoat_client.hooks.visit import Visit
@@ -20,8 +20,17 @@ def respond(payload: Payload) -> Reply:
 
 
 def _session_start(payload: Payload) -> Reply:
-    visit = _visit(payload, find_checkout(payload.folder))
-    return visit.brief() if visit else None
+    if not ((checkout := find_checkout(payload.folder)) and checkout.repository):
+        return None
+    from stoat_client.hooks.visit import Visit
+    from stoat_client.unregistered import find_unregistered
+
+    # Each session asks anew, since an admin may have taken a name away.
+    visit = Visit(payload, checkout, choose_login(checkout, ask="always"))
+    registrations.fetch_names(visit.server)
+    if not (unregistered := find_unregistered(visit.server, checkout)):
+        return visit.brief()
+    return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
 
 
 def _prompt(payload: Payload) -> Reply:
@@ -48,7 +57,7 @@ def _file(payload: Payload) -> Reply:
     if not files or not (checkout := find_checkout(files[0].parent)):
         return None
     paths = _within(checkout.root, files)
-    anchored = anchored_paths(current_login(), checkout)
+    anchored = anchored_paths(choose_login(checkout, ask="never"), checkout)
     if anchored is not None and anchored.isdisjoint(paths):
         return None
     visit = _visit(payload, checkout, ask_again=anchored is not None)
@@ -63,14 +72,14 @@ def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = Tru
     """None unless the team has registered the repository. `ask_again` if it had not when last asked."""
     if not (checkout and checkout.repository):
         return None
-    # Each session asks anew, since an admin may have taken a name away.
-    names = None if payload.hook == "session-start" else registrations.last_names(current_login())
+    login = choose_login(checkout)
+    names = registrations.last_names(login)
     registered = registrations.is_among(checkout.repository, names or [])
     if not (registered or ask_again or names is None):
         return None
     from stoat_client.hooks.visit import Visit
 
-    visit = Visit(payload, checkout)
+    visit = Visit(payload, checkout, login)
     if registered or registrations.is_among(checkout.repository, registrations.fetch_names(visit.server)):
         return visit
     return None

@@ -12,13 +12,14 @@ from functools import cached_property
 from stoat_client import outbox
 from stoat_client.anchors.cache import anchored_paths
 from stoat_client.anchors.sync import judged_in
-from stoat_client.connection import Json, Server
+from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_client.hooks import wording
 from stoat_client.hooks.offered import Offered, forget_old_sessions
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.queries import echoes
+from stoat_client.logins import Login
 
 SYNC_SECONDS = 0.7
 # On recall's scale of relevance, which is the same for every query.
@@ -31,9 +32,11 @@ _BRIEF_EXCERPT, _FULL_EXCERPT = 240, 400
 
 
 class Visit:
-    def __init__(self, payload: Payload, checkout: Checkout) -> None:
+    def __init__(self, payload: Payload, checkout: Checkout, login: Login) -> None:
         self.payload, self.checkout = payload, checkout
-        self.server = Server.current(os.environ.get("STOAT_SESSION") or payload.session)
+        self.server = Server(
+            login, os.environ.get("STOAT_SESSION") or payload.session or session_from_environment()
+        )
         self.offered = Offered(self.server.login, payload.session, payload.text("agent_id"))
 
     def brief(self) -> Json | None:
@@ -117,12 +120,12 @@ class Visit:
         return {**unreported, "checkout": reported[0] if reported else unreported}
 
     def _tend_queue(self) -> str:
-        """Sends what waits, and returns a notice of what was refused."""
+        """Sends what waits, and returns a notice of what was refused or lost."""
         entries = list(outbox.meant_for(self.server))
         if any(entry.refusal is None for entry in entries):
             self._in_background("queue", "--send")
-        refused = [entry for entry in entries if entry.refusal]
-        return outbox.refusal_notice(refused) if refused and self.offered.claim("refusals") else ""
+        notice = outbox.trouble_notice(entries, outbox.damaged())
+        return notice if notice and self.offered.claim("refusals") else ""
 
     def _in_background(self, *arguments: str) -> None:
         """It shares no pipe with the agent, which would wait for it. -P: no module from the repository."""

@@ -77,7 +77,7 @@ def test_a_weak_intact_match_does_not_hide_a_stale_best_match(mine):
     reply = mine.tool("recall", query="retry gives up after three attempts", min_relevance=0)
 
     assert reply["status"] == "FALLBACK_REQUIRED"
-    assert [(one["slug"], one["trust"]) for one in reply["results"]] == [(weak, "trusted"), (best, "stale")]
+    assert [(one["slug"], one["trust"]) for one in reply["results"]] == [(best, "stale"), (weak, "trusted")]
 
 
 def test_integrity_is_the_share_of_intact_anchors(mine):

@@ -60,15 +60,19 @@ def test_a_login_that_fails_is_not_stored(owner, make_checkout):
     assert "copied whole" in done.stderr
 
 
-def test_credentials_in_a_remote_stay_here_and_a_redirect_is_not_followed(owner, make_checkout, other_server):
+def test_credentials_in_a_remote_stay_here_and_a_redirect_is_not_followed(
+    owner, make_checkout, other_server, gateway
+):
     url, requests = other_server
     remote = "https://user:hunter2@github.com/acme/api.git"
     client = make_checkout(owner, remote=remote)
 
     for options in ([], ["--repository", remote]):
         assert "HTTP 302" in client.stoat("refile", "note", "repository", *options, STOAT_URL=url).stderr
+        client.stoat("refile", "note", "repository", *options, STOAT_URL=gateway.url)
 
-    assert [(API in sent, "hunter2" in sent) for sent in requests] == [(True, False)] * 2
+    assert len(requests) == 2
+    assert (gateway.sent.count(API), "hunter2" in gateway.sent) == (2, False)
 
 
 @pytest.mark.parametrize(

@@ -116,3 +116,40 @@ def test_a_secret_is_refused_and_never_reaches_the_queue(checkout, gateway, owne
     done = checkout.stoat("record", "The CI token", "--body", f"Use {owner.token}")
     assert "body: line 1 holds what looks like a Stoat token" in done.stderr
     assert not any(owner.token in path.read_text() for path in checkout.home.rglob("*.json"))
+
+
+def test_one_that_cannot_be_delivered_is_reported_and_holds_up_neither_recall_nor_the_rest(
+    checkout, gateway, owner
+):
+    gateway.mode = "down"
+    checkout.call("record_memory", **MEMORY)
+    checkout.call("record_memory", title="The one behind it", body="Text", kind="todo")
+    gateway.mode, gateway.blocks = "up", "--no-http-cache"  # as a firewall might
+
+    assert f'keeps trying: "{MEMORY["title"]}"' in checkout.call("recall")["tell_the_user"]
+    again = checkout.call("recall")
+    assert [memory["title"] for memory in again["results"]] == ["The one behind it"]
+    assert "tell_the_user" not in again
+    assert "unreachable" in queue_of(checkout)[0]["failure"]
+
+    gateway.blocks = None
+    assert len(checkout.call("recall")["results"]) == 2
+
+
+def test_a_file_that_was_cut_short_is_reported_and_what_is_left_is_shown(checkout, gateway):
+    gateway.mode = "down"
+    queue_id = checkout.call("record_memory", **MEMORY)["queue_id"]
+    [path] = (checkout.home / "queue").iterdir()
+    path.write_text(path.read_text().partition("--no-http")[0])
+    gateway.mode = "up"
+
+    assert "Stoat lost 1 of the memories" in checkout.call("recall")["tell_the_user"]
+    assert "tell_the_user" not in checkout.call("recall")
+    assert MEMORY["title"] in checkout.stoat("queue").stdout
+    assert checkout.stoat("queue", "--drop", queue_id).stdout == "Nothing is queued.\n"
+
+
+def test_one_with_no_place_is_refused_and_never_queued(checkout, gateway, tmp_path):
+    gateway.mode = "down"
+    assert "say where this belongs" in checkout.stoat("record", "Mine", cwd=tmp_path).stderr
+    assert queue_of(checkout) == []

@@ -79,6 +79,11 @@ OPERATIONS = {
     "list_repositories": Use("read", outsider=200, elsewhere=200),
     "briefing": Use("read", lambda world: {"repository": world.memory() and API}),
     "register_repository": Use("write", lambda world: {"repository": API}, outsider=200, elsewhere=403),
+    "alias_repository": Use(
+        "write",
+        lambda world: {"repository": world.memory() and API, "alias": f"acme/{world.name()}"},
+        elsewhere=403,
+    ),
     "recall": Use(
         "read",
         lambda world: {"query": "thing", "everywhere": True, "min_relevance": 0},

@@ -7,12 +7,13 @@ import pytest
 
 
 class Gateway(ThreadingHTTPServer):
-    """`mode` is "up", "down", "hangs" or "loses answers"."""
+    """`mode` is "up", "down", "hangs" or "loses answers". A request that holds `blocks` is dropped."""
 
     def __init__(self, http):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.http, self.mode, self.requests = http, "up", []
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.blocks = None
         self.closing = threading.Event()
 
     @property
@@ -30,7 +31,7 @@ class _Relay(BaseHTTPRequestHandler):
         gateway.requests.append((self.path.rpartition("/")[2], body.decode()))
         if gateway.mode == "hangs":
             gateway.closing.wait()
-        if gateway.mode in ("down", "hangs"):
+        if gateway.mode in ("down", "hangs") or (gateway.blocks and gateway.blocks in body.decode()):
             return
         headers = {name: value for name, value in self.headers.items() if name != "Host"}
         answer = gateway.http.post(self.path, content=body, headers=headers)

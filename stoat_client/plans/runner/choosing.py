@@ -1,21 +1,25 @@
 """Which nodes a run can work on, in which clone, and on top of what."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
-from stoat_client.git import Checkout, find_checkout
+from stoat_client.git import Checkout, clones_in, find_checkout
+from stoat_client.logins import usable_logins
 from stoat_client.plans.runner.worktrees import branch_of
+from stoat_client.registrations import is_among
 from stoat_client.remotes import without_host
+from stoat_client.teams import NoTeamChosen, labels
 
 KINDS = ("task", "issue", "pr", "gate", "publish")
 
 
 def find_clones(start: Path, named: Sequence[Path]) -> list[Checkout]:
     """The one that `start` is in or, outside any, those directly below it; then those that were named."""
-    nearby = [start] if find_checkout(start) else [marker.parent for marker in sorted(start.glob("*/.git"))]
+    nearby = [start] if find_checkout(start) else clones_in(start)
     clones = [clone for folder in nearby if (clone := find_checkout(folder))]
     for folder in named:
         if not (clone := find_checkout(folder)):
@@ -24,6 +28,18 @@ def find_clones(start: Path, named: Sequence[Path]) -> list[Checkout]:
     if not clones:
         raise StoatError("Workers need a git checkout. Run this in one or above some, or give --checkout.")
     return clones
+
+
+def server_for(clones: Sequence[Checkout]) -> Server:
+    """The one team that these clones belong to. Those that tell of none have no say."""
+    servers = set()
+    for clone in clones:
+        with suppress(NoTeamChosen):
+            servers.add(Server.of(clone, ask="always"))
+    if len(servers) > 1:
+        teams = ", ".join(sorted(labels([server.login for server in servers])))
+        raise NoTeamChosen(f"These clones belong to several teams: {teams}. Set STOAT_TEAM to the plan's.")
+    return servers.pop() if servers else Server.of(clones[0])
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,11 @@ class Reach:
     def of(cls, server: Server, clones: Sequence[Checkout], kinds: Collection[str]) -> "Reach":
         known = server.call("list_repositories")["repositories"]
         names = {name: entry["name"] for entry in known for name in (entry["name"], *entry["aliases"])}
-        found: dict[str | None, Checkout] = {None: clones[0]}
+        # A clone beside the team's may be another team's.
+        own = (clone for clone in clones if is_among(clone.repository or "", names))
+        found: dict[str | None, Checkout] = {
+            None: next(own, clones[0]) if len(usable_logins()) > 1 else clones[0]
+        }
         for clone in clones:
             if name := clone.repository:
                 # Either side may have named the repository without its host.

@@ -22,6 +22,7 @@ from stoat_client.home import write_private
 from stoat_client.plans.runner.presets import worker_command
 from stoat_client.plans.runner.prompts import prompt
 from stoat_client.plans.runner.worktrees import Worktree
+from stoat_client.teams import labels
 from stoat_client.tools import call_tool
 
 # `again` is no fault of the node's: someone else took it, it waits for a person, or the run was stopped.
@@ -133,6 +134,7 @@ class Job:
         environment = {
             **os.environ,
             "PWD": str(self._worktree.path),
+            "STOAT_TEAM": labels([self._server.login])[0],
             "STOAT_PLAN": self._node["plan"],
             "STOAT_NODE": self._node["node"],
             "STOAT_CLAIM": self._claim,
