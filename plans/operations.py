@@ -10,6 +10,7 @@ from plans.schemas import (
     ClaimArguments,
     Claimed,
     GateArguments,
+    GateCheck,
     GateRequest,
     GetArguments,
     HolderArguments,
@@ -116,11 +117,12 @@ def ask_person(principal: Principal, arguments: AskArguments) -> NodeStatus:
 
 
 @operation("POST", f"{_NODE}/check-gate", Access.WRITE, tool=False)
-def check_gate(principal: Principal, arguments: GateRequest) -> NodeStatus:
+def check_gate(principal: Principal, arguments: GateRequest) -> GateCheck:
     """Refuses if a run of this command, in this repository, could not count for the gate."""
     board = queries.access_board(principal, arguments.plan)
     gates.check_request(principal, board.node(arguments.node), arguments)
-    return presentation.node_status(board, arguments.node)
+    builds_on = gates.earlier_commits(principal, board, arguments)
+    return GateCheck(**dict(presentation.node_status(board, arguments.node)), builds_on=builds_on)
 
 
 @operation("POST", f"{_NODE}/gate-runs", Access.WRITE, tool=False, idempotent=False)

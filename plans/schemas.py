@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling, Slug
 from plans.board import Status
-from plans.format.definition import Kind
+from plans.format.definition import MAX_NODES, Kind
 from plans.format.fields import Number, Options, Question
 from streams.arguments import LINE, PROSE, Arguments, WaitSeconds
 from streams.facts import Origin
@@ -124,6 +124,9 @@ class GateArguments(GateRequest):
     commit: Commit
     clean: bool = Field(description="Whether the tree matched the commit, before and after the run.")
     tests: ReportCounts | None = None
+    work_not_found: Annotated[list[NodeId], Field(max_length=MAX_NODES)] = Field(
+        [], description="Earlier nodes whose commits were not found in this one."
+    )
 
 
 class Saved(BaseModel):
@@ -240,6 +243,12 @@ class NodeStatus(BaseModel):
     origin: Origin | None
     reason: str | None
     expires_at: datetime | None
+
+
+class GateCheck(NodeStatus):
+    builds_on: dict[str, list[str]] = Field(
+        description="By earlier node, the commits that a run should hold."
+    )
 
 
 class Awaited(BaseModel):

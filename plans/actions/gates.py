@@ -34,6 +34,23 @@ def check_request(principal: Principal, node: Standing, request: GateRequest) ->
     require_unblocked(node)
 
 
+def earlier_commits(principal: Principal, board: Board, request: GateRequest) -> dict[str, list[str]]:
+    """Those of the nodes before a gate, in the run's repository, back to the last merged pull request."""
+    repository = request.repository and find_repository(principal, request.repository)
+    commits, needed = {}, set(board.node(request.node).spec.needs)
+    for key, node in reversed(board.nodes.items()):
+        if key not in needed:
+            continue
+        evidence = node.finding.evidence if node.finding and node.spec.repository in ("", repository) else {}
+        if merge := evidence.get("merge_commit_sha"):
+            commits[key] = [merge]
+            continue
+        if evidence.get("commits"):
+            commits[key] = evidence["commits"]
+        needed.update(node.spec.needs)
+    return commits
+
+
 def record_run(principal: Principal, arguments: GateArguments) -> Board:
     board = board_to_change(principal, arguments.plan)
     node = board.node(arguments.node)
@@ -44,11 +61,14 @@ def record_run(principal: Principal, arguments: GateArguments) -> Board:
         )
     faults = _faults(arguments)
     counted = f", with {arguments.tests.passed} passed" if arguments.tests else ""
+    missing = [key for key in arguments.work_not_found if key in board.nodes]
     outcome = (
         f"Failed at {arguments.commit[:7]}: {'; '.join(faults)}."
         if faults
         else f"Passed at {arguments.commit[:7]}{counted}."
     )
+    if missing:
+        outcome += f" The work of {', '.join(missing)} was not found in that commit."
     fact = (GateObserved if node.spec.run else GateAsserted)(
         node=arguments.node,
         state="failed" if faults else "done",

@@ -89,7 +89,7 @@ def _show(options: Namespace) -> None:
 
 
 def gate(parser: ArgumentParser) -> Run:
-    parser.usage = "stoat gate [-h] [--report FILE] [--json] PLAN/NODE -- COMMAND ..."
+    parser.usage = "stoat gate [-h] [--report FILE] [--without NODE] [--json] PLAN/NODE -- COMMAND ..."
     parser.add_argument("target", metavar="PLAN/NODE")
     parser.epilog = "COMMAND runs at the root of this checkout. Exits 0 if the gate passes."
     parser.set_defaults(command=[])
@@ -101,6 +101,13 @@ def gate(parser: ArgumentParser) -> Run:
         default=[],
         metavar="FILE",
         help="a JUnit or TRX file that the command writes, or a quoted pattern; may be repeated",
+    )
+    parser.add_argument(
+        "--without",
+        action="append",
+        default=[],
+        metavar="NODE",
+        help="run although HEAD lacks this earlier node's commits; the evidence says so",
     )
     add_json_option(parser)
 
@@ -117,6 +124,7 @@ def gate(parser: ArgumentParser) -> Run:
             {"plan": slug, "node": key},
             command,
             options.report,
+            without=options.without,
             quiet=options.json,
         )
         origin = "reported by this client" if result["origin"] == "observed" else result["origin"]

@@ -12,6 +12,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, git_text
 from stoat_client.output import warn
+from stoat_client.plans.earlier_work import require_earlier_work
 from stoat_client.plans.reports import count_tests
 from stoat_client.text import shortened
 
@@ -19,14 +20,22 @@ _NOT_FOUND = 127  # as a shell exits
 
 
 def run_gate(
-    server: Server, checkout: Checkout, node: Json, command: list[str], reports: Sequence[str], *, quiet: bool
+    server: Server,
+    checkout: Checkout,
+    node: Json,
+    command: list[str],
+    reports: Sequence[str],
+    *,
+    without: Sequence[str],
+    quiet: bool,
 ) -> Json:
     """`node` holds `plan` and `node`. With `quiet`, the command's output goes to standard error."""
     root = checkout.root
     request = {**node, "command": command, "repository": checkout.repository}
-    server.call("check_gate", request)
+    gate = server.call("check_gate", request)
     if not (commit := git_text(root, "rev-parse", "--verify", "HEAD")):
         raise StoatError("A gate judges a commit, and this checkout has none yet.")
+    unconfirmed = require_earlier_work(checkout, gate["builds_on"], without)
     earlier = _written_at(root, reports)
     tracked, untracked = changed_files(root)
     dirty = tracked + [name for name in untracked if (root / name).resolve() not in earlier]
@@ -38,6 +47,8 @@ def run_gate(
     if dirty:
         warn(f"stoat: these differ from the commit: {shortened(', '.join(dict.fromkeys(dirty)), 400)}")
     run: Json = {"exit_code": exit_code, "commit": commit, "clean": not dirty}
+    if unconfirmed:
+        run["work_not_found"] = unconfirmed
     if reports:
         fresh = [path for path, written in _written_at(root, reports).items() if earlier.get(path) != written]
         run["tests"] = _counts(fresh, reports)

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stoat_client.errors import StoatError
-from stoat_client.git import Checkout, git, git_text
+from stoat_client.git import Checkout, GitError, checked_git, git, git_text
 from stoat_client.home import home
-from stoat_client.output import warn
 from stoat_client.plans.gates import changed_files
 
 _FETCHED = "refs/stoat/base"
@@ -51,13 +50,14 @@ class Worktree:
     def _base(self, base: str | None) -> str:
         root, remote = self.clone.root, self.clone.remote
         if base is None and remote:
-            if (
-                git(root, "fetch", "--quiet", "--no-write-fetch-head", "--", remote, f"+HEAD:{_FETCHED}")
-                is None
-            ):
-                warn(f"stoat: {remote} cannot be fetched, so work starts from HEAD in {root}.")
-            else:
-                base = _FETCHED
+            try:
+                checked_git(
+                    root, "fetch", "--quiet", "--no-write-fetch-head", "--", remote, f"+HEAD:{_FETCHED}"
+                )
+            except GitError as error:
+                # HEAD may be an unfinished branch, and the last fetch may lack a merge that was awaited.
+                raise StoatError(f"{error}\nMend that, or say where work starts with --base.") from None
+            base = _FETCHED
         if commit := git_text(
             root, "rev-parse", "--verify", "--end-of-options", f"{base or 'HEAD'}^{{commit}}"
         ):

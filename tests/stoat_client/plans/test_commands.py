@@ -83,6 +83,25 @@ def test_a_plans_words_stay_text_in_mermaid(team, owner):
     ]
 
 
+def test_a_gate_does_not_run_on_a_commit_that_lacks_the_work_before_it(team, owner, checkout):
+    plan = WorkedPlan(
+        team, owner, "id: build, kind: task", "id: tests, kind: gate, run: 'true', needs: [build]"
+    )
+    checkout.git("switch", "--quiet", "--create", "feature")
+    commit = checkout.commit({"src/app.txt": "two"})
+    plan.call("report_node", "build", claim=plan.claim("build"), note="Over", commits=[commit], done=True)
+    checkout.git("switch", "--quiet", "main")
+
+    refused = checkout.stoat("gate", "ship/tests", "--", "true")
+
+    assert ("HEAD lacks the work of 'build'" in refused.stderr, plan.statuses()["tests"]) == (True, "ready")
+    checkout.stoat("gate", "ship/tests", "--without", "build", "--", "true")
+    assert "The work of build was not found" in plan.node("tests")["reason"]
+    checkout.commit({"src/app.txt": "two", "squashed-with.txt": "more"})
+    assert checkout.stoat("gate", "ship/tests", "--", "true").returncode == 0
+    assert "not found" not in plan.node("tests")["reason"]
+
+
 def test_a_gate_runs_its_own_command_at_the_root_and_records_the_commit(team, owner, checkout):
     plan = WorkedPlan(team, owner, f"id: tests, kind: gate, repository: {CORE}, run: sh check.sh -- -x")
     other = checkout.stoat("gate", "ship/tests", "--", "touch", "ran")

@@ -148,6 +148,30 @@ def test_a_worker_whose_claim_is_taken_away_is_ended(team, owner, clone, tmp_pat
     assert "its claim was lost" in run.output
 
 
+def test_no_work_starts_from_head_because_the_remote_cannot_be_fetched(team, owner, clone):
+    plan = WorkedPlan(team, owner, f"id: a, {TASK}")
+    (clone.home / "remote.git").rename(clone.home / "gone.git")
+
+    done = clone.stoat("run-plan", "ship", "--attempts", "1", "--", "true")
+
+    assert (done.returncode, "--base" in done.stdout, plan.events("NodeClaimed")) == (1, True, [])
+
+
+def test_a_node_with_no_repository_follows_the_work_before_it_and_is_never_given_a_clone_at_random(
+    team, owner, clone, make_checkout, tmp_path
+):
+    console = clone_of(make_checkout, owner, CONSOLE)
+    nodes = (f"id: a, {TASK}", "id: after, kind: task, needs: a", "id: alone, kind: task")
+    plan = WorkedPlan(team, owner, *nodes, f"id: b, {TASK}")
+    plan.complete("a")
+    clones = ("--checkout", str(console.folder), "--checkout", str(clone.folder))
+
+    preview = json.loads(clone.stoat("run-plan", "ship", "--dry-run", "--json", *clones, cwd=tmp_path).stdout)
+
+    folders = {node["id"]: node["worktree"] and Path(node["worktree"]).parent for node in preview["nodes"]}
+    assert (folders["after"], folders["alone"]) == (folders["b"], None)
+
+
 def test_a_worker_that_hangs_is_ended_in_time(team, owner, clone):
     WorkedPlan(team, owner, f"id: a, {TASK}")
 
