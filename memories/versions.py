@@ -98,7 +98,3 @@ class MemoryState:
     @property
     def anchor_versions(self) -> list[int]:
         return [self.anchored_at, *self.confirmations] if self.anchored_at else []
-
-
-def state_at(memory_id: UUID, version: int) -> MemoryState:
-    return MemoryState.after(outlines(Event.objects.filter(stream=memory_id, version__lte=version)))

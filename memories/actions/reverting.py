@@ -12,7 +12,7 @@ from memories.events import MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
-from memories.versions import MemoryState, state_at
+from memories.versions import MemoryState, outlines
 from streams.facts import fact_of
 from streams.models import Event
 from streams.principal import Principal
@@ -37,7 +37,8 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
 def _revision_to_version(principal: Principal, memory: Memory, version: int) -> MemoryRevised | None:
     if version > memory.version:
         raise NotFound(f"this memory's versions are 1 to {memory.version}.", field="version")
-    present, earlier = state_at(memory.id, memory.version), state_at(memory.id, version)
+    history = list(outlines(Event.objects.filter(stream=memory.id)))
+    present, earlier = MemoryState.after(history), MemoryState.after(history[:version])
     revision = revision_between(principal, memory, present, earlier)
     if revision and memory.immutable:
         raise Conflict(f"'{memory.slug}' is immutable. Withdraw its confirmations instead.", field="slug")

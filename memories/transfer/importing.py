@@ -63,7 +63,10 @@ def _importer(principal: Principal, step: ImportedStep) -> Principal:
 
 def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
     arguments = RecordArguments.parse({**step.arguments, "idempotency_key": step.key})
-    if known := _imported_before(principal, step, arguments):
+    known = _imported_before(principal, step, arguments)
+    if known and known.redacted:
+        raise Conflict("this memory was redacted in Stoat, and is not brought back.")
+    if known:
         if step.follows_source:
             return _follow_source(principal, known, arguments)
         return StepOutcome(outcome="present", slug=known.slug, latest=latest_steps(known))
@@ -84,7 +87,11 @@ def _imported_before(principal: Principal, step: ImportedStep, arguments: Record
     if by_key or not (arguments.slug and step.at):
         return by_key
     namesake = memories.filter(slug=arguments.slug).first()
-    return namesake if namesake and versions_named(namesake, step.type, step.at).exists() else None
+    if namesake and versions_named(namesake, step.type, step.at).exists():
+        return namesake
+    # Redaction took its slug, but not the microsecond at which it was recorded here. The range has an index.
+    tombstones = memories.filter(slug__range=("redacted-", "redacted."), redacted=True)
+    return tombstones.filter(created_at=step.at).exclude(author__has_key="imported").first()
 
 
 def _follow_source(principal: Principal, memory: Memory, arguments: RecordArguments) -> StepOutcome:

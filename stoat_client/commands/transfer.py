@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from tqdm import tqdm
 
@@ -14,6 +15,7 @@ from stoat_client.transfer import exporting, histories
 from stoat_client.transfer.drafts import Destination, Draft, Skipped
 from stoat_client.transfer.reading import read
 from stoat_client.transfer.sending import send
+from stoat_client.transfer.spool import spooled
 
 
 def import_(parser: ArgumentParser) -> Run:
@@ -35,12 +37,14 @@ def import_(parser: ArgumentParser) -> Run:
 
     def run(options: Namespace) -> int:
         server = Server.current()
-        items = list(tqdm(read(options.path, _destination(options)), "Reading", disable=None, leave=False))
-        drafts = [item for item in items if isinstance(item, Draft)]
-        _place_the_rest(drafts, options)
-        steps = len(drafts) + (0 if options.dry_run else sum(len(draft.later) for draft in drafts))
-        with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
-            report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
+        with TemporaryFile() as spool:
+            reading = tqdm(read(options.path, _destination(options)), "Reading", disable=None, leave=False)
+            items = [spooled(item, spool) for item in reading]
+            drafts = [item for item in items if isinstance(item, Draft)]
+            _place_the_rest(drafts, options)
+            steps = sum(1 + len(draft.later) for draft in drafts)
+            with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
+                report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
         skipped = [item._asdict() for item in (*items, *report.skipped) if isinstance(item, Skipped)]
         show(options, {"dry_run": options.dry_run, **asdict(report), "skipped": skipped}, _import_lines)
         if skipped and not (report.added or report.updated or report.present):

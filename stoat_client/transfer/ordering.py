@@ -37,7 +37,8 @@ def still_to_send(first: Json, later: list[Json], latest: Sequence[Json]) -> lis
     """The steps after the last one that the memory is known to have. None if the memory is further on."""
     if not latest:
         return later
-    numbers = {_name(step): number for number, step in enumerate([first, *later]) if step.get("at")}
+    steps = [{**first, "type": "MemoryRecorded"}, *later]
+    numbers = {_name(step): number for number, step in enumerate(steps) if step.get("at")}
     found = [stored for stored in latest if _name(stored) in numbers]
     if not found:
         return [step for step in later if not step.get("at")]
@@ -51,7 +52,7 @@ def _name(step: Json) -> tuple[str, datetime | None, int]:
         at = datetime.fromisoformat(step["at"])
     except (TypeError, ValueError):
         at = None  # the server says what is wrong with it
-    return str(step["type"]), at, step["occurrence"]
+    return str(step["type"]), at, step.get("occurrence", 1)
 
 
 def turns_of(steps: Sequence[Json]) -> list[Turn]:

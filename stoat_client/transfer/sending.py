@@ -10,6 +10,7 @@ from stoat_client.connection import MAX_REQUEST_BYTES, Json, Server
 from stoat_client.errors import Refused
 from stoat_client.transfer.drafts import Draft, Skipped
 from stoat_client.transfer.ordering import Turn, interleaved, still_to_send
+from stoat_client.transfer.spool import loaded
 
 # Small, so that no request keeps the server busy for long.
 _BATCH_STEPS = 10
@@ -41,8 +42,8 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
             arrived.append((draft, result))
         else:
             report.skipped.append(Skipped(draft.source, result["reason"]))
-    histories = [] if dry_run else [_later_steps(draft, result, slugs, report) for draft, result in arrived]
-    for index, step, result in _replay(server, histories):
+    histories = [_later_steps(draft, result, slugs, report) for draft, result in arrived]
+    for index, step, result in _foresee(histories) if dry_run else _replay(server, histories):
         on_step()
         if result["outcome"] == "skipped":
             report.skipped.append(Skipped(f"{arrived[index][0].source}, {step['type']}", result["reason"]))
@@ -67,6 +68,16 @@ def _later_steps(draft: Draft, arrival: Json, slugs: dict[str, str | None], repo
     return steps
 
 
+def _foresee(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
+    """For a dry run: a step of an export that the memory lacks would update it."""
+    for index, step, _ in interleaved(histories):
+        yield (
+            index,
+            step,
+            {"outcome": "updated" if step.get("at") else "present", "slug": step["arguments"]["slug"]},
+        )
+
+
 def _replay(server: Server, histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
     """Each step's outcome. A standing link that is refused is tried again when the passing ones are gone."""
     ordered = list(interleaved(histories))
@@ -85,7 +96,8 @@ def _replay(server: Server, histories: Sequence[Sequence[Json]]) -> Iterator[tup
 def _results(server: Server, steps: Iterable[Json], dry_run: bool) -> Iterator[Json]:
     batch: list[Json] = []
     size = 0
-    for step in steps:
+    for planned in steps:
+        step = {**planned, "arguments": loaded(planned["arguments"])}
         step_size, slug = len(json.dumps(step)) + 1, step["arguments"].get("slug")
         # A request takes one step for each memory.
         repeats = slug and any(other["arguments"].get("slug") == slug for other in batch)

@@ -36,11 +36,12 @@ class PastToken(NamedTuple):
 
 @dataclass(frozen=True)
 class Writes:
-    """What a token, a session, or one token's session did since a time."""
+    """What a token, a session, or one token's session did in a time."""
 
     token: PastToken | None
     session: str
     since: datetime
+    until: datetime | None
 
     @property
     def writer(self) -> str:
@@ -49,6 +50,8 @@ class Writes:
 
     def events(self) -> QuerySet[Event]:
         events = Event.objects.filter(at__gte=self.since)
+        if self.until:
+            events = events.filter(at__lt=self.until)
         if self.token:
             events = events.filter(actor__token=self.token.id)
         return events.filter(session=self.session) if self.session else events
@@ -90,13 +93,15 @@ def past_tokens() -> list[PastToken]:
     return [PastToken(data["token"], data["name"], data["email"], at) for data, at in rows]
 
 
-def find_writes(token: str, session: str, since: datetime) -> Writes:
+def find_writes(token: str, session: str, since: datetime, until: datetime | None = None) -> Writes:
     """`token` is an id, or a name, which means the newest token of that name that wrote in that time."""
     if not (token or session):
         raise Invalid("give a token, a session or both.", field="token")
+    if until and until <= since:
+        raise Invalid("must be later than since.", field="until")
     if not token:
-        return Writes(None, session, since)
-    named = [Writes(past, session, since) for past in past_tokens() if token in (past.id, past.name)]
+        return Writes(None, session, since, until)
+    named = [Writes(past, session, since, until) for past in past_tokens() if token in (past.id, past.name)]
     if not named:
         raise NotFound("the team has never had an agent's token with this id or name.", field="token")
     return next((writes for writes in named if writes.events().exists()), named[0])

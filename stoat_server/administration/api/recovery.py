@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -37,6 +36,7 @@ class Writes(Given):
     )
     session = fields.CharField(default="")
     since = fields.DateTimeField()
+    until = fields.DateTimeField(default=None, help_text="Such as when the token was rotated. Default: now.")
 
 
 class RecoveryQuery(Writes):
@@ -58,19 +58,11 @@ class NewRecovery(Writes):
 @extend_schema(tags=["recovery"])
 class Recoveries(AdminView):
     @endpoint("preview_recovery", Access.ADMIN, takes=RecoveryQuery, gives=Recovery())
-    def get(self, principal: Principal, token: str, session: str, since: datetime, after: str) -> Any:
+    def get(self, principal: Principal, after: str, **writes: Any) -> Any:
         """What a token or a session changed since a time."""
-        return preview_recovery(principal, find_writes(token, session, since), after)
+        return preview_recovery(principal, find_writes(**writes), after)
 
     @endpoint("recover", Access.ADMIN, takes=NewRecovery, gives=Recovery())
-    def post(
-        self,
-        principal: Principal,
-        token: str,
-        session: str,
-        since: datetime,
-        position: int | None,
-        only: list[str] | None,
-    ) -> Any:
+    def post(self, principal: Principal, position: int | None, only: list[str] | None, **writes: Any) -> Any:
         """Undoes what the preview lists under `to_archive` and `to_restore`."""
-        return recover(principal, find_writes(token, session, since), position, only)
+        return recover(principal, find_writes(**writes), position, only)

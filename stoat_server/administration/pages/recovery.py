@@ -6,43 +6,69 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.http import urlencode
 
 from accounts.queries import live_tokens
-from accounts.views.access import TeamRequest, cleaned, refusals_told, show_on, team_page
-from stoat_server.administration.recovery import Writes, find_writes, past_tokens, preview_recovery, recover
+from accounts.views.access import TeamRequest, refusals_told, show_on, team_page
+from stoat_server.administration.recovery import (
+    Recovery,
+    Writes,
+    find_writes,
+    past_tokens,
+    preview_recovery,
+    recover,
+)
 from streams.principal import Access, Principal
 from streams.refusals import Invalid, NotFound
+
+_TIME_INPUT = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 
 
 class WritesForm(forms.Form):
     token = forms.CharField(required=False, widget=forms.Select)
     session = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "Any session"}))
     since = forms.DateTimeField(
-        label="Since (UTC)",
-        initial=lambda: timezone.now() - timedelta(days=1),
-        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+        label="Since (UTC)", initial=lambda: timezone.now() - timedelta(days=1), widget=_TIME_INPUT
+    )
+    until = forms.DateTimeField(
+        label="Until (UTC)",
+        required=False,
+        widget=_TIME_INPUT,
+        help_text="If you have rotated the token: then.",
     )
 
 
-class PreviewedForm(forms.Form):
+class PreviewedForm(WritesForm):
     position = forms.IntegerField(min_value=0, max_value=2**53)
 
 
 @team_page(Access.ADMIN)
 def recovery(request: TeamRequest, principal: Principal) -> HttpResponse:
-    """The query says whose writes. A GET previews them, and a POST undoes those that are ticked."""
+    """The query says whose writes are previewed. The page's one form previews others, or undoes these."""
     form = WritesForm(request.GET if "since" in request.GET else None, initial=request.GET.dict())
-    form.fields["token"].widget.choices = [("", "Any token"), *_token_choices()]
-    context: dict[str, object] = {"form": form}
-    if writes := _chosen_writes(form):
-        if request.method == "POST":
-            _undo_ticked(request, writes)
+    writes = _chosen_writes(form)
+    context: dict[str, object] = {}
+    if request.method == "POST":
+        posted = PreviewedForm(request.POST)
+        if "undo" not in request.POST or not writes or _chosen_writes(posted) != writes:
+            if "undo" in request.POST:
+                messages.error(request, "Nothing was undone: the fields were changed. This is their preview.")
+            query = {name: request.POST.get(name, "") for name in form.fields}
+            return redirect(f"{request.path}?{urlencode(query)}")
+        ticked = [slug for slug in request.POST.getlist("only") if "\0" not in slug]
+        with refusals_told(request):
+            messages.success(
+                request, _news(recover(principal, writes, posted.cleaned_data["position"], ticked))
+            )
             return redirect(request.get_full_path())
+        context |= {"refused": True, "ticked": ticked}
+    if writes:
         context["found"] = preview_recovery(principal, writes, request.GET.get("after", ""))
-        if writes.token:
-            form.data = {**request.GET.dict(), "token": writes.token.id}  # the address may give its name
-            context["live_token"] = live_tokens(principal).filter(id=writes.token.id).first()
-    return render(request, "administration/recovery.html", context)
+        token = writes.token.id if writes.token else None  # the address may give its name
+        form = WritesForm(initial=form.cleaned_data | {"token": token})
+        context["live_token"] = live_tokens(principal).filter(id=token).first()
+    form.fields["token"].widget.choices = [("", "Any token"), *_token_choices()]
+    return render(request, "administration/recovery.html", context | {"form": form})
 
 
 def _token_choices() -> list[tuple[str, str]]:
@@ -56,17 +82,14 @@ def _token_choices() -> list[tuple[str, str]]:
 def _chosen_writes(form: WritesForm) -> Writes | None:
     if form.is_valid():
         try:
-            return find_writes(**form.cleaned_data)
+            return find_writes(**{name: form.cleaned_data[name] for name in WritesForm.base_fields})
         except (Invalid, NotFound) as refusal:
             show_on(form, refusal)
     return None
 
 
-def _undo_ticked(request: TeamRequest, writes: Writes) -> None:
-    position = cleaned(PreviewedForm(request.POST))["position"]
-    ticked = [slug for slug in request.POST.getlist("only") if "\0" not in slug]
-    with refusals_told(request):
-        done = recover(request.principal, writes, position, ticked)
-        archived, restored = len(done.to_archive), len(done.to_restore)
-        news = f"Archived {archived} {pluralize(archived, 'memory,memories')}, and restored {restored}."
-        messages.success(request, news if archived or restored else "Nothing that is ticked is left to undo.")
+def _news(done: Recovery) -> str:
+    archived, restored = len(done.to_archive), len(done.to_restore)
+    if not (archived or restored):
+        return "Nothing that is ticked is left to undo."
+    return f"Archived {archived} {pluralize(archived, 'memory,memories')}, and restored {restored}."

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.stoat_client.transfer.test_round_trip import summary
+from tests.stoat_server.administration.conftest import Administrator
 
 
 def step(event_type, at, **arguments):
@@ -87,3 +88,28 @@ def test_a_long_history_comes_in_bounded_pages_and_arrives_whole(client, owner, 
         summary(client, tmp_path / "all.jsonl", outsider) == "3 added, 0 updated, 0 already there, 0 skipped."
     )
     assert (outsider.get("long")["version"], outsider.get("long")["body"][:2]) == (15, "14")
+
+
+def test_a_dry_run_counts_a_memory_whose_history_has_grown(bring, client, owner, tmp_path):
+    bring(line("one"), line("two"))
+    (tmp_path / "later.jsonl").write_text(line("one", step("Revised", 2021, body="Second")) + line("two"))
+
+    said = client.stoat("import", tmp_path / "later.jsonl", "--dry-run").stdout
+
+    assert ("Would update one" in said, "1 updated, 1 already" in said, owner.get("one")["version"]) == (
+        True,
+        True,
+        1,
+    )
+
+
+@pytest.mark.parametrize("name", ["all.jsonl", "folder"])
+def test_an_earlier_export_does_not_bring_a_redacted_memory_back(team, client, owner, tmp_path, name):
+    slug = owner.record("The safe opens with the name of the cat")
+    client.stoat("export", tmp_path / name)
+    admin = Administrator(team, "admin")
+    admin.call("POST", "redactions/", slug=slug, reason="Private")
+    team.work()
+
+    assert "was redacted in Stoat" in client.stoat("import", tmp_path / name).stdout
+    assert owner.refusal("get_memory", slug=slug)["status"] == 404

@@ -1,3 +1,5 @@
+import re
+
 from django.utils import timezone
 
 from accounts.actions.teams import remove_member
@@ -134,19 +136,32 @@ def test_the_page_undoes_the_ticked_rows_of_one_session_as_they_were_previewed(t
     owner.in_session("good").record("From the good session", slug="good")
     person, page = sign_in("admin"), f"/t/{team.slug}/settings/recovery/?session=bad&since=2020-01-01T00:00"
 
-    def press(preview):
-        form = {"position": preview.context["found"].position, "only": ["bad"]}
-        return person.post(page, form, follow=True)
+    def press(preview, session="bad"):
+        form = {"position": preview.context["found"].position, "only": ["bad"], "undo": ""}
+        return person.post(page, {**form, "session": session, "since": "2020-01-01T00:00:00"}, follow=True)
 
     preview = person.get(page)
     assert ("bad session" in preview.text, "good session" in preview.text) == (True, False)
+    corrected = press(preview, session="good")
+    assert ("good session" in corrected.text, archived(owner, "bad", "good")) == (True, [])
     revise(owner, "bad", tags=["seen"])
     refused = press(preview)
     assert ("changed since the preview: bad" in refused.text, archived(owner, "bad")) == (True, [])
+    assert re.findall(r'value="(\w+)" checked', refused.text) == ["bad"]
 
     assert "Archived 1 memory" in press(refused).text
     assert "Nothing that is ticked is left" in press(refused).text
     assert archived(owner, "bad", "unticked", "good") == ["bad"]
+
+
+def test_what_a_token_wrote_after_it_was_rotated_can_be_left_out(admin, owner):
+    owner.record("By the thief", slug="before")
+    rotated_at = timezone.now().isoformat()
+    owner.record("By its holder", slug="after")
+
+    admin.call("POST", "recovery/", token=owner.name, since=SINCE, until=rotated_at)
+
+    assert archived(owner, "before", "after") == ["before"]
 
 
 def test_recovery_needs_a_token_that_the_team_has_had_or_a_session(admin, owner, outsider):
