@@ -2,12 +2,13 @@
 
 import os
 import subprocess
+import zlib
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from stoat_client.errors import StoatError
-from stoat_client.remotes import repository_name
+from stoat_client.remotes import repository_name, without_host
 
 NAME_IT = (
     "Name it in each clone with `git config stoat.repository org/name`, "
@@ -33,13 +34,21 @@ def clear_hook_environment() -> None:
         os.environ.update(GIT_DIR=os.path.realpath(found["GIT_DIR"]), GIT_WORK_TREE=os.path.realpath(tree))
 
 
-def _run(folder: Path, arguments: Sequence[str], stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+def _run(
+    folder: Path, arguments: Sequence[str], stdin: bytes, timeout: float | None = None
+) -> subprocess.CompletedProcess[bytes]:
     # Optional locks would make our reads collide with the user's own git commands.
     environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "C"}
     try:
         return subprocess.run(
-            ["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=environment
+            ["git", "-C", folder, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=environment,
+            timeout=timeout,
         )
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git gave no answer in {timeout:g} seconds.") from None
     except FileNotFoundError:
         raise GitError("Stoat needs git, which is not on PATH.") from None
 
@@ -55,9 +64,11 @@ def git_text(folder: Path, *arguments: str) -> str | None:
     return None if output is None else os.fsdecode(output).removesuffix("\n")
 
 
-def checked_git(folder: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
+def checked_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,), timeout: float | None = None
+) -> bytes:
     """What git printed. Raises GitError unless its exit status is in `ok`."""
-    done = _run(folder, arguments, stdin)
+    done = _run(folder, arguments, stdin, timeout)
     if done.returncode not in ok:
         reason = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {done.returncode}"
         raise GitError(f"git fails in {folder}: {reason}")
@@ -71,6 +82,7 @@ class Checkout(NamedTuple):
     repository: str | None  # None: no remote or setting names it
     remote: str | None  # the remote that stands for the team's repository
     team: str | None = None  # `git config stoat.team`
+    source: str | None = None  # the remote's own name: a fork's differs from `repository`
 
 
 def find_checkout(folder: Path) -> Checkout | None:
@@ -96,8 +108,21 @@ def find_checkout(folder: Path) -> Checkout | None:
     settings = dict(config)
     team = settings.get("stoat.team") or None
     if named := settings.get("stoat.repository"):
-        return Checkout(root, checked_repository(named), remote, team)
-    return Checkout(root, _name_of(folder, remote, urls[remote]) if remote else None, remote, team)
+        repository = checked_repository(named)
+        sources = {name: _source_name(root, url) for name, url in urls.items()}
+        own = [name for name in sorted(sources) if without_host(sources[name]) == without_host(repository)]
+        remote = own[0] if own and remote not in own else remote
+        return Checkout(root, repository, remote, team, sources[remote] if remote else None)
+    source = _name_of(folder, remote, urls[remote]) if remote else None
+    return Checkout(root, source, remote, team, source)
+
+
+def _source_name(root: Path, url: str) -> str:
+    """A remote that is a local path has no name, so a digest tells it from others."""
+    name = repository_name(url) if ":" in url else None
+    return (
+        name or f"local-{zlib.crc32(os.fsencode(os.path.normpath(root / url.removeprefix('file://')))):08x}"
+    )
 
 
 def clones_in(folder: Path) -> list[Path]:

@@ -22,6 +22,7 @@ _UNVERIFIED = {
     "shallow_clone": "this clone is too shallow to tell",
     "sparse_checkout": "it is outside this sparse checkout",
     "submodule": "it is in a submodule",
+    "team_view_disputed": "the default branch may have changed; `stoat sync` in a clone of it settles that",
     "unreadable": "the file cannot be read or parsed",
 }
 _CARD_LISTS = {"vouched_by": "vouched for by", "superseded_by": "superseded by", "contradicts": "contradicts"}

@@ -3,7 +3,8 @@
 from accounts.actions.repositories import register_repository
 from memories.actions.stream import append_to
 from memories.anchors.baselines import Anchoring, Baseline
-from memories.anchors.checkouts import request_check, team_view_id
+from memories.anchors.checkouts import team_view_id
+from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, Finding, Verdict
 from memories.anchors.wordings import current_wording
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryFact

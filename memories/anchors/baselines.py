@@ -30,7 +30,7 @@ def _file_or_folder(text: str) -> str:
     return "." if path in ("", ".") else fingerprints.parse_target(path).path
 
 
-def _name(text: str) -> str:
+def clean_name(text: str) -> str:
     """A name that a client found. It is made safe and never refused, or one odd name would block a report."""
     return scrubbed(visible(shortened(text, 1000)).replace("\n", " "))
 
@@ -40,7 +40,7 @@ Targets = Annotated[
     list[Target], Field(max_length=MAX_ANCHORS), AfterValidator(lambda targets: list(dict.fromkeys(targets)))
 ]
 FileOrFolder = Annotated[str, AfterValidator(_file_or_folder)]
-Name = Annotated[str, AfterValidator(_name)]
+Name = Annotated[str, AfterValidator(clean_name)]
 Commit = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})?$")]  # empty before the first commit
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
 

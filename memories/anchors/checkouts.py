@@ -1,25 +1,23 @@
 """Checkouts: taking their reports, and telling them which anchors they have yet to judge."""
 
 import uuid
-from collections.abc import Collection, Mapping
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, TextField
+from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
-from memories.anchors.models import TEAM, Anchor, Checkout, Finding, Verdict
-from memories.anchors.schemas import CheckoutReport, CheckoutReported, ReportedFinding, WantedAnchor
-from memories.signals import checks_requested
+from memories.anchors import findings
+from memories.anchors.models import TEAM, Anchor, Checkout, Finding
+from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
 from streams import log, tenancy
 from streams.principal import Principal
-from streams.viewer import Viewer
 
 IDLE_LIFE = timedelta(days=7)
 MAX_CHECKOUTS = 100  # for each token; the one that was idle longest gives way
-_WANTED_PAGE = 2000
+_WANTED_PAGE, _WANTED_BYTES = 500, 500_000
 _HEARTBEAT = timedelta(minutes=1)
-_REPORTED_FIELDS = list(ReportedFinding.model_fields)
 
 
 def checkout_id(owner: str, repository: str, key: str = "") -> UUID:
@@ -51,17 +49,16 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
         return CheckoutReported(accepted=False)
     head = log.head(principal.team_id)  # first, so that an anchor added meanwhile is asked for next time
     reply = CheckoutReported()
+    deferred: list[UUID] = []
     if sent.findings or not sent.after:
-        reply.gone = store_findings(principal, checkout, sent.findings, replace_all=not sent.after)
-    if checkout.complete_at != head or not sent.after:
-        reply.gone += drop_obsolete_findings(checkout, judgeable(principal, repository))
-        lacking = unreported(principal, checkout).annotate(slug=F("memory__slug"))
-        reply.wanted = [
-            WantedAnchor(**row) for row in lacking.values(*WantedAnchor.model_fields)[:_WANTED_PAGE]
-        ]
+        reply.gone, deferred = findings.store(principal, checkout, sent.findings, replace_all=not sent.after)
+
+    if checkout.complete_at != head or not sent.after or deferred:
+        reply.gone += findings.drop_obsolete(checkout, findings.judgeable(principal, repository))
+        reply.wanted = _wanted(unreported(principal, checkout))
     now = timezone.now()
     changes = sent.model_dump(include={"name", "branch", "commit", "state"})
-    changes |= {"complete_at": None if reply.wanted else head}
+    changes |= {"complete_at": None if reply.wanted else head, "source": sent.source or sent.repository}
     if now - checkout.reported_at > _HEARTBEAT or any(
         getattr(checkout, key) != changes[key] for key in changes
     ):
@@ -70,78 +67,22 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
     return reply
 
 
-def judgeable(principal: Principal, repository: str) -> QuerySet[Anchor]:
-    return Anchor.objects.filter(Viewer.of(principal).rows("memory"), repository=repository, active=True)
-
-
 def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
     reported = Finding.objects.filter(checkout=checkout, anchor_id=OuterRef("id")).exclude(state="")
-    return judgeable(principal, checkout.repository).exclude(Exists(reported))
+    return findings.judgeable(principal, checkout.repository).exclude(Exists(reported))
 
 
-def drop_obsolete_findings(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:
-    findings = Finding.objects.filter(checkout=checkout)
-    obsolete = findings.exclude(Exists(current.filter(id=OuterRef("anchor_id"))))
-    ids = list(obsolete.values_list("anchor_id", flat=True))
-    findings.filter(anchor_id__in=ids).delete()
-    return ids
-
-
-def store_findings(
-    principal: Principal, checkout: Checkout, sent: Mapping[UUID, ReportedFinding], *, replace_all: bool
-) -> list[UUID]:
-    """Writes those that are news. Returns the ids that name no anchor for this caller to judge."""
-    memory_of = dict(
-        judgeable(principal, checkout.repository).filter(id__in=sent).values_list("id", "memory_id")
-    )
-    findings = Finding.objects.filter(checkout=checkout)
-    stored = {finding.anchor_id: finding for finding in findings.filter(anchor_id__in=memory_of)}
-    news = []
-    for anchor_id, memory_id in memory_of.items():
-        finding, before = sent[anchor_id], stored.get(anchor_id)
-        if before and all(getattr(before, name) == value for name, value in finding):
-            continue
-        held = checkout.is_team_view and finding.state != "unverified" and not finding.unreached
-        news.append(
-            Finding(
-                team_id=checkout.team_id,
-                checkout=checkout,
-                anchor_id=anchor_id,
-                memory_id=memory_id,
-                landed=held or bool(before and before.landed),
-                **dict(finding),
-            )
-        )
-    Finding.objects.bulk_create(
-        news,
-        update_conflicts=True,
-        unique_fields=["team", "checkout", "anchor_id"],
-        update_fields=[*_REPORTED_FIELDS, "landed"],
-    )
-    touched = {finding.memory_id for finding in news}
-    if replace_all:
-        left_out = findings.exclude(anchor_id__in=memory_of).exclude(state="")
-        touched.update(left_out.values_list("memory_id", flat=True))
-        left_out.update(state="", moved_to="")
-    _ask_for_check(checkout, touched)
-    return [anchor_id for anchor_id in sent if anchor_id not in memory_of]
-
-
-def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
-    if not memory_ids:
-        return
-    shared = {"team_id": checkout.team_id, "of_team_view": checkout.is_team_view, "since": timezone.now()}
-    Verdict.objects.bulk_create(
-        [Verdict(checkout=checkout, memory_id=memory_id, **shared) for memory_id in sorted(memory_ids)],
-        update_conflicts=True,
-        unique_fields=["team", "checkout", "memory"],
-        update_fields=["pending"],
-    )
-    request_check()
-
-
-def request_check() -> None:
-    checks_requested.send(Verdict, team_id=tenancy.current().team_id)
+def _wanted(lacking: QuerySet[Anchor]) -> list[WantedAnchor]:
+    """One page, which is bounded in bytes as well as in anchors."""
+    sizes = lacking.values_list("id", Length(Cast("fingerprints", TextField())))
+    page, room = [], _WANTED_BYTES
+    for anchor_id, size in sizes[:_WANTED_PAGE]:
+        page.append(anchor_id)
+        room -= size or 0
+        if room <= 0:
+            break
+    rows = Anchor.objects.filter(id__in=page).annotate(slug=F("memory__slug"))
+    return [WantedAnchor(**row) for row in rows.values(*WantedAnchor.model_fields)]
 
 
 def idle_checkouts() -> QuerySet[Checkout]:

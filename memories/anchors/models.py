@@ -55,6 +55,13 @@ class Checkout(TeamRow):
     branch = models.TextField(blank=True)
     commit = models.TextField(blank=True)
     dropped_commit = models.TextField(blank=True)  # the team view's last tip that a force-push replaced
+    # The name of the clone's remote. For the team view, that of the clone which last moved it.
+    source = models.TextField(blank=True, default="", db_default="")
+    chosen_source = models.TextField(
+        blank=True, default="", db_default=""
+    )  # another that an admin lets move the team view
+    # Set while the team view is in doubt. A later tip that contains this commit settles that.
+    disputed_by = models.TextField(blank=True, default="", db_default="")
     state = models.TextField(blank=True)  # the client's label for the findings that it has sent
     complete_at = models.BigIntegerField(null=True)  # the log position at which no anchor lacked a finding
     reported_by = models.JSONField(default=dict)

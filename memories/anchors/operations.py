@@ -9,8 +9,11 @@ from memories.anchors.schemas import (
     CheckoutName,
     CheckoutReport,
     CheckoutReported,
+    TeamViewArguments,
+    TeamViewDispute,
     TeamViewReport,
     TeamViewReported,
+    TeamViewState,
 )
 from memories.queries import access_memory
 from memories.schemas import ConfirmArguments, MemoryCard, Slug, Written
@@ -19,7 +22,7 @@ from streams.arguments import Arguments
 from streams.principal import Access, Principal
 from streams.registry import operation
 
-_STALE_PAGE = 200
+_STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 
 
 @operation("POST", "/memories/{slug}/confirm", Access.WRITE)
@@ -38,7 +41,7 @@ def report_checkout(principal: Principal, arguments: CheckoutReport) -> Checkout
         return CheckoutReported(gone=list(arguments.findings))
     reply = checkouts.report(principal, repository, arguments)
     if principal.access >= Access.WRITE and reply.accepted and not reply.wanted:
-        reply.team_view = team_view.state(principal, repository)
+        reply.team_view = team_view.state(principal, repository, arguments.source or arguments.repository)
     return reply
 
 
@@ -46,7 +49,21 @@ def report_checkout(principal: Principal, arguments: CheckoutReport) -> Checkout
 def report_team_view(principal: Principal, arguments: TeamViewReport) -> TeamViewReported:
     """Report what became of anchors at the tip of the remote default branch."""
     repository = access_repository(principal, arguments.repository)
-    return TeamViewReported(accepted=team_view.report(principal, repository, arguments))
+    return team_view.report(principal, repository, arguments)
+
+
+@operation("POST", "/checkouts/team-view/dispute", Access.WRITE, tool=False)
+def dispute_team_view(principal: Principal, arguments: TeamViewDispute) -> TeamViewReported:
+    """Say that the default branch was since seen at a commit that cannot be shown to follow the view's."""
+    repository = access_repository(principal, arguments.repository)
+    return TeamViewReported(accepted=team_view.dispute(repository, arguments))
+
+
+@operation("GET", "/checkouts/team-view/state", Access.READ, tool=False)
+def get_team_view(principal: Principal, arguments: TeamViewArguments) -> TeamViewState:
+    """Where a repository's team view stands, and whether it is disputed."""
+    repository = access_repository(principal, arguments.repository)
+    return team_view.state(principal, repository, arguments.source or arguments.repository)
 
 
 class StaleArguments(Arguments):
@@ -67,11 +84,14 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     listed = ("stale", "unverified") if arguments.unverified else ("stale",)
     suspects = queries.possibly_untrusted(principal, arguments.checkout) & current_memories(principal, places)
     page = list(suspects.filter(slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE])
+    more = len(page) == _STALE_PAGE
+    if (fitting := queries.count_within(page, _STALE_PAGE_ANCHORS)) < len(page):
+        page, more = page[:fitting], True
     return Stale(
         memories=[
             card for card in presentation.cards(principal, page, arguments.checkout) if card.trust in listed
         ],
-        next=page[-1].slug if len(page) == _STALE_PAGE else None,
+        next=page[-1].slug if more else None,
     )
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -64,6 +64,14 @@ def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet
     _, own = locate(principal, checkout)
     doubtful = Finding.objects.filter(checkout_id__in=[own] if own else []).exclude(state__in=INTACT)
     return Memory.objects.filter(id__in=doubtful.values("memory_id"))
+
+
+def count_within(memories: Sequence[Memory], anchors: int) -> int:
+    """How many of the first memories have at most that many active anchors between them. At least one."""
+    active = Anchor.objects.filter(memory__in=memories, active=True)
+    counts = dict(active.values_list("memory_id").annotate(Count("id")))
+    totals = accumulate(counts.get(memory.id, 0) for memory in memories)
+    return max(1, sum(total <= anchors for total in totals))
 
 
 def anchoring_of(principal: Principal, memories: Sequence[Memory]) -> dict[UUID, Anchored]:

@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
-from memories.anchors.baselines import Commit, Digest, Name, StoredBaseline
+from memories.anchors.baselines import Commit, Digest, Name, StoredBaseline, clean_name
 from stoat_client.fingerprints import State
 from streams.arguments import Arguments
 
@@ -14,6 +14,11 @@ Trust = Literal["trusted", "stale", "unverified", "unanchored"]
 MAX_FINDINGS = 5000
 
 _Repository = Annotated[str, Field(max_length=1000)]
+_Source = Annotated[
+    str,
+    Field(max_length=250, description="The name of the clone's remote, if that is not `repository`."),
+    AfterValidator(clean_name),
+]
 _Reason = Annotated[str, Field(pattern=r"^[a-z_]{0,40}$")]  # open, since a newer client may know more
 
 
@@ -66,8 +71,9 @@ class ReportedFinding(BaseModel, frozen=True):
     state: State
     reason: _Reason = ""
     unreached: _Reason = ""
-    moved_to: Name = ""
-    changed_uses: Annotated[list[Name], Field(max_length=50)] = []
+    # Cleaned as they are stored: most of a large report is no news, and cleaning is the dear part.
+    moved_to: str = ""
+    changed_uses: Annotated[tuple[str, ...], Field(max_length=50)] = ()
 
 
 ReportedFindings = Annotated[dict[UUID, ReportedFinding], Field(max_length=MAX_FINDINGS)]
@@ -76,6 +82,7 @@ ReportedFindings = Annotated[dict[UUID, ReportedFinding], Field(max_length=MAX_F
 class CheckoutReport(Arguments):
     repository: _Repository
     id: Annotated[Digest, Field(min_length=16)]
+    source: _Source = ""
     name: Name = ""
     branch: Name = ""
     commit: Commit = ""
@@ -103,6 +110,9 @@ class TeamViewState(BaseModel):
     branch: str = ""
     commit: str = ""
     dropped_commit: str = ""
+    disputed_by: str = Field("", description="Set while it is in doubt: a commit that a later tip must hold.")
+    age_seconds: float = Field(0, description="Since the tip was reported.")
+    movable: bool = Field(True, description="Whether a clone of the caller's `source` may move it.")
     unreported: list[UUID] = []
 
 
@@ -113,19 +123,31 @@ class CheckoutReported(BaseModel):
     team_view: TeamViewState | None = Field(None, description="For a caller who may report it.")
 
 
-class TeamViewReport(Arguments):
+class TeamViewArguments(Arguments):
     repository: _Repository
+    source: _Source = ""
+
+
+class TeamViewDispute(TeamViewArguments):
+    commit: Annotated[Commit, Field(min_length=40, description="The tip as the caller last saw it.")]
+    disputes: Annotated[Commit, Field(min_length=40, description="The view's tip.")]
+
+
+class TeamViewReport(TeamViewArguments):
     branch: Annotated[Name, Field(min_length=1)]
     commit: Annotated[Commit, Field(min_length=40)]
     replaces: Commit = Field(
         "", description="The view's tip. The caller vouches that `commit` is no earlier."
     )
     forced: bool = Field(False, description="A force-push took `replaces` off the branch.")
+    settles: bool = Field(False, description="It ends a dispute: `commit` holds the view's `disputed_by`.")
+    verified: bool = Field(False, description="The remote has just named this branch and tip.")
     findings: ReportedFindings = {}
 
 
 class TeamViewReported(BaseModel):
     accepted: bool = Field(description="False if the view has another branch or tip by now.")
+    deferred: list[UUID] = Field([], description="Findings that were too many to store now. Send them again.")
 
 
 class Anchored(BaseModel):

@@ -1,25 +1,45 @@
 """The team view: the tip of a repository's default branch, as the clients with write access report it."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from accounts.events import note
-from accounts.queries import access_repository
-from memories.anchors import checkouts
+from accounts.queries import access_repository, parse_repository
+from memories.anchors import checkouts, findings, sources
 from memories.anchors.events import TeamViewReset
-from memories.anchors.models import TEAM, Checkout, Finding
-from memories.anchors.schemas import MAX_FINDINGS, TeamViewReport, TeamViewState
+from memories.anchors.models import TEAM, Checkout, Finding, Verdict
+from memories.anchors.schemas import (
+    MAX_FINDINGS,
+    TeamViewDispute,
+    TeamViewReport,
+    TeamViewReported,
+    TeamViewState,
+)
 from streams import log
 from streams.principal import Access, Principal
 from streams.tenancy import writing
 
+# With no word for this long from any clone that may move the view, the repository has probably moved.
+_DESERTED_AFTER = timedelta(days=3)
 
-def state(principal: Principal, repository: str) -> TeamViewState:
+
+def state(principal: Principal, repository: str, source: str) -> TeamViewState:
+    """The view as a clone of `source` needs to know it."""
     view = Checkout.objects.filter(id=checkouts.team_view_id(repository)).first()
-    if view is None:
+    view = view or Checkout(repository=repository, reported_at=timezone.now())
+    if sources.takes_over(view, source):
         return TeamViewState()
-    known = TeamViewState(branch=view.branch, commit=view.commit, dropped_commit=view.dropped_commit)
+    known = TeamViewState(
+        branch=view.branch,
+        commit=view.commit,
+        dropped_commit=view.dropped_commit,
+        disputed_by=view.disputed_by,
+        age_seconds=(timezone.now() - view.reported_at).total_seconds(),
+        movable=sources.may_move(view, source),
+    )
     head = log.head(principal.team_id)
-    if view.commit and view.complete_at != head:
+    if view.commit and view.complete_at != head and principal.access >= Access.WRITE:
         known.unreported = list(
             checkouts.unreported(principal, view).values_list("id", flat=True)[:MAX_FINDINGS]
         )
@@ -28,29 +48,80 @@ def state(principal: Principal, repository: str) -> TeamViewState:
     return known
 
 
-def report(principal: Principal, repository: str, sent: TeamViewReport) -> bool:
-    """The server has no git graph, so a report counts only if it names the tip that it replaces."""
-    view = checkouts.locked_checkout(TEAM, repository)
-    if view.branch not in ("", sent.branch) or view.commit not in (sent.replaces, sent.commit):
-        return False
+def report(principal: Principal, repository: str, sent: TeamViewReport) -> TeamViewReported:
+    """The server has no git graph, so a report counts only if it names the tip that it replaces.
+
+    Any clone that has the view's own commit may add findings for it, since a commit is the same in a fork.
+    """
+    view, source = checkouts.locked_checkout(TEAM, repository), sent.source or sent.repository
+    if sources.takes_over(view, source):
+        _forget(view)
     moves = view.commit != sent.commit
-    if moves:
-        view.dropped_commit = view.commit if sent.forced else view.dropped_commit
+    if (
+        view.commit not in (sent.replaces, sent.commit)
+        or (view.branch not in ("", sent.branch) and not sent.verified)
+        or ((moves or sent.verified or sent.settles) and not sources.may_move(view, source))
+    ):
+        return TeamViewReported(accepted=False)
+    if moves and sent.forced:
+        view.dropped_commit = view.commit
+    if moves or sent.verified:
         view.branch, view.commit, view.reported_at = sent.branch, sent.commit, timezone.now()
+        view.source = source
+    if sent.settles and view.disputed_by:
+        _set_dispute(view, "")
     view.reported_by, view.complete_at = principal.actor.model_dump(mode="json"), None
     view.save()
-    checkouts.drop_obsolete_findings(view, checkouts.judgeable(Principal.server(view.team_id), repository))
-    checkouts.store_findings(principal, view, sent.findings, replace_all=moves)
+    findings.drop_obsolete(view, findings.judgeable(Principal.server(view.team_id), repository))
+    stored = findings.store(principal, view, sent.findings, replace_all=moves)
+    return TeamViewReported(accepted=True, deferred=stored.deferred)
+
+
+def dispute(repository: str, sent: TeamViewDispute) -> bool:
+    """Leaves every anchor unverified in the view, until a report settles where the branch is."""
+    view = checkouts.locked_checkout(TEAM, repository)
+    if view.commit != sent.disputes:
+        return False
+    if sources.may_move(view, sent.source or sent.repository):
+        _set_dispute(view, sent.commit)
+    elif _is_deserted(view):
+        _set_dispute(view, view.commit)  # a fork's commit may never arrive, so any later tip settles this
+    else:
+        return False
     return True
 
 
-def reset_team_view(principal: Principal, repository: str, branch: str = "") -> None:
-    """Forgets the tip, so that any report counts next. With no `branch`, that report names the branch."""
+def _is_deserted(view: Checkout) -> bool:
+    recent = Checkout.objects.filter(
+        repository=view.repository, reported_at__gt=timezone.now() - _DESERTED_AFTER
+    )
+    return not any(
+        sources.may_move(view, source) for source in recent.values_list("source", flat=True).distinct()
+    )
+
+
+def _set_dispute(view: Checkout, commit: str) -> None:
+    view.disputed_by = commit
+    view.save(update_fields=["disputed_by"])
+    findings.check_again(Verdict.objects.filter(checkout=view))
+
+
+def _forget(view: Checkout) -> None:
+    view.branch = view.commit = view.dropped_commit = view.disputed_by = view.source = ""
+    Finding.objects.filter(checkout=view).delete()
+    findings.check_again(Verdict.objects.filter(checkout=view))
+
+
+def reset_team_view(principal: Principal, repository: str, branch: str = "", remote: str = "") -> None:
+    """Forgets the tip, so that any report counts next. With no `branch`, that report names the branch.
+
+    Clones of `remote` may move the view from then on, as those of the repository's own name do.
+    """
     principal.require(Access.ADMIN)
     with writing(principal.team_id):
         view = checkouts.locked_checkout(TEAM, access_repository(principal, repository))
-        view.branch, view.commit, view.dropped_commit = branch.strip(), "", ""
+        _forget(view)
+        view.branch = branch.strip()
+        view.chosen_source = parse_repository(remote, field="remote") if remote.strip() else ""
         view.save()
-        checkouts.store_findings(principal, view, {}, replace_all=True)
-        Finding.objects.filter(checkout=view).delete()
         note(principal, TeamViewReset(repository=view.repository, branch=view.branch))

@@ -83,10 +83,11 @@ class Evidence:
         """The baseline that fits best. It counts as a whole: halves of two never add up to trust."""
         anchors = self.anchors[memory_id]
         view = team_view_id(anchors[0].repository)
+        disputed = checkout == view and view in self.checkouts and bool(self.checkouts[view].disputed_by)
         here, on_default_branch = self._findings[checkout], self._findings[view]
         if self._at_same_commit(checkout, view):
             here = {
-                row.id: _deepened(here[row.id], on_default_branch.get(row.id))
+                row.id: _completed(here[row.id], on_default_branch.get(row.id))
                 for row in anchors
                 if row.id in here
             }
@@ -95,7 +96,8 @@ class Evidence:
             baseline = list(rows)
             shown = [_shown(anchor, here.get(anchor.id), on_default_branch) for anchor in baseline]
             candidates.append(Weighed(baseline[0], shown))
-        return max(candidates, key=_fit)
+        best = max(candidates, key=_fit)
+        return best._replace(anchors=list(map(_disputed, best.anchors))) if disputed else best
 
     def _at_same_commit(self, checkout: UUID | None, view: UUID) -> bool:
         if checkout not in self.checkouts or view not in self.checkouts:
@@ -103,13 +105,19 @@ class Evidence:
         return self.checkouts[checkout].commit == self.checkouts[view].commit
 
 
-def _deepened(finding: Finding, in_team_view: Finding | None) -> Finding:
-    """Where a shallow clone cannot tell whether code ever arrived, the team view of its commit may."""
-    if finding.unreached != "shallow_clone" or not in_team_view or in_team_view.state not in DRIFTED:
+def _disputed(anchor: ShownAnchor) -> ShownAnchor:
+    if anchor.reason == "no_baseline":
+        return anchor
+    return ShownAnchor(target=anchor.target, state="unverified", reason="team_view_disputed")
+
+
+def _completed(finding: Finding, in_team_view: Finding | None) -> Finding:
+    """Where a clone's history is cut short or rewritten, the view of its commit knows if the code arrived."""
+    if not finding.unreached or not in_team_view or in_team_view.state not in DRIFTED:
         return finding
-    deepened = copy(finding)
-    deepened.unreached, deepened.landed = in_team_view.unreached, in_team_view.landed
-    return deepened
+    completed = copy(finding)
+    completed.unreached, completed.landed = in_team_view.unreached, in_team_view.landed
+    return completed
 
 
 def _fit(weighed: Weighed) -> tuple[bool, bool, float, bool, int]:

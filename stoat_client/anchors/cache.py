@@ -50,7 +50,7 @@ class Ledger:
     def progress(self) -> object:
         """Differs once there is something worth saving, and is far quicker to tell than the saved form."""
         where = [self.here.get(key) for key in ("commit", "branch", "uncommitted")]
-        return self.state, self.judged, len(self.anchors), dict(self.files), where
+        return self.state, self.judged, len(self.anchors), dict(self.files), where, self.team.get("weighed")
 
     def forget(self, anchor_ids: list[str]) -> None:
         for table in (self.anchors, self.here["entries"], self.team["entries"]):

@@ -79,16 +79,16 @@ class History:
     def is_shallow(self) -> bool:
         return self.one("rev-parse", "--is-shallow-repository") == "true"
 
+    def parents(self, commit: str) -> list[str]:
+        """As the commit itself names them, so also those that a shallow clone lacks."""
+        found = self._object(commit) if self.has(commit) else None
+        headers = found[2].partition(b"\n\n")[0] if found else b""
+        return [parent.decode() for parent in _PARENT.findall(headers)]
+
     def _parents_cut_off(self, commit: str) -> set[str]:
-        """The oldest commits of a shallow clone still name their parents, which the clone lacks."""
-        parents = set()
-        for oldest in (
-            self.ask("rev-list", "--max-parents=0", commit, "--") if commit and self.is_shallow else ()
-        ):
-            if found := self._object(oldest):
-                headers = found[2].partition(b"\n\n")[0]
-                parents.update(parent.decode() for parent in _PARENT.findall(headers))
-        return parents
+        """The commits that a shallow clone's history of `commit` stops just short of."""
+        oldest = self.ask("rev-list", "--max-parents=0", commit, "--") if commit and self.is_shallow else []
+        return {parent for one in oldest for parent in self.parents(one)}
 
     def source(self, commit: str, path: str) -> Source | None:
         """For a search through history, to which a file that is out of sight is as good as absent."""

@@ -6,20 +6,24 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from stoat_client.anchors import reviews
+from stoat_client.anchors import default_branch, reviews
 from stoat_client.anchors.cache import Ledger, open_ledger, turn_to_sync
-from stoat_client.anchors.default_branch import reportable_tip
+from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
 from stoat_client.errors import StoatError, Unreachable
 from stoat_client.fingerprints.digests import digest
-from stoat_client.git import NAME_IT, Checkout
+from stoat_client.git import NAME_IT, Checkout, GitError
 
 _BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a server that was given less is not to blame for a timeout
 _TURN_SECONDS = 10
+FOLLOWS_ANOTHER = (
+    "This clone is of {source}, and only a clone of the repository itself moves the team view. In a fork, "
+    "add the repository as the remote `upstream`. If it has moved, an admin names its new remote in Settings."
+)
 
 
 class OutOfTime(StoatError):
@@ -31,11 +35,17 @@ class Synced(NamedTuple):
     commit: str
     branch: str
     ledger: Ledger
-    team_view: Json | None  # its branch and commit, if this token may report it
+    team_view: Json | None  # as the server has it, if this token may report it
 
 
-def sync(server: Server, checkout: Checkout, seconds: float | None = None) -> Synced:
-    """Raises OutOfTime if the checkout is not reported within `seconds`. The next sync goes on from there."""
+def sync(
+    server: Server, checkout: Checkout, seconds: float | None = None, *, ask_remote: bool = False
+) -> Synced:
+    """Raises OutOfTime if the checkout is not reported within `seconds`. The next sync goes on from there.
+
+    With `ask_remote`, the remote settles what this clone's history cannot, and the view gains `unmoved`
+    if it could not be brought up to date.
+    """
     if not checkout.repository:
         raise StoatError(f"This checkout belongs to no repository that has a name. {NAME_IT}")
     seconds = float("inf") if seconds is None else seconds
@@ -46,7 +56,8 @@ def sync(server: Server, checkout: Checkout, seconds: float | None = None) -> Sy
         tree = WorkingTree(history, ledger.files)
         view = reporter.report_checkout(tree)
         if view and checkout.remote:
-            view = reporter.report_team_view(history, checkout.remote, view)
+            with suppress(OutOfTime):  # a later sync finishes the report
+                reporter.update_team_view(history, checkout.remote, view, ask_remote=ask_remote)
         name = {"repository": checkout.repository, "id": tree.key}
         return Synced(name, tree.commit, tree.branch, ledger, view)
 
@@ -71,7 +82,7 @@ class _Reporter(NamedTuple):
         """Until the server wants no more. Returns what it says of the team view."""
         ledger, restarts = self.ledger, 0
         about = {"id": tree.key, "commit": tree.commit, "branch": _text(tree.branch)}
-        about["name"] = _text(self.checkout.root.name)
+        about |= {"name": _text(self.checkout.root.name), "source": self.checkout.source or ""}
         while restarts < _MAX_RESTARTS:
             self._refresh(ledger.here, tree, ledger.unsent)
             if not ledger.state:
@@ -94,26 +105,76 @@ class _Reporter(NamedTuple):
                 return view
         raise StoatError("Another process keeps reporting this checkout differently. Try again.")
 
-    def report_team_view(self, history: History, remote: str, view: Json) -> Json:
-        """Returns the view as it then stands. If time runs out, a later sync finishes the report."""
-        if not (tip := reportable_tip(history, remote, view)):
-            return view
-        review = self.ledger.team
-        with suppress(OutOfTime):
+    def update_team_view(self, history: History, remote: str, view: Json, *, ask_remote: bool) -> None:
+        """Advances, confirms or disputes the view, and keeps `view` as the server then has it."""
+        tip = default_branch.tracked_tip(history, remote, view)
+        later = default_branch.proven_later(history, remote, tip, view) if view["movable"] else None
+        if later:
+            self._report_tip(history, later, view)
+        elif view["unreported"] and history.has(tip.replaces):
+            self._report_tip(history, Tip(tip.branch, tip.replaces, tip.replaces), view)
+        tip = tip._replace(replaces=view["commit"])
+        is_current = bool(tip.commit) and tip.commit == view["commit"] and not view["disputed_by"]
+        if is_current or (ask_remote and self._verify(history, remote, tip, view)):
+            return
+        if view["commit"] and not view["disputed_by"]:
+            self._dispute(history, remote, tip, view)
+
+    def _verify(self, history: History, remote: str, tip: Tip, view: Json) -> bool:
+        """Reports the tip that the remote itself names. If it cannot, it says why in `view`."""
+        if not view["movable"]:
+            view["unmoved"] = FOLLOWS_ANOTHER.format(source=self.checkout.source)
+            return False
+        if not view["commit"]:
+            view["unmoved"] = f"This clone lacks the default branch. Fetch it from {remote}, and sync again."
+            return False
+        try:
+            verified = default_branch.verified_tip(history, remote, tip)
+        except GitError as error:
+            view["unmoved"] = f"This clone's history does not show that it is the later, and {error}"
+            return False
+        if verified.commit != view["commit"] and not history.has(verified.commit):
+            view["unmoved"] = (
+                f"This clone lacks the tip of {verified.branch}. Run `git fetch {remote}`, and sync again."
+            )
+        elif not self._report_tip(history, verified, view):
+            view["unmoved"] = "Another clone moved it meanwhile. Sync again."
+        return "unmoved" not in view
+
+    def _dispute(self, history: History, remote: str, tip: Tip, view: Json) -> None:
+        """Each pair of commits is weighed once, since a clone that is behind stays so for many syncs."""
+        pair = [view["commit"], tip.commit]
+        if tip.commit == view["commit"] or self.ledger.team.get("weighed") == pair:
+            return
+        if commit := default_branch.contradicting_commit(history, remote, tip, view):
+            arguments = {"source": self.checkout.source, "commit": commit, "disputes": view["commit"]}
+            if self._call("dispute_team_view", **arguments)["accepted"]:
+                view["disputed_by"] = commit
+        self.ledger.team["weighed"] = pair
+
+    def _report_tip(self, history: History, tip: Tip, view: Json) -> bool:
+        """Returns whether the server accepted it."""
+        review, due = self.ledger.team, []
+        if history.has(tip.commit):
             self._refresh(review, CommitTree(history, tip.commit), [])
-            moves = tip.commit != tip.replaces
             # What a partial clone cannot see is left for a client that can.
-            seen = [
-                key for key, one in review["entries"].items() if one["finding"].get("reason") not in WITHHELD
-            ]
-            due = seen if moves else list(set(seen) & set(view["unreported"]))
-            while moves or due:
-                findings = _batch(review, due)
-                if not self._call("report_team_view", **tip._asdict(), findings=findings)["accepted"]:
-                    return view
-                view = {**view, "branch": tip.branch, "commit": tip.commit}
-                moves, due = False, [key for key in due if key not in findings]
-        return view
+            entries = review["entries"].items()
+            due = [key for key, entry in entries if entry["finding"].get("reason") not in WITHHELD]
+        if tip.commit == tip.replaces:
+            due = list(set(due) & set(view["unreported"]))
+        is_news = tip.commit != tip.replaces or tip.verified
+        while is_news or due:
+            findings = _batch(review, due)
+            reply = self._call(
+                "report_team_view", **tip._asdict(), source=self.checkout.source, findings=findings
+            )
+            if not reply["accepted"]:
+                return False
+            view.update(branch=tip.branch, commit=tip.commit, unreported=[])
+            if tip.settles:
+                view["disputed_by"] = ""
+            is_news, due = False, reply["deferred"] + [key for key in due if key not in findings]
+        return True
 
     def _refresh(self, review: Json, tree: Tree, news: list[str]) -> None:
         for anchor_id, is_news in reviews.refresh(review, self.ledger.anchors, tree):

@@ -36,11 +36,18 @@ def sync(parser: ArgumentParser) -> Run:
     )
     add_json_option(parser)
 
-    def run(options: Namespace) -> None:
+    def run(options: Namespace) -> int:
         server, checkout = Server.current(), _this_checkout()
         if options.watch:
             _watch(options, server, checkout)
-        show(options, _synced(server, checkout), _synced_lines)
+        summary = _synced(server, checkout, ask_remote=True)
+        show(options, summary, _synced_lines)
+        if not summary["unmoved"]:
+            return 0
+        warn(f"stoat: the team view was not moved. {summary['unmoved']}")
+        # A full clone that is behind has done its job. A shallow one is mostly CI's, there to move the view.
+        with History(checkout.root) as history:
+            return int(history.is_shallow or bool(summary["team_view"] and summary["team_view"]["disputed"]))
 
     return run
 
@@ -63,20 +70,24 @@ def _watch(options: Namespace, server: Server, checkout: Checkout) -> None:
         time.sleep(_WATCH_SECONDS)
 
 
-def _synced(server: Server, checkout: Checkout) -> Json:
+def _synced(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> Json:
     outbox.deliver(server)
-    synced = syncing.sync(server, checkout)
+    synced = syncing.sync(server, checkout, ask_remote=ask_remote)
     findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
     states = Counter("unverified" if "unreached" in finding else finding["state"] for finding in findings)
-    view = synced.team_view
+    view = synced.team_view or {}
+    shown = {
+        "branch": view.get("branch"),
+        "commit": view.get("commit"),
+        "disputed": bool(view.get("disputed_by")),
+    }
     return {
         "repository": checkout.repository,
         "branch": synced.branch or None,
         "commit": synced.commit or None,
         "anchors": dict(sorted(states.items())),
-        "team_view": {"branch": view["branch"], "commit": view["commit"]}
-        if view and view["commit"]
-        else None,
+        "team_view": shown if shown["commit"] else None,
+        "unmoved": view.get("unmoved"),
     }
 
 
@@ -84,7 +95,8 @@ def _synced_lines(summary: Json) -> Iterator[str]:
     counts = ", ".join(f"{count} {state}" for state, count in summary["anchors"].items())
     yield f"Anchors in {summary['repository']} at {rendering.revision(summary)}: {counts or 'none'}."
     if summary["team_view"]:
-        yield f"The team view is {rendering.revision(summary['team_view'])}."
+        doubt = ", and is disputed" if summary["team_view"]["disputed"] else ""
+        yield f"The team view is {rendering.revision(summary['team_view'])}{doubt}."
 
 
 def check(parser: ArgumentParser) -> Run:

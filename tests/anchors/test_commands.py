@@ -185,7 +185,7 @@ def test_sync_watch_reports_each_edit_until_it_is_interrupted(mine):
             watcher.send_signal(signal.SIGINT)
 
     assert (first["anchors"], second["anchors"]) == ({"valid": 1}, {"missing": 1})
-    assert first["team_view"] == {"branch": "main", "commit": first["commit"]}
+    assert first["team_view"] == {"branch": "main", "commit": first["commit"], "disputed": False}
     assert watcher.returncode == 130
 
 

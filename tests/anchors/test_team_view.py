@@ -86,10 +86,8 @@ def test_neither_a_clone_that_lags_nor_a_read_token_moves_the_view(mine, theirs,
 
     assert (state(owner.get(slug)), tip(owner, slug)) == ("changed", reported)
     stray = {"repository": API, "branch": "main", "commit": "a" * 40, "replaces": "b" * 40}
-    assert owner.call("report_team_view", **stray) == {"accepted": False}
-    assert owner.call("report_team_view", **stray | {"branch": "x", "replaces": reported}) == {
-        "accepted": False
-    }
+    assert not owner.call("report_team_view", **stray)["accepted"]
+    assert not owner.call("report_team_view", **stray | {"branch": "x", "replaces": reported})["accepted"]
 
 
 def test_the_view_follows_a_force_push_and_a_clone_that_missed_it_cannot_undo_that(mine, theirs, owner):

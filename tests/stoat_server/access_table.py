@@ -110,6 +110,10 @@ OPERATIONS = {
     "report_checkout": Use("read", lambda world: world.anchored() and CHECKOUT, outsider=200, elsewhere=200),
     "list_stale": Use("read", lambda world: {"checkout": CHECKOUT}, outsider=200, elsewhere=200),
     "report_team_view": Use("write", lambda world: {"repository": API, "branch": "main", "commit": COMMIT}),
+    "dispute_team_view": Use(
+        "write", lambda world: {"repository": API, "commit": COMMIT, "disputes": COMMIT}
+    ),
+    "get_team_view": Use("read", lambda world: {"repository": API}),
     "export_memories": Use("read", outsider=200, elsewhere=200),
     "import_memories": Use("write", lambda world: {"steps": []}, outsider=200, elsewhere=200),
     "await_memories": Use("read", lambda world: {"after": 0, "timeout": 0}, outsider=200, elsewhere=200),

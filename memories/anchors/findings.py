@@ -1,0 +1,120 @@
+"""Storing what clients found, with a bound on the work that one request can cause."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from memories.anchors.baselines import clean_name
+from memories.anchors.models import Anchor, Checkout, Finding, Verdict
+from memories.anchors.schemas import ReportedFinding
+from memories.signals import checks_requested
+from streams import tenancy
+from streams.principal import Principal
+from streams.viewer import Viewer
+
+_REPORTED_FIELDS = list(ReportedFinding.model_fields)
+# The cost of storing, counted in characters of a name that has to be searched for secrets.
+_REQUEST_BUDGET, _ROW_COST, _NAME_COST = 60_000, 120, 40
+
+
+class Stored(NamedTuple):
+    unknown: list[UUID]  # they name no anchor for this caller to judge
+    deferred: list[UUID]  # past the budget: they count as not reported, and are asked for again
+
+
+def judgeable(principal: Principal, repository: str) -> QuerySet[Anchor]:
+    return Anchor.objects.filter(Viewer.of(principal).rows("memory"), repository=repository, active=True)
+
+
+def drop_obsolete(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:
+    findings = Finding.objects.filter(checkout=checkout)
+    obsolete = findings.exclude(Exists(current.filter(id=OuterRef("anchor_id"))))
+    ids = list(obsolete.values_list("anchor_id", flat=True))
+    if ids:
+        obsolete.delete()
+    return ids
+
+
+def store(
+    principal: Principal, checkout: Checkout, sent: Mapping[UUID, ReportedFinding], *, replace_all: bool
+) -> Stored:
+    """Writes the findings that are news."""
+    anchors = judgeable(principal, checkout.repository).filter(id__in=sent)
+    memory_of = dict(anchors.values_list("id", "memory_id"))
+    findings = Finding.objects.filter(checkout=checkout)
+    rows = findings.filter(anchor_id__in=anchors.values("id")).values(
+        "anchor_id", "landed", *_REPORTED_FIELDS
+    )
+    earlier = {row["anchor_id"]: row for row in rows}
+    news, deferred, budget = [], [], _REQUEST_BUDGET
+    for anchor_id, memory_id in memory_of.items():
+        finding, before = sent[anchor_id], earlier.get(anchor_id, {})
+        fields = vars(finding) | {"changed_uses": list(finding.changed_uses)}
+        if fields.items() <= before.items():
+            continue
+        if budget <= 0:
+            deferred.append(anchor_id)
+            continue
+        budget -= _cost(finding)
+        held = checkout.is_team_view and finding.state != "unverified" and not finding.unreached
+        fields["moved_to"] = finding.moved_to and clean_name(finding.moved_to)
+        fields["changed_uses"] = [clean_name(name) for name in finding.changed_uses]
+        fields["landed"] = held or before.get("landed", False)
+        news.append(
+            Finding(
+                team_id=checkout.team_id,
+                checkout_id=checkout.id,
+                anchor_id=anchor_id,
+                memory_id=memory_id,
+                **fields,
+            )
+        )
+    Finding.objects.bulk_create(
+        news,
+        update_conflicts=True,
+        unique_fields=["team", "checkout", "anchor_id"],
+        update_fields=[*_REPORTED_FIELDS, "landed"],
+    )
+    _ask_for_check(checkout, {finding.memory_id for finding in news})
+    if replace_all:
+        _withdraw(checkout, findings.exclude(anchor_id__in=memory_of))
+    if outdated := [anchor_id for anchor_id in deferred if earlier.get(anchor_id, {}).get("state")]:
+        _withdraw(checkout, findings.filter(anchor_id__in=outdated))
+    return Stored([anchor_id for anchor_id in sent if anchor_id not in memory_of], deferred)
+
+
+def _cost(finding: ReportedFinding) -> int:
+    names = [name for name in (finding.moved_to, *finding.changed_uses) if name]
+    return _ROW_COST + sum(_NAME_COST + len(name) for name in names)
+
+
+def _withdraw(checkout: Checkout, findings: QuerySet[Finding]) -> None:
+    """The rows stay, since they remember whether the code ever landed."""
+    standing = findings.exclude(state="")
+    check_again(Verdict.objects.filter(checkout=checkout, memory_id__in=standing.values("memory_id")))
+    standing.update(state="", moved_to="")
+
+
+def check_again(verdicts: QuerySet[Verdict]) -> None:
+    if verdicts.update(pending=True):
+        request_check()
+
+
+def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
+    if not memory_ids:
+        return
+    shared = {"team_id": checkout.team_id, "of_team_view": checkout.is_team_view, "since": timezone.now()}
+    Verdict.objects.bulk_create(
+        [Verdict(checkout=checkout, memory_id=memory_id, **shared) for memory_id in sorted(memory_ids)],
+        update_conflicts=True,
+        unique_fields=["team", "checkout", "memory"],
+        update_fields=["pending"],
+    )
+    request_check()
+
+
+def request_check() -> None:
+    checks_requested.send(Verdict, team_id=tenancy.current().team_id)
