@@ -28,7 +28,7 @@ COMMANDS = {
     "link": ("memories", "link", "Say how one memory relates to another."),
     "unlink": ("memories", "unlink", "Remove a link."),
     "archive": ("memories", "archive", "Take a memory out of recall."),
-    "restore": ("memories", "restore", "Bring an archived memory back."),
+    "restore": ("memories", "restore", "Bring back an archived memory, or an earlier version of one."),
     "confirm": ("anchors", "confirm", "Say that a memory still holds for the code as it is here."),
     "diff": ("anchors", "diff", "Show what changed in a memory's anchored code."),
     "check": ("anchors", "check", "List the memories that are stale here. Exit 1 if there are any."),
