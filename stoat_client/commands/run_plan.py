@@ -10,7 +10,7 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.runner.choosing import KINDS, Reach, find_clones, server_for
+from stoat_client.plans.runner.choosing import KINDS, Reach, find_clones, server_for, why_no_clone
 from stoat_client.plans.runner.jobs import Workers
 from stoat_client.plans.runner.presets import AGENTS, worker_command
 from stoat_client.plans.runner.scheduler import Scheduler
@@ -77,7 +77,7 @@ def _run(options: Namespace) -> int:
     clones = find_clones(Path.cwd(), options.checkout)
     server = server_for(clones)
     plan = server.call("get_plan", {"plan": options.plan})
-    reach = Reach.of(server, clones, options.kind or KINDS)
+    reach = Reach.of(server, clones, Path.cwd(), options.kind or KINDS)
     workers = Workers(options.agent, _command(options), options.base, options.lease, options.timeout)
     command = worker_command(workers.agent, workers.command, "SESSION")
     if options.dry_run:
@@ -107,9 +107,9 @@ def _command(options: Namespace) -> list[str]:
 
 
 def _preview(plan: Json, reach: Reach, command: list[str]) -> Json:
-    nodes = []
+    nodes, by_id = [], {node["id"]: node for node in plan["nodes"]}
     for node in filter(reach.wants, plan["nodes"]):
-        clone = reach.clone_for(node)
+        clone = reach.clone_for(by_id, node)
         worktree = clone and str(Worktree.of(clone, plan["plan"], node["id"]).path)
         nodes.append({"id": node["id"], "repository": node.get("repository"), "worktree": worktree})
     return {"plan": plan["plan"], "command": command, "nodes": nodes}
@@ -119,8 +119,6 @@ def _preview_lines(preview: Json) -> Iterator[str]:
     yield f"Worker: {shlex.join(preview['command']) or 'none given'}"
     for node in preview["nodes"]:
         where = node["worktree"]
-        yield f"{node['id']}: " + (
-            f"would start in {where}" if where else f"no checkout of {node['repository']}"
-        )
+        yield f"{node['id']}: " + (f"would start in {where}" if where else why_no_clone(node))
     if not preview["nodes"]:
         yield "Nothing is ready."

@@ -118,6 +118,22 @@ def test_back_puts_no_old_draft_under_a_question_that_has_changed(visit, team, o
     expect(page.get_by_label("Your answer")).to_have_value("")
 
 
+def test_back_into_the_plan_editor_does_not_overwrite_an_edit_made_since(visit, team, owner):
+    plan = WorkedPlan(team, owner, BUILD)
+    page = visit("plans/ship/edit/")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Plan, in YAML").fill(plan_text(BUILD, "id: mine, kind: task"))
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sessions")
+    plan.save(BUILD, "id: theirs, kind: task")
+
+    page.go_back()
+    page.get_by_role("button", name="Save plan").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("Someone saved version 2")
+    assert plan.statuses() == {"build": "ready", "theirs": "ready"}
+
+
 def test_a_click_does_not_land_on_a_decision_that_has_just_moved_under_it(visit, team, owner):
     decisions = (
         f"id: {key}, kind: decision, question: '{key}?', options: [yes, no]" for key in ("keep", "drop")

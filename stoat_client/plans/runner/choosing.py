@@ -8,9 +8,7 @@ from pathlib import Path
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, clones_in, find_checkout
-from stoat_client.logins import usable_logins
 from stoat_client.plans.runner.worktrees import branch_of
-from stoat_client.registrations import is_among
 from stoat_client.remotes import without_host
 from stoat_client.teams import NoTeamChosen, labels
 
@@ -46,18 +44,18 @@ def server_for(clones: Sequence[Checkout]) -> Server:
 class Reach:
     """The work that one run takes on."""
 
-    clones: Mapping[str | None, Checkout]  # by repository; None is for the nodes that name none
+    clones: Mapping[
+        str | None, Checkout
+    ]  # by repository; None is the clone that the run is in, or its only one
     kinds: Collection[str]
 
     @classmethod
-    def of(cls, server: Server, clones: Sequence[Checkout], kinds: Collection[str]) -> "Reach":
+    def of(cls, server: Server, clones: Sequence[Checkout], start: Path, kinds: Collection[str]) -> "Reach":
         known = server.call("list_repositories")["repositories"]
         names = {name: entry["name"] for entry in known for name in (entry["name"], *entry["aliases"])}
-        # A clone beside the team's may be another team's.
-        own = (clone for clone in clones if is_among(clone.repository or "", names))
-        found: dict[str | None, Checkout] = {
-            None: next(own, clones[0]) if len(usable_logins()) > 1 else clones[0]
-        }
+        found: dict[str | None, Checkout] = {}
+        if len(clones) == 1 or find_checkout(start):
+            found[None] = clones[0]
         for clone in clones:
             if name := clone.repository:
                 # Either side may have named the repository without its host.
@@ -66,13 +64,34 @@ class Reach:
                 found[names.get(name, bare)] = clone
         return cls(found, kinds)
 
-    def clone_for(self, node: Json) -> Checkout | None:
-        return self.clones.get(node.get("repository"))
+    def clone_for(self, nodes: Mapping[str, Json], node: Json) -> Checkout | None:
+        if "repository" in node:
+            return self.clones.get(node["repository"])
+        return self.clones.get(_repository_before(nodes, node)) or self.clones.get(None)
 
     def wants(self, node: Json) -> bool:
         """A red gate is work to do. What GitHub or a registry shows as failed is for a person to look at."""
         red_gate = node["kind"] == "gate" and node["status"] == "failed" and "checks" not in node
         return node["claimable"] and node["kind"] in self.kinds and (node["status"] == "ready" or red_gate)
+
+
+def _repository_before(nodes: Mapping[str, Json], node: Json) -> str | None:
+    """That of the nearest nodes before it that name one, if they all name the same."""
+    repositories, visited, ahead = set(), set(), list(node["needs"])
+    while ahead:
+        earlier = nodes[ahead.pop()]
+        if "repository" in earlier:
+            repositories.add(earlier["repository"])
+        elif earlier["id"] not in visited:
+            visited.add(earlier["id"])
+            ahead += earlier["needs"]
+    return repositories.pop() if len(repositories) == 1 else None
+
+
+def why_no_clone(node: Json) -> str:
+    if node.get("repository"):
+        return f"no checkout of {node['repository']}: give --checkout"
+    return "names no repository, and there are several clones: give it one, or run this inside a clone"
 
 
 def earlier_branches(nodes: Mapping[str, Json], node: Json) -> list[str]:

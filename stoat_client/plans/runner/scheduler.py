@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.feed import follow, is_passing
-from stoat_client.plans.runner.choosing import Reach, earlier_branches
+from stoat_client.plans.runner.choosing import Reach, earlier_branches, why_no_clone
 from stoat_client.plans.runner.jobs import Job, Outcome, Workers
 from stoat_client.plans.runner.worktrees import Worktree
 
@@ -90,7 +90,9 @@ class Scheduler:
         for key, (job, _) in self._jobs.items():
             if not job.needs_a_slot and (key not in nodes or nodes[key]["status"] != "claimed"):
                 job.stop.set()
-        dead_ends = {key: why for key, node in nodes.items() if (why := self._dead_end(node, attempts))}
+        dead_ends = {
+            key: why for key, node in nodes.items() if (why := self._dead_end(nodes, node, attempts))
+        }
         wanted = [
             node
             for key, node in nodes.items()
@@ -100,22 +102,18 @@ class Scheduler:
             self._start(pool, nodes, node)
         return self._conclude(nodes, dead_ends)
 
-    def _dead_end(self, node: Json, attempts: int) -> str | None:
+    def _dead_end(self, nodes: dict[str, Json], node: Json, attempts: int) -> str | None:
         """Why this run has nothing to do for a node, and nothing to wait for."""
         if node["holder"] or node["status"] in ("done", "blocked", "waiting"):
             return None
         if self._failures[node["id"]] >= attempts:
             return f"gave up after {attempts} {'attempt' if attempts == 1 else 'attempts'}"
         if self._reach.wants(node):
-            return (
-                None
-                if self._reach.clone_for(node)
-                else f"no checkout of {node['repository']}: give --checkout"
-            )
+            return None if self._reach.clone_for(nodes, node) else why_no_clone(node)
         return f"failed: {node['reason']}" if node["status"] == "failed" else None
 
     def _start(self, pool: ThreadPoolExecutor, nodes: dict[str, Json], node: Json) -> None:
-        key, clone = node["id"], self._reach.clone_for(node)
+        key, clone = node["id"], self._reach.clone_for(nodes, node)
         assert clone
         worktree = Worktree.of(clone, self._plan, key)
         job = Job(
