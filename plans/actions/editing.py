@@ -142,18 +142,20 @@ def _saved_fact(
 
 def _outdated(board: Board, before: list[NodeSpec], nodes: list[NodeSpec]) -> list[str]:
     """The nodes of which what was found says nothing about what they have become."""
-    old = {node.id: node for node in before}
-    kept = [node for node in nodes if node.id in old]
-    redefined = {node.id for node in kept if _is_redefined(board.nodes[node.id], node)}
-    was, now = Ancestry(before), Ancestry(nodes)
-
-    def has_more_to_judge(guard: NodeSpec) -> bool:
-        earlier = now.ancestors(guard.id)
-        return bool(earlier & redefined or earlier - was.ancestors(guard.id))
-
-    return [
-        node.id for node in kept if node.id in redefined or (node.kind in GUARDS and has_more_to_judge(node))
-    ]
+    old, was = {node.id for node in before}, Ancestry(before)
+    unjudged: set[str] = set()  # new work, work that starts again, and all that follows either
+    outdated = []
+    for node in nodes:
+        if node.id not in old:
+            unjudged.add(node.id)
+            continue
+        redefined = _is_redefined(board.nodes[node.id], node)
+        has_new_work_before = any(need in unjudged or not was.needs(node.id, need) for need in node.needs)
+        if redefined or has_new_work_before:
+            unjudged.add(node.id)
+        if redefined or (has_new_work_before and node.kind in GUARDS):
+            outdated.append(node.id)
+    return outdated
 
 
 def _is_redefined(node: Standing, spec: NodeSpec) -> bool:

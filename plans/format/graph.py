@@ -34,8 +34,5 @@ class Ancestry:
             for need in node.needs:
                 self._ancestors[node.id] |= self._bit[need] | self._ancestors[need]
 
-    def ancestors(self, key: str) -> set[str]:
-        return {earlier for earlier, bit in self._bit.items() if self._ancestors[key] & bit}
-
     def needs(self, later: str, earlier: str) -> bool:
         return bool(self._ancestors[later] & self._bit[earlier])

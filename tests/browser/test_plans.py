@@ -162,7 +162,7 @@ def test_the_graph_is_live_and_tells_observed_from_asserted(visit, team, owner):
     expect(page.locator("#node")).to_contain_text("owner-agent")
     plan.call("report_node", "build", claim=claim, note="It compiles", done=True)
     plan.run_gate("tests", repository=None)
-    expect(tests).to_contain_text("observed by client")
+    expect(tests).to_contain_text("reported by the client that observed it")
     expect(build).to_contain_text("asserted")
     expect(tests).to_have_css("border-top-style", "solid")
     expect(build).to_have_css("border-top-style", "dashed")

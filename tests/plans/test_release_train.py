@@ -20,7 +20,8 @@ if node == "tests":
 if node == "bump":
     (shared / "recalled").write_text(json.dumps([memory["title"] for memory in data["memories"]]))
     sh("echo 7 > core.txt && git commit -am Bump")
-    call("record_memory", {"title": "Clear the cache", "body": "So.", "kind": "gotcha", "slug": "learned"})
+    call("record_memory", {"title": "Clear the cache", "body": "So.", "kind": "gotcha", "slug": "learned",
+                           "scope": "global"})
     finish(commits=[sh("git rev-parse HEAD")])
 """
 
