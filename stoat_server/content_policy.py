@@ -1,26 +1,17 @@
-"""Pages show text that agents wrote. Should any slip through as markup, it can neither run nor call out."""
+"""The exceptions to the content security policy in the settings."""
 
-from collections.abc import Callable
-
-from django.http import HttpRequest, HttpResponse
-
-_Respond = Callable[[HttpRequest], HttpResponse]
-
-_EVERYWHERE = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; frame-ancestors 'none'"
-)
-_TEAM_PAGES = f"{_EVERYWHERE}; img-src 'self'; form-action 'self'"
-# Signing in may redirect a form to an identity provider, and two-factor set-up draws its QR code in place.
-# The API's reference pages keep their icons in their stylesheet.
-_OTHER_PAGES = f"{_EVERYWHERE}; img-src 'self' data:"
+from csp.constants import SELF
+from csp.middleware import CSPMiddleware, PolicyParts
+from django.http import HttpRequest, HttpResponseBase
 
 
-def content_security_policy(respond: _Respond) -> _Respond:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = respond(request)
-        policy = _OTHER_PAGES if request.path.startswith(("/account/", "/api/")) else _TEAM_PAGES
-        response.headers["Content-Security-Policy"] = policy
-        return response
-
-    return middleware
+class ContentPolicyMiddleware(CSPMiddleware):
+    def get_policy_parts(
+        self, request: HttpRequest, response: HttpResponseBase, report_only: bool = False
+    ) -> PolicyParts:
+        parts = super().get_policy_parts(request, response, report_only)
+        # Signing in may redirect a form to an identity provider, and two-factor set-up draws its QR code
+        # in place. The API's reference pages keep their icons in their stylesheet.
+        if request.path.startswith(("/account/", "/api/")) and not report_only:
+            parts.replace = {"img-src": [SELF, "data:"], "form-action": None}
+        return parts

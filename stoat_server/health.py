@@ -1,38 +1,41 @@
-from collections.abc import Callable
+"""/healthz and /readyz. They are served on the event loop, so they answer when every thread is stuck."""
 
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import resolve
+import asyncio
+import time
+from functools import lru_cache
 
-from streams.models import Tenant
+from django import db
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+
 from streams.redis import try_redis
+from streams.refusals import Unavailable
+from streams.threads import in_thread
 
-_PROBES = ("/healthz", "/readyz", "/metrics")
-_View = Callable[[HttpRequest], HttpResponse]
-
-
-def answer_probes(get_response: _View) -> _View:
-    """Middleware: monitors call each process by its own address, so they skip the Host and https checks."""
-
-    def respond(request: HttpRequest) -> HttpResponse:
-        view: _View = resolve(request.path).func if request.path in _PROBES else get_response
-        return view(request)
-
-    return respond
+# Needs new space on Postgres's disk, which a read or an update in place does not.
+_WRITE_PROBE = "CREATE TEMPORARY TABLE readiness_probe ON COMMIT DROP AS SELECT generate_series(1, 2000)"
 
 
-def alive(request: HttpRequest) -> JsonResponse:
-    return JsonResponse({"alive": True})
+async def alive(request: Request) -> JSONResponse:
+    return JSONResponse({"alive": True})
 
 
-def ready(request: HttpRequest) -> JsonResponse:
+async def ready(request: Request) -> JSONResponse:
     """Only the database decides: without Redis, requests are still served."""
     try:
-        Tenant.objects.exists()
-        database = True
-    except DatabaseError:
+        database = await in_thread(_database_takes_writes, int(time.monotonic()))
+    except Unavailable:
         database = False
-    redis = bool(try_redis(lambda redis: redis.ping()))
-    return JsonResponse(
-        {"ready": database, "database": database, "redis": redis}, status=200 if database else 503
-    )
+    redis = bool(await asyncio.to_thread(try_redis, lambda redis: redis.ping()))
+    return JSONResponse({"ready": database, "database": database, "redis": redis}, 200 if database else 503)
+
+
+@lru_cache(maxsize=1)
+def _database_takes_writes(second: int) -> bool:
+    """Tried once a second at most, since anyone may ask."""
+    try:
+        with db.connection.cursor() as cursor:
+            cursor.execute(_WRITE_PROBE)
+    except db.Error:
+        return False
+    return True

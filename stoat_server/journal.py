@@ -1,6 +1,7 @@
 """What a session did, across plans and memories. It is read from the log, as the caller may see it."""
 
 from datetime import datetime
+from itertools import islice
 from uuid import UUID
 
 from django.db.models import Count, Func, JSONField, Max, Min, Q, QuerySet
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
 from plans.events import ClaimRenewed, PlanFact, event_types
 from streams.facts import Origin
-from streams.feed import Excerpt, ShownEvent
+from streams.feed import ShownEvent, shown_events, within_bytes
 from streams.models import Event, Subject
 from streams.principal import Actor, Principal
 from streams.refusals import Invalid, NotFound
@@ -56,7 +57,8 @@ class Entry(BaseModel):
 
 
 class Journal(SessionCard):
-    entries: list[Entry] = Field(description=f"The latest {MAX_ENTRIES}, oldest first.")
+    entries: list[Entry] = Field(description=f"The latest {MAX_ENTRIES}, or fewer if large; oldest first.")
+    truncated: bool = Field(description="Whether earlier entries were left out.")
     commits: list[str]
     pull_requests: list[str]
 
@@ -120,10 +122,12 @@ def access_journal(principal: Principal, session: str, agent: str | None = None)
         raise Invalid(f"several tokens used this session id. Name one: {choices}.", field="agent")
     actor = cards[0].actor.model_dump(mode="json")
     events = _events(principal).filter(session=session, actor__contains=actor).order_by("-position")
-    entries = [_entry(event) for event in Excerpt.of(events[:MAX_ENTRIES]).shown_to(principal)][::-1]
+    newest_first = map(_entry, shown_events(events[: MAX_ENTRIES + 1], principal))
+    entries = within_bytes(islice(newest_first, MAX_ENTRIES))[::-1]
     return Journal(
         **dict(cards[0]),
         entries=entries,
+        truncated=next(newest_first, None) is not None,
         commits=list(dict.fromkeys(commit for entry in entries for commit in entry.commits)),
         pull_requests=list(dict.fromkeys(pull for entry in entries for pull in entry.pull_requests)),
     )

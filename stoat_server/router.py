@@ -3,17 +3,18 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from channels.sessions import CookieMiddleware
+from django.urls import get_resolver
 from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp
 
 from memories.search.embedder import embedder
+from stoat_server import health
 from stoat_server.api.body_limit import WholeBody
-from stoat_server.api.calls import CallsByName, waiting_routes
-from stoat_server.api.django_bridge import DjangoBridge
-from stoat_server.api.fair_share import FairShare
+from stoat_server.api.connection_limit import ConnectionLimit
 from stoat_server.api.mcp import McpEndpoint
 from stoat_server.api.socket import EventsConsumer
 from stoat_server.api.stopping import AnsweredOnStop
+from stoat_server.api.wsgi import DjangoApplication
 from stoat_server.monitoring.requests import Observed
 from streams import wakeups
 
@@ -23,11 +24,13 @@ def async_routes(mcp: ASGIApp) -> list[BaseRoute]:
         Route("/mcp", mcp),
         Route("/mcp/", mcp),
         WebSocketRoute("/ws/events", CookieMiddleware(EventsConsumer.as_asgi())),
-        *waiting_routes(),
+        Route("/healthz", health.alive),
+        Route("/readyz", health.ready),
     ]
 
 
 def build_application(django_application: Any) -> ASGIApp:
+    get_resolver().check()  # imports the views, which would otherwise hold up the first request
     mcp = McpEndpoint()
 
     @asynccontextmanager
@@ -36,6 +39,6 @@ def build_application(django_application: Any) -> ASGIApp:
         async with mcp.sessions.run(), wakeups.delivering():
             yield
 
-    django = FairShare(DjangoBridge(django_application))
+    django = DjangoApplication(django_application)
     router = Router(async_routes(mcp), redirect_slashes=False, default=django, lifespan=lifespan)
-    return Observed(AnsweredOnStop(WholeBody(CallsByName(router))))
+    return Observed(AnsweredOnStop(ConnectionLimit(WholeBody(router))))

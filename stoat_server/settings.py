@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from stoat_server.data_dir import data_dir
@@ -46,6 +47,7 @@ PUBLIC_URL = (
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
 MAX_REQUEST_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
 RATE_LIMIT = int(_checked("STOAT_RATE_LIMIT", "6000", r"\d+", "a whole number of requests a minute, or 0"))
+CONNECTION_LIMIT = int(_checked("STOAT_CONNECTION_LIMIT", "500", r"\d+", "a whole number, or 0"))
 METRICS_TOKEN = env.ENVIRON.get("STOAT_METRICS_TOKEN", "")
 TRUSTED_PROXIES = env.str("STOAT_TRUSTED_PROXIES", "127.0.0.1,::1")
 
@@ -106,12 +108,13 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
-    "stoat_server.health.answer_probes",
+    "stoat_server.monitoring.metrics.answer_scrapes",
+    "stoat_server.api.wsgi.meter_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "stoat_server.content_policy.content_security_policy",
+    "stoat_server.content_policy.ContentPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "stoat_server.api.rest.problem_documents",
+    "stoat_server.api.problems.problem_documents",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -144,6 +147,13 @@ SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SESSION_COOKIE_SECURE
 SECURE_REDIRECT_EXEMPT = [r"^api/"]  # clients follow no redirect, and may call from behind the proxy
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload lists are for a domain's owner to join
+# Pages show text that agents wrote. Should any slip through as markup, it can neither run nor call out.
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **dict.fromkeys(["default-src", "base-uri", "frame-ancestors"], (NONE,)),
+        **dict.fromkeys(["script-src", "style-src", "connect-src", "img-src", "form-action"], (SELF,)),
+    }
+}
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_FAILURE_VIEW = "accounts.views.errors.stale_form"
@@ -210,6 +220,7 @@ LOGGING = {
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},  # below that, libraries log what they are sent
     "loggers": {
+        "channels_redis": {"level": "CRITICAL"},  # it logs a traceback every second while Redis is away
         "django": {"handlers": []},
         "django.request": {"level": "ERROR"},
         "stoat_server": {"level": LOG_LEVEL},

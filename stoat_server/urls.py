@@ -1,7 +1,6 @@
 from django.urls import include, path
 
 from accounts.views import errors
-from stoat_server import health
 from stoat_server.api import rest
 from stoat_server.monitoring.metrics import metrics
 
@@ -10,8 +9,6 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("stoat_server.administration.urls")),
     path("t/<slug:team>/", include("stoat_server.views.urls")),
-    path("healthz", health.alive),
-    path("readyz", health.ready),
     path("metrics", metrics),
 ]
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self, get_args, get_origin
 
+from django.http import QueryDict
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -56,6 +57,13 @@ class Arguments(BaseModel):
 
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(cls.normalize(raw))
+        except ValidationError as error:
+            raise invalid_arguments(error) from None
+
+    @classmethod
+    def normalize(cls, raw: Mapping[str, Any]) -> dict[str, Any]:
         """Null counts as absent, and a list may arrive as JSON in a string or as comma-separated text."""
         given = {}
         for name, value in raw.items():
@@ -68,10 +76,7 @@ class Arguments(BaseModel):
             _check_storable(name, value)
             if value is not None:
                 given[name] = value
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            raise _refusal(error.errors(include_url=False, include_input=False)) from None
+        return given
 
     @classmethod
     def offered_fields(cls) -> list[str]:
@@ -94,6 +99,12 @@ def json_object(body: bytes) -> dict[str, Any]:
     return parsed
 
 
+def query_arguments(query: QueryDict) -> dict[str, str]:
+    """A repeated parameter is a list, which arguments accept as comma-separated text."""
+    joined = {name: ",".join(filter(None, values)) for name, values in query.lists()}
+    return {name: value for name, value in joined.items() if value}
+
+
 def _is_list(annotation: Any) -> bool:
     return get_origin(annotation) is list or any(_is_list(part) for part in get_args(annotation)[:1])
 
@@ -108,9 +119,11 @@ def _check_storable(field: str, value: Any, depth: int = 0) -> None:
             _check_storable(field, part, depth + 1)
 
 
-def _refusal(errors: list[ErrorDetails]) -> Invalid:
+def invalid_arguments(failure: ValidationError, *, within: int = 0) -> Invalid:
+    """`within` is the number of models that enclose the arguments, and that a field's name leaves out."""
+    errors = failure.errors(include_url=False, include_input=False)
     found = [
-        {"field": ".".join(map(str, error["loc"])), "detail": _reason(error)}
+        {"field": ".".join(map(str, error["loc"][within:])), "detail": _reason(error)}
         for error in errors[:_MAX_ERRORS]
     ]
     first, *others = found

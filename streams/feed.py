@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from itertools import chain
+from typing import Any, TypeVar
 from uuid import UUID
 
+from django.db.models import QuerySet
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from stoat_client.remotes import without_host
 from streams import sql
@@ -18,6 +21,12 @@ from streams.tenancy import reading
 from streams.viewer import PlanRepositories, Viewer, plan_repositories
 
 PAGE_SIZE = 100
+# A list ends with the item that takes it past this, so that it always has one.
+MAX_PAGE_BYTES = 2**19
+# Events are fetched a few at a time, since one may hold a megabyte.
+_FETCH_SIZE = 25
+
+_Item = TypeVar("_Item", bound=BaseModel)
 
 # Every long poll and every wake-up reads a page.
 _HEADS = """
@@ -126,29 +135,60 @@ class Excerpt:
             )
 
 
+def within_bytes(items: Iterable[_Item]) -> list[_Item]:
+    """As many of the first `items` as make a page. The rest are left in the iterator."""
+    page, size = [], 0
+    for item in items:
+        page.append(item)
+        size += len(to_json(item))
+        if size > MAX_PAGE_BYTES:
+            break
+    return page
+
+
+def shown_events(events: QuerySet[Event], principal: Principal) -> Iterator[ShownEvent]:
+    """Those of `events` that the principal may see, in the same order, with few in memory at a time."""
+    for chunk in _fetch(list(events.values_list("position", flat=True))):
+        yield from Excerpt.of(chunk).shown_to(principal)
+
+
+def _fetch(positions: Sequence[int]) -> Iterator[list[Event]]:
+    for start in range(0, len(positions), _FETCH_SIZE):
+        wanted = positions[start : start + _FETCH_SIZE]
+        found = {event.position: event for event in Event.objects.filter(position__in=wanted)}
+        yield [found[position] for position in wanted]
+
+
 @dataclass(frozen=True, slots=True)
-class Page:
-    excerpt: Excerpt
+class LogPage:
+    batch: Excerpt
     cursor: int
     head: int
     last_administrative: int | None
 
 
-def read_page(team_id: int, after: int) -> Page:
+def read_page(team_id: int, after: int) -> LogPage:
+    """At most PAGE_SIZE events, and fewer if they are large."""
     with reading(team_id):
         heads = sql.run(_HEADS)
         if not heads:
             raise Unauthenticated("This team has been removed.")
         [(head, last_administrative)] = heads
-        cursor = min(head, after + PAGE_SIZE)  # positions have no gaps
-        events = Event.objects.filter(position__gt=after, position__lte=cursor).order_by("position")
-        return Page(Excerpt.of(events if cursor > after else []), cursor, head, last_administrative)
+        cursor = min(head, after + PAGE_SIZE)
+        events, size = [], 0
+        for event in chain.from_iterable(_fetch(range(after + 1, cursor + 1))):  # positions have no gaps
+            events.append(event)
+            size += len(to_json([event.data, event.text]))
+            if size > MAX_PAGE_BYTES:
+                cursor = event.position
+                break
+        return LogPage(Excerpt.of(events), cursor, head, last_administrative)
 
 
-def first_events(events: Iterable[ShownEvent], cursor: int, limit: int) -> Feed:
-    """At most `limit` of the events that end at `cursor`, with the cursor to go on from."""
-    events = list(events)
-    return Feed(events=events[:limit], cursor=events[limit - 1].position if len(events) > limit else cursor)
+def first_events(events: Sequence[ShownEvent], cursor: int, limit: int) -> Feed:
+    """A page from the start of `events`, which end at `cursor`, with the cursor to go on from."""
+    page = within_bytes(events[:limit])
+    return Feed(events=page, cursor=page[-1].position if len(page) < len(events) else cursor)
 
 
 def read_feed(principal: Principal, after: int, limit: int, interest: Interest = EVERYTHING) -> Feed:
@@ -156,9 +196,12 @@ def read_feed(principal: Principal, after: int, limit: int, interest: Interest =
     if after == principal.as_of:  # as for most long polls: the log ended here when this request was admitted
         return Feed(events=[], cursor=after)
     events: list[ShownEvent] = []
+    size = 0
     while True:
         page = read_page(principal.team_id, after)
-        events.extend(page.excerpt.shown_to(principal, interest))
+        shown = list(page.batch.shown_to(principal, interest))
+        events += shown
+        size += len(to_json(shown))
         after = page.cursor
-        if len(events) >= limit or after == page.head:
+        if len(events) >= limit or size > MAX_PAGE_BYTES or after == page.head:
             return first_events(events, after, limit)

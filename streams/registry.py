@@ -55,16 +55,19 @@ class Operation:
     def path_fields(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
-    def start(self, principal: Principal, raw: Mapping[str, Any]) -> BaseModel | Parked[Any]:
+    def parse(self, principal: Principal, raw: Mapping[str, Any]) -> Arguments:
+        principal.require(self.access)  # first, so that who may not call is not told to mend their arguments
+        return self.arguments.parse(raw)
+
+    def run(self, principal: Principal, arguments: Arguments) -> BaseModel | Parked[Any]:
         principal.require(self.access)
-        arguments = self.arguments.parse(raw)
         enter = reading if self.access is Access.READ else writing
         with database_or_refusal(), enter(principal.team_id):
             return self.function(principal, arguments)
 
     def call(self, principal: Principal, raw: Mapping[str, Any]) -> BaseModel:
         """The result as things stand, without waiting."""
-        outcome = self.start(principal, raw)
+        outcome = self.run(principal, self.parse(principal, raw))
         return outcome.result if isinstance(outcome, Parked) else outcome
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
-from streams.feed import Feed, Interest, Page, read_page
-from streams.lulls import lulls
+from streams.fair_share import Caller, current_caller, metered, usage_of
+from streams.feed import Feed, Interest, LogPage, read_page
 from streams.principal import Principal
 from streams.threads import in_thread
-from streams.wakeups import Watch, watching
+from streams.wakeups import LogWatch, watching
 
 # Looks the caller up afresh, and refuses if their access has ended.
 Identify = Callable[[], Principal]
@@ -24,8 +24,8 @@ class Subscription:
     identify: Identify
     interest: Interest
     cursor: int  # nothing up to here is still owed to the subscriber
-    watch: Watch
-    has_checked_log: bool
+    watch: LogWatch
+    is_caught_up: bool  # one who is behind reads alone, and so at their own cost
 
     async def next_feed(self) -> Feed:
         """The next events of interest, once and in order.
@@ -36,24 +36,25 @@ class Subscription:
             pass
         return feed
 
-    def is_concerned(self, page: Page) -> bool:
-        return not self._is_access_current(page) or page.excerpt.may_interest(self.interest)
+    def is_concerned(self, page: LogPage) -> bool:
+        return not self._is_access_current(page) or page.batch.may_interest(self.interest)
 
-    async def _next_page(self) -> Page:
-        if self.has_checked_log:
+    async def _next_page(self) -> LogPage:
+        if self.is_caught_up:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._seconds_left()):
                     return await _park(self)
         return await in_thread(read_page, self.principal.team_id, self.cursor)
 
-    async def _feed_of(self, page: Page) -> Feed:
+    async def _feed_of(self, page: LogPage) -> Feed:
         if not self._is_access_current(page) or (self._seconds_left() or 1) < 0:
             self.principal = replace(await in_thread(self.identify), as_of=page.head)
         self.watch.advance(page.head)
-        self.cursor, self.has_checked_log = page.cursor, True
-        return Feed(events=list(page.excerpt.shown_to(self.principal, self.interest)), cursor=page.cursor)
+        self.cursor, self.is_caught_up = page.cursor, page.cursor == page.head
+        with metered():
+            return Feed(events=list(page.batch.shown_to(self.principal, self.interest)), cursor=page.cursor)
 
-    def _is_access_current(self, page: Page) -> bool:
+    def _is_access_current(self, page: LogPage) -> bool:
         return (page.last_administrative or 0) <= self.principal.as_of <= page.head
 
     def _seconds_left(self) -> float | None:
@@ -68,30 +69,30 @@ def subscribed(
     with watching(principal.team_id) as watch:
         # Most long polls begin like this, beside others that keep the watch current.
         is_at_head = watch.head > 0 and after == principal.as_of
-        yield Subscription(principal, identify, interest, after, watch, has_checked_log=is_at_head)
+        yield Subscription(principal, identify, interest, after, watch, is_caught_up=is_at_head)
 
 
-class _Party:
+class CursorGroup:
     """A team's subscribers who stand at one cursor. One read serves them all, and wakes those it concerns."""
 
-    def __init__(self, team_id: int, cursor: int, watch: Watch) -> None:
-        self.members: dict[Subscription, asyncio.Future[Page]] = {}
+    def __init__(self, team_id: int, cursor: int, watch: LogWatch) -> None:
+        self.members: dict[Subscription, asyncio.Future[LogPage]] = {}
         # In no request's context, since it outlives the request that began it.
         self.reader = asyncio.create_task(self._read(team_id, cursor, watch), context=Context())
 
-    async def _read(self, team_id: int, cursor: int, watch: Watch) -> None:
-        await watch.past(cursor)
-        await lulls.wait()
-        del _parties[team_id, cursor]  # whoever comes later needs a later read
+    async def _read(self, team_id: int, cursor: int, watch: LogWatch) -> None:
+        await watch.wait_past(cursor)
+        current_caller.set(Caller(usage_of(team_id)))
+        del _groups[team_id, cursor]  # whoever comes later needs a later read
         try:
             page = await in_thread(read_page, team_id, cursor)
             watch.advance(page.head)
-            self._hand_out(page)
+            self._deliver(page)
         except Exception as error:  # each member's own caller answers for it
             for _, woken in self._still_parked():
                 woken.set_exception(error)
 
-    def _hand_out(self, page: Page) -> None:
+    def _deliver(self, page: LogPage) -> None:
         for member, woken in self._still_parked():
             if member.is_concerned(page):
                 woken.set_result(page)
@@ -99,29 +100,29 @@ class _Party:
                 member.cursor = page.cursor
                 _join(member, woken)
 
-    def _still_parked(self) -> list[tuple[Subscription, asyncio.Future[Page]]]:
+    def _still_parked(self) -> list[tuple[Subscription, asyncio.Future[LogPage]]]:
         return [(member, woken) for member, woken in self.members.items() if not woken.done()]
 
 
-_parties: dict[tuple[int, int], _Party] = {}
+_groups: dict[tuple[int, int], CursorGroup] = {}
 
 
-def _join(member: Subscription, woken: asyncio.Future[Page]) -> None:
+def _join(member: Subscription, woken: asyncio.Future[LogPage]) -> None:
     key = (member.principal.team_id, member.cursor)
-    if key not in _parties:
-        _parties[key] = _Party(*key, member.watch)
-    _parties[key].members[member] = woken
+    if key not in _groups:
+        _groups[key] = CursorGroup(*key, member.watch)
+    _groups[key].members[member] = woken
 
 
 def _leave(member: Subscription) -> None:
     key = (member.principal.team_id, member.cursor)
-    if (party := _parties.get(key)) and party.members.pop(member, None) and not party.members:
-        del _parties[key]
-        party.reader.cancel()
+    if (group := _groups.get(key)) and group.members.pop(member, None) and not group.members:
+        del _groups[key]
+        group.reader.cancel()
 
 
-async def _park(member: Subscription) -> Page:
-    woken: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
+async def _park(member: Subscription) -> LogPage:
+    woken: asyncio.Future[LogPage] = asyncio.get_running_loop().create_future()
     _join(member, woken)
     try:
         return await woken

@@ -2,36 +2,59 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
+from channels_redis.pubsub import RedisPubSubChannelLayer
+from django import db
 from django.conf import settings
-from django.db import DatabaseError
 from redis import RedisError
-from redis.asyncio import Redis
-from redis.asyncio.connection import parse_url
+from redis.connection import parse_url
 
 from streams.models import LogHead
-from streams.redis import try_redis
+from streams.refusals import Unavailable
 from streams.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 1.0
+_GROUP = "wakeups"
 
 
-def _channel() -> str:
-    """Channels span Redis's numbered databases, and another server may use the next one."""
-    return f"stoat:wakeups:{parse_url(settings.REDIS_URL).get('db', 0)}"
+@cache
+def _channel_layer(url: str) -> Any:
+    """Not Channels' default layer, on which every websocket would subscribe, and fail without Redis."""
+    # Pub/sub spans Redis's numbered databases, and another server may use the next one.
+    prefix = f"stoat:{parse_url(url).get('db', 0)}"
+    return RedisPubSubChannelLayer(hosts=[{"address": url, "socket_keepalive": True}], prefix=prefix)
+
+
+@cache
+def _publishing_loop() -> asyncio.AbstractEventLoop:
+    """`async_to_sync` would connect anew for each write, and make the writer wait for Redis."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="wakeups", daemon=True).start()
+    return loop
 
 
 def announce(team_id: int, position: int) -> None:
-    try_redis(lambda redis: redis.publish(_channel(), f"{team_id} {position}"))
+    """Returns at once, whatever state Redis is in."""
+    asyncio.run_coroutine_threadsafe(_publish(team_id, position), _publishing_loop())
+
+
+async def _publish(team_id: int, position: int) -> None:
+    with suppress(RedisError, OSError):
+        async with asyncio.timeout(POLL_SECONDS):  # by then the poll has found the event
+            message = {"type": "log.grown", "team": team_id, "position": position}
+            await _channel_layer(settings.REDIS_URL).group_send(_GROUP, message)
 
 
 @dataclass
-class Watch:
+class LogWatch:
     """What this process knows of one team's log."""
 
     head: int = 0
@@ -44,17 +67,17 @@ class Watch:
             self._grown.set()
             self._grown = asyncio.Event()
 
-    async def past(self, position: int) -> None:
+    async def wait_past(self, position: int) -> None:
         while self.head <= position:
             await self._grown.wait()
 
 
-_watches: dict[int, Watch] = {}
+_watches: dict[int, LogWatch] = {}
 
 
 @contextmanager
-def watching(team_id: int) -> Iterator[Watch]:
-    watch = _watches.setdefault(team_id, Watch())
+def watching(team_id: int) -> Iterator[LogWatch]:
+    watch = _watches.setdefault(team_id, LogWatch())
     watch.watchers += 1
     try:
         yield watch
@@ -80,20 +103,20 @@ async def delivering() -> AsyncIterator[None]:
         await asyncio.wait(tasks)
 
 
-def _advance(team_id: int, position: int) -> None:
-    if watch := _watches.get(team_id):
-        watch.advance(position)
-
-
 async def _listen() -> None:
+    layer = _channel_layer(settings.REDIS_URL)
     while True:
-        with suppress(RedisError, OSError):  # `_poll` covers the gap
-            redis = Redis.from_url(settings.REDIS_URL, socket_timeout=None, socket_keepalive=True)
-            async with redis, redis.pubsub(ignore_subscribe_messages=True) as subscription:
-                await subscription.subscribe(_channel())
-                async for message in subscription.listen():
-                    _advance(*map(int, message["data"].split()))
-        await asyncio.sleep(POLL_SECONDS)
+        try:
+            channel = await layer.new_channel()
+            await layer.group_add(_GROUP, channel)
+            while True:  # from here on, the layer reconnects by itself
+                message = await layer.receive(channel)
+                if watch := _watches.get(message["team"]):
+                    watch.advance(message["position"])
+        except (RedisError, OSError):
+            await asyncio.sleep(POLL_SECONDS)  # `_poll` covers the gap
+        finally:
+            await layer.flush()
 
 
 async def _poll() -> None:
@@ -109,5 +132,5 @@ async def _poll() -> None:
                 if position < head:  # the database was set back; followers would read on without rest
                     watch.head = position
                 watch.advance(position)
-        except DatabaseError as error:
+        except (db.Error, Unavailable) as error:
             logger.warning("Could not read the log heads: %s", error)

@@ -159,7 +159,7 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     met = []
     for subscribe in (by_websocket, by_long_poll):
-        with scratch_server(STOAT_RATE_LIMIT="0") as server:
+        with scratch_server(STOAT_RATE_LIMIT="0", STOAT_CONNECTION_LIMIT="0") as server:
             met.append(asyncio.run(measure(server, subscribe)))
     return 0 if all(met) else 1
 

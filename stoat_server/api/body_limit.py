@@ -4,8 +4,9 @@ from django.conf import settings
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stoat_server.api.calls import asgi_problem
-from streams.refusals import TooLarge
+from stoat_server.api.problems import asgi_problem
+from streams.fair_share import buffering, require_buffer_space
+from streams.refusals import Refusal, TooLarge
 
 
 class WholeBody:
@@ -19,7 +20,7 @@ class WholeBody:
             body = await _read(Request(scope, receive))
         except ClientDisconnect:
             return None
-        except TooLarge as refusal:
+        except Refusal as refusal:
             return await asgi_problem(refusal)(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
@@ -29,15 +30,24 @@ class WholeBody:
         # Django reads no further than Content-Length, which a chunked request lacks.
         headers = [header for header in scope["headers"] if header[0] != b"content-length"]
         scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
-        return await self.app(scope, replay, send)
+        with buffering(len(body)):
+            return await self.app(scope, replay, send)
 
 
 async def _read(request: Request) -> bytes:
-    refusal = TooLarge("A request may be at most 1 MB. Send less at a time.")
+    refusal = TooLarge(
+        f"A request may be at most {settings.MAX_REQUEST_BYTES // 2**20} MB. Send less at a time."
+    )
     if int(request.headers.get("content-length", 0)) > settings.MAX_REQUEST_BYTES:
         raise refusal
     body = bytearray()
-    async for chunk in request.stream():
+    chunks = request.stream()
+    while True:
+        with buffering(len(body)):  # a sender may stall half-way
+            chunk = await anext(chunks, None)
+        if chunk is None:
+            break
+        require_buffer_space()
         body += chunk
         if len(body) > settings.MAX_REQUEST_BYTES:
             raise refusal

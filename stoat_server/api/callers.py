@@ -2,6 +2,7 @@ from collections.abc import Mapping
 
 from accounts.authentication import SESSION_HEADER, bearer_secret, token_principal
 from stoat_server.api.rate_limit import count_request
+from streams.fair_share import bill_to
 from streams.principal import Principal
 
 
@@ -13,5 +14,6 @@ def identify(headers: Mapping[str, str]) -> Principal:
 def admit(headers: Mapping[str, str]) -> Principal:
     """Every agent's request passes here once, whichever way it came in."""
     principal = identify(headers)
+    bill_to(principal)
     count_request(principal)
     return principal

@@ -15,12 +15,13 @@ from stoat_client import __version__
 from stoat_client.instructions import INSTRUCTIONS
 from stoat_client.mcp_messages import parseable, refused, succeeded
 from stoat_server.api.callers import admit, identify
-from stoat_server.api.calls import asgi_problem
 from stoat_server.api.catalog import tool_list
 from stoat_server.api.origins import require_own_origin
-from streams.parking import call_and_wait
+from stoat_server.api.problems import asgi_problem
+from streams.fair_share import metered, require_buffer_space
+from streams.parking import Call
 from streams.refusals import Refusal
-from streams.registry import OPERATIONS
+from streams.registry import OPERATIONS, Operation
 from streams.threads import in_thread
 
 _Context = ServerRequestContext[Any, Request]
@@ -39,12 +40,21 @@ async def _call_tool(context: _Context, params: types.CallToolRequestParams) -> 
     request = context.request
     assert request is not None
     try:
-        result = await call_and_wait(
-            operation, request.scope["principal"], partial(identify, request.headers), params.arguments or {}
-        )
+        call = await in_thread(_start, operation, request, params.arguments or {})
+        result = await call.result()
+        if operation.waits:
+            require_buffer_space()
     except Refusal as refusal:
         return refused(str(refusal))
-    return succeeded(result.model_dump(mode="json"))
+    with metered():
+        return succeeded(result.model_dump(mode="json"))
+
+
+def _start(operation: Operation, request: Request, raw: dict[str, Any]) -> Call:
+    principal = request.scope["principal"]
+    return Call(
+        operation, principal, partial(identify, request.headers), operation.parse(principal, raw)
+    ).start()
 
 
 class McpEndpoint:
@@ -81,4 +91,5 @@ class McpEndpoint:
 
 async def _next(receive: Receive) -> Message:
     message = await receive()  # a body arrives whole
-    return {**message, "body": parseable(message["body"])} if "body" in message else message
+    with metered():
+        return {**message, "body": parseable(message["body"])} if "body" in message else message

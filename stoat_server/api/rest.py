@@ -1,68 +1,77 @@
-"""The django-ninja API under /api/v1/: one route for each operation."""
+"""The django-ninja API under /api/v1/. Each operation has its own route, and one under /call/."""
 
-import warnings
-from collections.abc import Callable, Mapping
-from http import HTTPStatus
-from typing import Any
+from functools import partial
+from inspect import Parameter, Signature
+from typing import Any, NoReturn
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from ninja import NinjaAPI
+from django.http import HttpRequest, HttpResponse
+from ninja import Body, NinjaAPI, Query
+from ninja.errors import HttpError, ValidationErrorContext
+from ninja.parser import Parser
 from ninja.security import HttpBearer
+from pydantic import BaseModel, ValidationInfo, create_model, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from stoat_client import __version__
-from stoat_server.api.callers import admit
-from stoat_server.api.schemas import arguments_schema
-from streams.arguments import json_object
-from streams.principal import Principal
-from streams.refusals import NotFound, Refusal, Unreadable, WrongMethod
-from streams.registry import OPERATIONS, Operation, find_operation
+from stoat_server.api.callers import admit, identify
+from stoat_server.api.problems import PROBLEM_JSON, problem_response
+from stoat_server.api.wsgi import finish_on_event_loop
+from streams.arguments import Arguments, invalid_arguments, json_object, query_arguments
+from streams.parking import Call
+from streams.principal import Access, Principal
+from streams.refusals import Refusal
+from streams.registry import OPERATIONS, Operation, Parked, find_operation
 
-PREFIX = "/api/v1"
-PROBLEM_JSON = "application/problem+json"
 
-_View = Callable[[HttpRequest], HttpResponse]
+class Problem(BaseModel):
+    title: str
+    status: int
+    detail: str
+    field: str = ""
+
+
+_REFUSALS = {
+    "default": {
+        "description": "A refusal, as an RFC 9457 problem document.",
+        "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}},
+    }
+}
+_WITH_BODY = {"requestBody": {"required": True}}
 
 
 class AgentToken(HttpBearer):
+    def __init__(self, access: Access) -> None:
+        super().__init__()
+        self.access = access
+
     def __call__(self, request: HttpRequest) -> Principal:
         return self.authenticate(request, "")  # a missing header gets our own refusal too
 
     def authenticate(self, request: HttpRequest, token: str) -> Principal:
-        return admit(request.headers)
+        principal = admit(request.headers)
+        principal.require(self.access)
+        return principal
 
 
-api = NinjaAPI(
+class ObjectParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        return json_object(request.body)
+
+
+class AgentAPI(NinjaAPI):
+    def validation_error_from_error_contexts(self, error_contexts: list[ValidationErrorContext]) -> NoReturn:
+        """The last context is that of the view's `arguments`, which include those in the path."""
+        raise invalid_arguments(error_contexts[-1].pydantic_validation_error, within=1)
+
+
+api = AgentAPI(
     title="Stoat",
     version=__version__,
     description="The agents' API. Each route is also a tool on `/mcp`, unless it is tagged `client`.",
-    auth=AgentToken(),
+    auth=AgentToken(Access.READ),
+    parser=ObjectParser(),
     urls_namespace="api",
 )
-
-_TEXT = {"type": "string"}
-_PROBLEM_RESPONSE = {
-    "description": "A refusal, as an RFC 9457 problem document.",
-    "content": {
-        PROBLEM_JSON: {
-            "schema": {
-                "type": "object",
-                "properties": {
-                    "title": _TEXT,
-                    "status": {"type": "integer"},
-                    "detail": _TEXT,
-                    "field": _TEXT,
-                },
-                "required": ["title", "status", "detail"],
-            }
-        }
-    },
-}
-
-
-def problem_response(refusal: Refusal) -> JsonResponse:
-    return JsonResponse(
-        refusal.problem(), status=refusal.status, content_type=PROBLEM_JSON, headers=refusal.headers()
-    )
 
 
 @api.exception_handler(Refusal)
@@ -70,69 +79,92 @@ def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return problem_response(refusal)
 
 
-def query_arguments(pairs: list[tuple[str, str]]) -> dict[str, str]:
-    """A repeated parameter is a list, which arguments accept as comma-separated text."""
-    arguments: dict[str, str] = {}
-    for name, value in pairs:
-        if value:
-            arguments[name] = f"{arguments[name]},{value}" if name in arguments else value
-    return arguments
+@api.exception_handler(HttpError)
+def _refuse_body(request: HttpRequest, error: HttpError) -> HttpResponse:
+    """Ninja wraps what the parser raises."""
+    if isinstance(error.__cause__, Refusal):
+        return problem_response(error.__cause__)
+    raise error
 
 
-def _respond(request: HttpRequest, operation: Operation, from_path: Mapping[str, str]) -> HttpResponse:
-    if request.method == "GET":
-        raw = query_arguments([(name, value) for name, values in request.GET.lists() for value in values])
-    else:
-        raw = json_object(request.body)
-    result = operation.call(request.auth, {**raw, **from_path})  # type: ignore[attr-defined]
-    return HttpResponse(result.model_dump_json(), content_type="application/json")
+def _sent(request: HttpRequest, body: dict[str, Any]) -> dict[str, Any]:
+    """All that the caller sent. Ninja would drop a misspelt query parameter, which must be refused."""
+    assert request.resolver_match
+    given = query_arguments(request.GET) if request.method == "GET" else body
+    return {**given, **request.resolver_match.kwargs}
 
 
-def _view(operation: Operation) -> _View:
-    def view(request: HttpRequest) -> HttpResponse:
-        assert request.resolver_match
-        return _respond(request, operation, request.resolver_match.kwargs)
+def _request_schema(operation: Operation, path_fields: list[str]) -> type[Arguments]:
+    """The operation's arguments, taken as leniently as on every other way in."""
 
-    return view
+    def normalize(cls: type[Arguments], body: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        assert info.context
+        return cls.normalize(_sent(info.context["request"], body))
 
-
-def _documented_arguments(operation: Operation) -> dict[str, Any]:
-    """Ninja routes and documents; the operation validates, so that every way in refuses alike."""
-    schema = arguments_schema(operation.arguments)
-    required = schema.get("required", [])
-    outside_body = list(schema["properties"]) if operation.method == "GET" else operation.path_fields
-    documented: dict[str, Any] = {
-        "parameters": [
-            {
-                "name": name,
-                "in": "path" if name in operation.path_fields else "query",
-                "required": name in required,
-                "schema": schema["properties"].pop(name),
-            }
-            for name in outside_body
-        ],
-        "responses": {"default": _PROBLEM_RESPONSE},
+    fields = operation.arguments.model_fields
+    in_path: dict[str, Any] = {
+        name: (SkipJsonSchema[fields[name].rebuild_annotation()], ...)  # type: ignore[misc]
+        for name in path_fields
     }
-    if operation.method != "GET":
-        schema["required"] = [name for name in required if name not in outside_body]
-        documented["requestBody"] = {"content": {"application/json": {"schema": schema}}, "required": True}
-    return documented
+    validator: Any = model_validator(mode="before")(normalize)
+    return create_model(
+        operation.name.title().replace("_", "") + "Request",
+        __base__=operation.arguments,
+        __validators__={"normalize_request": validator},
+        **in_path,
+    )
 
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "Field.s. .* are in the view path")  # `_view` passes them on by itself
-    for _operation in OPERATIONS.values():
-        api.api_operation(
-            [_operation.method],
-            _operation.path,
-            response=_operation.result,
-            operation_id=_operation.name,
-            url_name=_operation.name,
-            summary=_operation.name,
-            description=_operation.description,
-            tags=["tools" if _operation.tool else "client"],
-            openapi_extra=_documented_arguments(_operation),
-        )(_view(_operation))
+def _add_route(operation: Operation, method: str, path: str, path_fields: list[str], **options: Any) -> None:
+    def view(request: HttpRequest, arguments: Arguments | None, **from_path: str) -> HttpResponse:
+        if arguments is None:  # ninja validates nothing where no body was sent
+            arguments = operation.arguments.parse(_sent(request, {}))
+        principal = request.auth  # type: ignore[attr-defined]
+        call = Call(operation, principal, partial(identify, request.headers), arguments).start()
+        if isinstance(call.outcome, Parked):
+            return finish_on_event_loop(request, call)
+        return HttpResponse(call.outcome.model_dump_json(), content_type="application/json")
+
+    # Ninja learns what to validate and document from the view's signature.
+    parameter = partial(Parameter, kind=Parameter.KEYWORD_ONLY)
+    fields, schema = operation.arguments.model_fields, _request_schema(operation, path_fields)
+    source: Any = Query if method == "GET" else Body
+    view.__signature__ = Signature(  # type: ignore[attr-defined]
+        [
+            parameter("request"),
+            *(parameter(name, annotation=fields[name].rebuild_annotation()) for name in path_fields),
+            parameter("arguments", annotation=schema, default=source(None)),
+        ]
+    )
+    api.api_operation([method], path, auth=AgentToken(operation.access), **options)(view)
+
+
+for _operation in OPERATIONS.values():
+    _name = f"call_{_operation.name}"
+    _add_route(
+        _operation,
+        "POST",
+        f"/call/{_operation.name}",
+        path_fields=[],
+        operation_id=_name,
+        url_name=_name,
+        include_in_schema=False,
+    )
+
+for _operation in OPERATIONS.values():
+    _add_route(
+        _operation,
+        _operation.method,
+        _operation.path,
+        _operation.path_fields,
+        response=_operation.result,
+        operation_id=_operation.name,
+        url_name=_operation.name,
+        summary=_operation.name,
+        description=_operation.description,
+        tags=["tools" if _operation.tool else "client"],
+        openapi_extra={"responses": _REFUSALS, **({} if _operation.method == "GET" else _WITH_BODY)},
+    )
 
 
 @api.post(
@@ -142,32 +174,9 @@ with warnings.catch_warnings():
     tags=["client"],
     openapi_extra={
         "requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}},
-        "responses": {"default": _PROBLEM_RESPONSE},
+        "responses": _REFUSALS,
     },
 )
-def call(request: HttpRequest, name: str) -> HttpResponse:
+def call(request: HttpRequest, name: str) -> None:
     """Any operation by its name, with all its arguments as the body. This is how `stoat` relays tools."""
-    return _respond(request, find_operation(name), {})
-
-
-def problem_documents(get_response: _View) -> _View:
-    """Middleware: under /api/, what Django or ninja answer by themselves is a problem document too."""
-
-    def respond(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if not request.path.startswith("/api/") or response.get("Content-Type") == PROBLEM_JSON:
-            return response
-        match response.status_code:
-            case HTTPStatus.BAD_REQUEST:
-                return problem_response(
-                    Unreadable("The request is malformed, or its Host is not STOAT_PUBLIC_URL's.")
-                )
-            case HTTPStatus.NOT_FOUND:
-                return problem_response(NotFound(f"There is no such route. See {PREFIX}/docs."))
-            case HTTPStatus.METHOD_NOT_ALLOWED:
-                return problem_response(
-                    WrongMethod(f"Use {response['Allow']} here.", allow=response["Allow"])
-                )
-        return response
-
-    return respond
+    find_operation(name)  # refuses, since each known name has its own route above

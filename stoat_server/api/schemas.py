@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import jsonref
 from pydantic import BaseModel
 
 from streams.arguments import Arguments
@@ -14,8 +15,7 @@ _NOT_FOR_AGENTS = frozenset({"maxLength", "maxItems", "additionalProperties", "d
 
 def arguments_schema(arguments: type[Arguments]) -> JsonSchema:
     """An optional argument is one that is not in `required`."""
-    schema = arguments.model_json_schema()
-    return _flat(schema, schema.get("$defs", {}), nullable=False)
+    return _simplified(_inlined(arguments.model_json_schema()), nullable=False)
 
 
 def tool_input_schema(arguments: type[Arguments]) -> JsonSchema:
@@ -25,8 +25,7 @@ def tool_input_schema(arguments: type[Arguments]) -> JsonSchema:
 
 
 def tool_output_schema(result: type[BaseModel]) -> JsonSchema:
-    schema = result.model_json_schema(mode="serialization")
-    flat = _flat(schema, schema.get("$defs", {}), nullable=True)
+    flat = _simplified(_inlined(result.model_json_schema(mode="serialization")), nullable=True)
     # The local client answers in the server's place when it queues a write.
     return {key: value for key, value in flat.items() if key != "required"}
 
@@ -39,15 +38,20 @@ def _brief(schema: JsonSchema) -> JsonSchema:
     }
 
 
-def _flat(schema: JsonSchema, definitions: dict[str, JsonSchema], *, nullable: bool) -> JsonSchema:
-    def flat(part: Any) -> Any:
-        return _flat(part, definitions, nullable=nullable) if isinstance(part, dict) else part
+def _inlined(schema: JsonSchema) -> JsonSchema:
+    inlined: JsonSchema = jsonref.replace_refs(schema, merge_props=True, proxies=False)
+    return inlined
 
-    rest = {key: value for key, value in schema.items() if key not in ("$defs", "$ref", "anyOf", "title")}
+
+def _simplified(schema: JsonSchema, *, nullable: bool) -> JsonSchema:
+    """Without titles, and without unions with null."""
+
+    def flat(part: Any) -> Any:
+        return _simplified(part, nullable=nullable) if isinstance(part, dict) else part
+
+    rest = {key: value for key, value in schema.items() if key not in ("$defs", "anyOf", "title")}
     if rest.get("default", ...) is None:
         del rest["default"]
-    if "$ref" in schema:
-        return flat({**definitions[schema["$ref"].rpartition("/")[2]], **rest})  # type: ignore[no-any-return]
     if "anyOf" in schema:
         [option] = [flat(option) for option in schema["anyOf"] if option != {"type": "null"}]
         if nullable:

@@ -4,6 +4,7 @@ An agent sends its token. A page of the dashboard names its `team`, and the brow
 """
 
 import asyncio
+import logging
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -11,23 +12,27 @@ from typing import Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.http import QueryDict
 from django.utils import timezone
-from starlette.datastructures import Headers, QueryParams
+from starlette.datastructures import Headers
 
 from accounts.authentication import session_principal
 from memories.schemas import Slug
 from stoat_server.api.callers import admit, identify
-from stoat_server.api.calls import asgi_problem
 from stoat_server.api.origins import require_own_origin
-from stoat_server.api.rest import query_arguments
+from stoat_server.api.problems import asgi_problem
 from stoat_server.operations import FollowArguments
+from streams.arguments import query_arguments
+from streams.fair_share import bill_to, buffering, metered, require_buffer_space
 from streams.feed import Interest
 from streams.principal import Principal
-from streams.refusals import Refusal
+from streams.refusals import Crashed, Refusal
 from streams.registry import database_or_refusal
-from streams.subscriptions import Identify, subscribed
+from streams.subscriptions import Identify, Subscription, subscribed
 from streams.tenancy import reading
 from streams.threads import in_thread
+
+logger = logging.getLogger(__name__)
 
 # A refusal closes the socket with this plus its HTTP status, in the range left to applications.
 CLOSE_CODE_BASE = 4000
@@ -45,7 +50,7 @@ class EventsConsumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         headers = Headers(raw=list(self.scope["headers"]))
-        raw = query_arguments(QueryParams(self.scope["query_string"]).multi_items())
+        raw = query_arguments(QueryDict(self.scope["query_string"]))
         try:
             require_own_origin(headers)
             arguments = SocketArguments.parse(raw)
@@ -70,16 +75,31 @@ class EventsConsumer(AsyncWebsocketConsumer):
         try:
             with database_or_refusal(), subscribed(principal, identify, after, interest) as subscription:
                 while True:
-                    events = (await subscription.next_feed()).events
-                    if principal.signed_in:
-                        await in_thread(identify)
-                    while events:  # emptied as it goes, so that a parked socket holds no page
-                        await self.send(events.pop(0).model_dump_json())
+                    await self._send_next_batch(subscription)
         except Refusal as refusal:
-            reason = str(refusal).encode()[:_MAX_REASON_BYTES].decode(errors="ignore")
-            await self.close(CLOSE_CODE_BASE + refusal.status, reason)
+            await self._close_for(refusal)
         except OSError:
             pass  # the reader has gone, and `disconnect` follows
+        except Exception:
+            logger.exception("A socket's sender failed.")
+            await self._close_for(Crashed("Something went wrong. The server's log says what."))
+
+    async def _send_next_batch(self, subscription: Subscription) -> None:
+        """A method of its own, so that a parked socket holds no events."""
+        feed = await subscription.next_feed()
+        if subscription.principal.signed_in:
+            await in_thread(subscription.identify)
+        require_buffer_space()
+        with metered():
+            frames = [event.model_dump_json() for event in feed.events]
+        del feed
+        with buffering(sum(map(len, frames))):
+            for frame in frames:
+                await self.send(frame)
+
+    async def _close_for(self, refusal: Refusal) -> None:
+        reason = str(refusal).encode()[:_MAX_REASON_BYTES].decode(errors="ignore")
+        await self.close(CLOSE_CODE_BASE + refusal.status, reason)
 
     async def disconnect(self, code: int) -> None:
         if self._sending:
@@ -92,5 +112,6 @@ def _signed_in(login: str | None, team: str) -> Principal:
 
 def _subscribe(admit: Identify, arguments: FollowArguments) -> tuple[Principal, int, Interest]:
     principal = admit()
+    bill_to(principal)
     with database_or_refusal(), reading(principal.team_id):
         return principal, arguments.start(principal), arguments.interest(principal)

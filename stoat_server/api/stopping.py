@@ -4,7 +4,7 @@ import asyncio
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stoat_server.api.calls import asgi_problem
+from stoat_server.api.problems import asgi_problem
 from streams.refusals import Unavailable
 
 

@@ -1,6 +1,6 @@
 """GET /metrics, for Prometheus. Latency and subscribers are this process's; the rest is the server's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -29,6 +29,8 @@ REQUEST_SECONDS = Histogram(
     buckets=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60),
 )
 _QUEUE = f"{settings.CELERY_BROKER_TRANSPORT_OPTIONS['global_keyprefix']}celery"
+
+_View = Callable[[HttpRequest], HttpResponse]
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
@@ -64,6 +66,11 @@ def _backlogs() -> Iterator[Metric]:
     yield _gauge(
         "embedding_lag_seconds", "The longest wait for a first vector.", (now - oldest).total_seconds()
     )
+
+
+def answer_scrapes(get_response: _View) -> _View:
+    """Middleware: Prometheus calls each process by its own address, so it skips the Host and https checks."""
+    return lambda request: metrics(request) if request.path == "/metrics" else get_response(request)
 
 
 def metrics(request: HttpRequest) -> HttpResponse:

@@ -14,14 +14,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from stoat_client import __version__
 from stoat_server.monitoring.logs import request_fields
 from stoat_server.monitoring.metrics import REQUEST_SECONDS
-from streams.registry import OPERATIONS
 
 logger = logging.getLogger(__name__)
 
 # A proxy's id is kept, so that its log and ours can be joined, but only in a form that can hold no text.
 _PROXY_ID = re.compile(r"[0-9a-f-]{16,36}")
-_OUTSIDE_DJANGO = ("/mcp", "/ws/events")
-_CALL = "/api/v1/call/"
+_OUTSIDE_DJANGO = ("/mcp", "/ws/events", "/healthz", "/readyz")
 _SOCKET_STATUS = {"websocket.accept": 101, "websocket.close": 403}
 _CLIENT_LEFT = 499
 
@@ -72,8 +70,6 @@ def _route(path: str) -> str:
     """The pattern, because a path can hold a slug or a secret, and labels must be few."""
     if path.rstrip("/") in _OUTSIDE_DJANGO:
         return path.rstrip("/")
-    if path.startswith(_CALL) and path.removeprefix(_CALL) in OPERATIONS:
-        return path
     try:
         return f"/{resolve(path).route}"
     except Resolver404:

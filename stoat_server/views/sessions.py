@@ -20,5 +20,5 @@ def sessions(request: TeamRequest, principal: Principal) -> HttpResponse:
 def session(request: TeamRequest, principal: Principal, token: UUID) -> HttpResponse:
     # In the query, since a session's name may hold anything that a path would not keep.
     found = journal.access_journal(principal, request.GET.get("session", ""), str(token))
-    context = {"journal": found, "cut": len(found.entries) == journal.MAX_ENTRIES}
+    context = {"journal": found, "cut": found.truncated}
     return render(request, "dashboard/session.html", context)

@@ -84,7 +84,6 @@ def test_one_read_serves_all_who_are_parked_and_wakes_only_those_it_concerns(tea
 
     assert asyncio.run(park_and_write()) == [[API]] * 5 + [[WEB]] * 5
     assert (len(reads), shown) == (2, [API] * 5 + [WEB] * 5)
-    assert not [key for key in subscriptions._parties if key[0] == team.id]
 
 
 def test_a_shared_read_that_fails_is_reported_to_each_who_waited_for_it(team, owner, monkeypatch):
@@ -107,14 +106,13 @@ def test_the_last_to_stop_waiting_leaves_nothing_behind(team, owner):
         with wakeups.watching(team.id) as watch:
             watch.advance(principal.as_of)
             parked = [asyncio.create_task(next_feed(principal, principal.as_of)) for _ in range(2)]
-            await until(lambda: (team.id, principal.as_of) in subscriptions._parties)
+            await until(lambda: len(asyncio.all_tasks()) > 1 + len(parked))  # with their shared reader
             for task in parked:
                 task.cancel()
             await until(lambda: len(asyncio.all_tasks()) == 1)
+            return watch.watchers
 
-    asyncio.run(park_and_leave())
-
-    assert (team.id, principal.as_of) not in subscriptions._parties
+    assert asyncio.run(park_and_leave()) == 1
 
 
 @pytest.mark.parametrize("heard_in_time", [True, False])
@@ -140,8 +138,8 @@ def test_a_token_revoked_between_its_admission_and_its_parking_hears_nothing(
 
 
 def test_a_wake_up_for_a_position_that_the_log_lacks_is_forgotten(team, owner):
-    with events_socket(owner) as socket:
-        watch = wait_until(lambda: wakeups._watches.get(team.id))
+    with events_socket(owner) as socket, wakeups.watching(team.id) as watch:
+        wait_until(lambda: watch.watchers == 2)
         watch.head = 1_000_000
         wait_until(lambda: watch.head == log.head(team.id))
 

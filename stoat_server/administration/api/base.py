@@ -19,8 +19,8 @@ from rest_framework.views import APIView
 
 from accounts.authentication import admin_token_principal, bearer_secret, person_principal
 from accounts.models import Person, Team
+from stoat_server.api.problems import PROBLEM_JSON, problem_response
 from stoat_server.api.rate_limit import count_request
-from stoat_server.api.rest import PROBLEM_JSON, problem_response
 from streams.arguments import json_object
 from streams.principal import Access, Principal
 from streams.refusals import Forbidden, Invalid, NotFound, Refusal, Unauthenticated, Unreadable, WrongMethod

@@ -1,8 +1,12 @@
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
+from memories import presentation
+from streams.fair_share import scheduler, usage_of
 from streams.registry import OPERATIONS
 from streams.tenancy import writing
 from tests.stoat_server.test_access import by_mcp, by_name
@@ -34,3 +38,26 @@ def test_a_team_whose_writes_are_held_up_leaves_threads_for_the_others(
             assert observer.execute(_WAITING, [team.id]).rowcount == settings.REQUEST_THREADS // 2
 
         assert set(statuses) == {200}
+
+
+@pytest.mark.parametrize("way", ["rest", "mcp", "page"])
+def test_a_requests_cpu_time_is_charged_to_its_team_on_every_way_in(team, owner, sign_in, monkeypatch, way):
+    login = {"Cookie": f"stoat_login={sign_in().cookies['stoat_login'].value}"}
+    slug, cards = owner.record(), presentation.cards
+
+    def costly_cards(*arguments, **options):
+        until = time.thread_time() + 0.1
+        while time.thread_time() < until:
+            pass
+        return cards(*arguments, **options)
+
+    charges = Counter()
+    monkeypatch.setattr(scheduler, "charge", lambda caller, seconds: charges.update({caller.team: seconds}))
+    monkeypatch.setattr(presentation, "cards", costly_cards)
+    if way == "page":
+        status = team.http.get(f"/t/{team.slug}/memories/{slug}/", headers=login).status_code
+    else:
+        status, _ = (by_mcp if way == "mcp" else by_name)(owner, OPERATIONS["get_memory"], {"slug": slug})
+
+    assert status == 200
+    assert charges[usage_of(team.id)] >= 0.1

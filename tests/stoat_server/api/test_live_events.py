@@ -149,6 +149,24 @@ def test_a_reader_that_stalls_is_sent_no_more_than_the_network_holds(team, owner
         assert len(sent) == 2
 
 
+def test_a_socket_whose_sender_fails_is_closed_and_others_go_on(owner, teammate, monkeypatch):
+    send = EventsConsumer.send
+
+    async def failing(consumer, text):
+        if b"after" in consumer.scope["query_string"]:
+            raise ValueError
+        await send(consumer, text)
+
+    monkeypatch.setattr(EventsConsumer, "send", failing)
+    with events_socket(owner, after=0) as broken, events_socket(teammate) as sound:
+        owner.record("Heard")
+
+        with pytest.raises(ConnectionClosed) as closed:
+            next_event(broken)
+        assert closed.value.rcvd.code == 4500
+        assert titles([next_event(sound)]) == ["Heard"]
+
+
 def test_a_socket_refuses_a_page_on_another_origin(owner):
     with events_socket(owner, origin=owner.url):
         when_parked()

@@ -74,6 +74,36 @@ def test_a_request_for_another_host_is_refused(owner, path):
     assert "STOAT_PUBLIC_URL" in response.json()["detail"]
 
 
+def test_a_route_takes_its_arguments_from_the_path_the_query_and_the_body(owner):
+    slug = owner.record()
+    archived = owner.request("POST", f"/api/v1/memories/{slug}/archive", json={"reason": "Old", "slug": "no"})
+    restored = owner.request("POST", f"/api/v1/memories/{slug}/restore")
+    query = "type=MemoryArchived&type=MemoryRestored&plan="
+
+    assert (archived.json()["slug"], restored.json()["slug"]) == (slug, slug)
+    events = owner.request("GET", f"/api/v1/events?{query}").json()["events"]
+    assert [event["type"] for event in events] == ["MemoryArchived", "MemoryRestored"]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "fields"),
+    [
+        ("GET", "events?limit=0&type=Nothing", None, ["type.0", "limit"]),
+        ("GET", "journal?sesion=monday", None, ["sesion"]),
+        ("GET", "status?verbose=1", None, ["verbose"]),
+        ("GET", f"plans/{'x' * 300}", None, ["plan"]),
+        ("POST", f"plans/{'x' * 300}/nodes/a/claim", {}, ["plan"]),
+        ("POST", "memories", None, ["title", "body", "kind"]),
+        ("POST", "call/record_memory", {**NOTE, "title": None, "kind": "How To"}, ["title"]),
+    ],
+)
+def test_a_bad_argument_is_named_as_the_caller_knows_it(owner, method, path, body, fields):
+    problem = owner.request(method, f"/api/v1/{path}", json=body).json()
+
+    assert (problem["status"], problem["field"]) == (422, fields[0])
+    assert [error["field"] for error in problem.get("errors", [problem])] == fields
+
+
 def test_status_names_the_team_and_the_caller(team, owner):
     status = owner.request("GET", "/api/v1/status").json()
 
@@ -87,6 +117,7 @@ def test_the_openapi_schema_has_every_operation_and_its_page_needs_no_other_host
 
     assert set(documented) == {*OPERATIONS, "call"}
     body = documented["record_memory"]["requestBody"]["content"]["application/json"]["schema"]
+    body = schema["components"]["schemas"][body["allOf"][0]["$ref"].rpartition("/")[2]]
     assert body["required"] == ["title", "body", "kind"]
     assert assets
     assert all(asset.startswith("/static/") and http.get(asset).status_code == 200 for asset in assets)

@@ -1,0 +1,52 @@
+"""Refusals as RFC 9457 problem documents."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from starlette.responses import JSONResponse, Response
+
+from streams.refusals import Crashed, NotFound, Refusal, Unreadable, WrongMethod
+
+PROBLEM_JSON = "application/problem+json"
+
+_View = Callable[[HttpRequest], HttpResponse]
+
+
+def problem_response(refusal: Refusal) -> JsonResponse:
+    return JsonResponse(
+        refusal.problem(), status=refusal.status, content_type=PROBLEM_JSON, headers=refusal.headers()
+    )
+
+
+def asgi_problem(refusal: Refusal) -> Response:
+    headers = {**refusal.headers(), "X-Content-Type-Options": "nosniff"}
+    return JSONResponse(refusal.problem(), refusal.status, headers, PROBLEM_JSON)
+
+
+def problem_documents(get_response: _View) -> _View:
+    """Middleware: under /api/, what Django or ninja answer by themselves is a problem document too."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if not request.path.startswith("/api/") or response.get("Content-Type") == PROBLEM_JSON:
+            return response
+        if refusal := _refusal_for(response):
+            response.content = problem_response(refusal).content
+            response["Content-Type"], response["Content-Length"] = PROBLEM_JSON, len(response.content)
+        return response
+
+    return respond
+
+
+def _refusal_for(response: HttpResponse) -> Refusal | None:
+    match response.status_code:
+        case HTTPStatus.BAD_REQUEST:
+            return Unreadable("The request is malformed, or its Host is not STOAT_PUBLIC_URL's.")
+        case HTTPStatus.NOT_FOUND:
+            return NotFound("There is no such route. See /api/v1/docs.")
+        case HTTPStatus.METHOD_NOT_ALLOWED:
+            return WrongMethod(f"Use {response['Allow']} here.", allow=response["Allow"])
+        case HTTPStatus.INTERNAL_SERVER_ERROR:
+            return Crashed("Something went wrong. The server's log says what.")
+    return None

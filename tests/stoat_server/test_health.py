@@ -1,0 +1,72 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import psutil
+import psycopg
+
+from streams.registry import OPERATIONS
+from tests.stoat_server.test_access import by_mcp, by_name
+from tests.support.sockets import events_socket, next_event
+from tests.support.waiting import wait_until
+
+_FULL_DISK = """
+CREATE FUNCTION no_space() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+CREATE EVENT TRIGGER no_space ON ddl_command_start WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()
+"""
+
+
+@contextmanager
+def frozen(service):
+    parent = psutil.Process(service.process.pid)
+    parent.suspend()
+    processes = [parent, *parent.children()]
+
+    def send(number):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+
+    send(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT)
+
+
+def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_alive(services, owner, http):
+    status, browser = OPERATIONS["list_plans"], {"Accept": "text/html", "Cookie": "stoat_login=someonesignedin"}
+    owner.call("status")
+
+    with ThreadPoolExecutor(20) as pool, frozen(services.postgres):
+        calls = [pool.submit(way, owner, status, {}) for way in [by_name] * 12 + [by_mcp]]
+        page = pool.submit(http.get, "/", headers=browser)
+
+        assert {call.result()[0] for call in calls} == {503}
+        assert (page.result().status_code, page.result().headers["Content-Type"][:9]) == (503, "text/html")
+        assert http.get("/healthz").status_code == 200
+        assert http.get("/readyz").json() == {"ready": False, "database": False, "redis": True}
+
+    wait_until(lambda: http.get("/readyz").is_success)
+    assert owner.call("status")
+
+
+def test_a_database_that_can_be_read_but_has_no_space_is_not_ready(services, owner, http):
+    with psycopg.connect(services.superuser_url, autocommit=True) as superuser:
+        superuser.execute(_FULL_DISK)
+        try:
+            wait_until(lambda: http.get("/readyz").status_code == 503)
+            assert owner.call("status")
+        finally:
+            superuser.execute("DROP FUNCTION no_space CASCADE")
+
+    wait_until(lambda: http.get("/readyz").is_success)
+
+
+def test_writes_are_stored_and_heard_while_redis_is_frozen(services, owner, http):
+    with frozen(services.redis), events_socket(owner) as socket:
+        slug = owner.record()
+
+        assert next_event(socket)["data"]["slug"] == slug
+
+    wait_until(lambda: http.get("/readyz").json()["redis"])
