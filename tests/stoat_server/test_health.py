@@ -12,7 +12,8 @@ from tests.support.waiting import wait_until
 
 _FULL_DISK = """
 CREATE FUNCTION no_space() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-CREATE EVENT TRIGGER no_space ON ddl_command_start WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()
+CREATE EVENT TRIGGER no_space ON ddl_command_start
+WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()
 """
 
 
@@ -35,7 +36,10 @@ def frozen(service):
 
 
 def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_alive(services, owner, http):
-    status, browser = OPERATIONS["list_plans"], {"Accept": "text/html", "Cookie": "stoat_login=someonesignedin"}
+    status, browser = (
+        OPERATIONS["list_plans"],
+        {"Accept": "text/html", "Cookie": "stoat_login=someonesignedin"},
+    )
     owner.call("status")
 
     with ThreadPoolExecutor(20) as pool, frozen(services.postgres):
