@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from stoat_client import __version__, outbox, registrations
+from stoat_client import __version__, outbox
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout
@@ -100,13 +100,12 @@ def _repository(checkout: Checkout | None, server: Server | None) -> Check:
         )
     if checkout.repository is None:
         return Check("repository", "failed", "it has no name", NAME_IT)
-    if server and not registrations.is_among(checkout.repository, registrations.fetch_names(server)):
-        unregistered = find_unregistered(server, checkout)
+    if server and (unregistered := find_unregistered(server, checkout, afresh=True)):
         fix = (
             "Run `stoat setup`, with a token that covers it. "
             "If the team knows it by another name, run `stoat alias THAT/NAME`."
         )
-        if unregistered and (unregistered.former_names or unregistered.lookalikes):
+        if unregistered.former_names or unregistered.former_teams or unregistered.lookalikes:
             fix = unregistered.advice()
         return Check(
             "repository", "failed", f"{checkout.repository} is not registered, so hooks are silent", fix

@@ -1,9 +1,11 @@
 """Running git, and telling which checkout and repository a folder is in."""
 
 import os
+import re
 import subprocess
 import zlib
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -141,11 +143,14 @@ def why_no_repository(folder: Path, checkout: Checkout | None) -> str:
 
 
 def superproject(checkout: Checkout) -> Path | None:
-    """The checkout of which this one is a submodule. Git is only asked if one above has submodules."""
-    if not any((folder / ".gitmodules").exists() for folder in checkout.root.parents):
-        return None
-    found = git_text(checkout.root, "rev-parse", "--show-superproject-working-tree")
-    return Path(found) if found else None
+    """The checkout that lists this one as a submodule. It runs no git, since every recall asks."""
+    for folder in checkout.root.parents:
+        with suppress(OSError):
+            listed = (folder / ".gitmodules").read_text(encoding="utf-8", errors="replace")
+            path = re.escape(checkout.root.relative_to(folder).as_posix())
+            if re.search(rf'^\s*path\s*=\s*"?{path}"?\s*$', listed, re.MULTILINE):
+                return folder
+    return None
 
 
 def _name_of(folder: Path, remote: str, url: str) -> str | None:

@@ -90,6 +90,8 @@ def card(memory: Json) -> Iterator[str]:
 def recalled(result: Json) -> Iterator[str]:
     words_only = "" if result["semantic"] else " (searched by words only)"
     yield result["status"] + _STATUS_ADVICE.get(result["status"], "") + words_only
+    if result.get("notice"):
+        yield result["notice"]
     if "checkout" in result and any(memory["anchors"] for memory in result["results"]):
         yield f"Judged in {result['checkout']['path']} at {revision(result['checkout'])}."
     for memory in result["results"]:
@@ -114,6 +116,8 @@ def recorded(result: Json) -> Iterator[str]:
         return
     verb = "Recorded" if result["created"] else "Already recorded as"
     yield f"{verb} {result['slug']} ({result['repository'] or result['scope']})."
+    if result.get("notice"):
+        yield result["notice"]
     yield from (f"Similar: {memory['title']}  [{memory['slug']}]" for memory in result.get("similar", []))
 
 

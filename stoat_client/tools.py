@@ -79,6 +79,13 @@ class _Call:
             raise
         if self.name == "recall" and (notice := self._recall_notice(unregistered)):
             result["notice"] = notice
+            if (
+                unregistered
+                and arguments.get("path")
+                and not (self.given_repository or arguments.get("everywhere"))
+            ):
+                # Told no repository, the server matched that path in the others.
+                result |= {"status": "NO_MATCH", "results": [], "omitted": 0}
         return _with_queue_notice(server, undelivered, result)
 
     def _record(self, server: Server) -> Json:

@@ -52,12 +52,12 @@ class Unregistered(NamedTuple):
 
 
 def find_unregistered(
-    server: Server, checkout: Checkout, *, offline_too: bool = False
+    server: Server, checkout: Checkout, *, afresh: bool = False, offline_too: bool = False
 ) -> Unregistered | None:
-    """None if it is registered or has no name. It costs no request once it is known to be registered."""
+    """None if it is registered or has no name. Unless `afresh`, one known to be so costs no request."""
     if not checkout.repository:
         return None
-    if not registrations.was_registered(server.login, checkout.repository):
+    if afresh or not registrations.was_registered(server.login, checkout.repository):
         try:
             repositories = registrations.fetch_repositories(server)
         except Unreachable:
@@ -68,6 +68,11 @@ def find_unregistered(
             return _compared(server.login, checkout, checkout.repository, repositories)
     registrations.note_seen(server.login, checkout)
     return None
+
+
+def require_registered(server: Server, checkout: Checkout) -> None:
+    if unregistered := find_unregistered(server, checkout):
+        raise StoatError(unregistered.advice())
 
 
 def _names_offline(login: Login, checkout: Checkout) -> list[str]:

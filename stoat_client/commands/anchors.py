@@ -18,6 +18,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.output import add_json_option, say, say_json, show, warn
+from stoat_client.unregistered import require_registered
 
 _WATCH_SECONDS = 1.0
 _LATEST = 0
@@ -72,6 +73,7 @@ def _watch(options: Namespace, server: Server, checkout: Checkout) -> None:
 
 def _synced(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> Json:
     outbox.deliver(server)
+    require_registered(server, checkout)
     synced = syncing.sync(server, checkout, ask_remote=ask_remote)
     findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
     states = Counter("unverified" if "unreached" in finding else finding["state"] for finding in findings)
@@ -179,6 +181,7 @@ def diff(parser: ArgumentParser) -> Run:
 
     def run(options: Namespace) -> None:
         server, checkout = Server.current(), _this_checkout()
+        require_registered(server, checkout)
         synced = syncing.sync(server, checkout)
         memory = server.call("get_memory", {"slug": options.slug, "checkout": synced.name})
         with History(checkout.root) as history:

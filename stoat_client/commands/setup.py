@@ -70,8 +70,8 @@ def _register(checkout: Checkout, is_new: bool) -> Json:
         raise StoatError(f"This repository has no name. {NAME_IT}")
     server = Server.of(checkout, ask="always")
     result = {"repository": checkout.repository, "team": team_of(server.login), "notice": None}
-    registrations.fetch_names(server)  # asked first, because a read token may not register one
-    if unregistered := find_unregistered(server, checkout):
+    # Asked first, because a read token may use a repository but not register one.
+    if unregistered := find_unregistered(server, checkout, afresh=True):
         if not is_new:
             unregistered.refuse_fork()
             result["notice"] = unregistered.registered_notice() if unregistered.lookalikes else None

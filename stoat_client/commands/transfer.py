@@ -16,6 +16,7 @@ from stoat_client.transfer.drafts import Destination, Draft, Skipped
 from stoat_client.transfer.reading import read
 from stoat_client.transfer.sending import send
 from stoat_client.transfer.spool import spooled
+from stoat_client.unregistered import find_unregistered
 
 
 def import_(parser: ArgumentParser) -> Run:
@@ -36,9 +37,10 @@ def import_(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
-        server = Server.current()
+        destination = _destination(options)
+        server = _server_for(destination, options)
         with TemporaryFile() as spool:
-            reading = tqdm(read(options.path, _destination(options)), "Reading", disable=None, leave=False)
+            reading = tqdm(read(options.path, destination), "Reading", disable=None, leave=False)
             items = [spooled(item, spool) for item in reading]
             drafts = [item for item in items if isinstance(item, Draft)]
             _place_the_rest(drafts, options)
@@ -63,6 +65,15 @@ def _destination(options: Namespace) -> Destination:
     if options.repository:
         return Destination(checked_repository(options.repository), checkout)
     return Destination(checkout.repository if checkout and not options.whole_team else None, checkout)
+
+
+def _server_for(destination: Destination, options: Namespace) -> Server:
+    """The team of the repository that the memories go to, which need not be this folder's."""
+    server = Server.of(destination.checkout, repository=destination.repository, ask="always")
+    checkout = None if options.repository else destination.checkout
+    if checkout and (unregistered := find_unregistered(server, checkout)):
+        unregistered.refuse_fork()
+    return server
 
 
 def _place_the_rest(drafts: list[Draft], options: Namespace) -> None:
@@ -105,7 +116,8 @@ def export(parser: ArgumentParser) -> Run:
             exporting.write_lines if (options.format or by_ending) == "jsonl" else exporting.write_markdown
         )
         repository = options.repository and checked_repository(options.repository)
-        memories = exporting.fetch_memories(Server.current(), repository)
+        server = Server.of(find_checkout(Path.cwd()), repository=repository)
+        memories = exporting.fetch_memories(server, repository)
         count = write(options.path, tqdm(memories, "Exporting", disable=None, leave=False))
         result = {"exported": count, "path": str(options.path)}
         show(

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from stoat_client import rendering
 from stoat_client.commands import Run
 from stoat_client.connection import Server
 from stoat_client.feed import follow
-from stoat_client.git import checked_repository
+from stoat_client.git import checked_repository, find_checkout
 from stoat_client.output import say, say_json
 
 
@@ -18,9 +19,9 @@ def watch(parser: ArgumentParser) -> Run:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
     def run(options: Namespace) -> None:
-        server = Server.current()
-        after = server.call("status")["position"] if options.after is None else options.after
         repository = options.repository and checked_repository(options.repository)
+        server = Server.of(find_checkout(Path.cwd()), repository=repository)
+        after = server.call("status")["position"] if options.after is None else options.after
         for event in follow(
             server, after, {"repository": repository, "plan": options.plan, "type": options.type}
         ):

@@ -27,8 +27,7 @@ def _session_start(payload: Payload) -> Reply:
 
     # Each session asks anew, since an admin may have taken a name away.
     visit = Visit(payload, checkout, choose_login(checkout, ask="always"))
-    registrations.fetch_names(visit.server)
-    if not (unregistered := find_unregistered(visit.server, checkout)):
+    if not (unregistered := find_unregistered(visit.server, checkout, afresh=True)):
         return visit.brief()
     return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
 

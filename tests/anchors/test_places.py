@@ -39,7 +39,7 @@ def test_a_folder_of_clones_or_a_nameless_one_gives_no_place(owner, make_checkou
     assert owner.events() == []
 
     assert "(global)" in client.stoat("record", "x", "--scope", "global", cwd=tmp_path).stdout
-    assert "holds these clones: api, web" in client.call("recall", workdir=str(tmp_path))["notice"]
+    assert "holds these clones: api, web" in client.stoat("recall", "x", cwd=tmp_path).stdout
 
 
 def test_recall_over_rest_says_where_it_looked_and_what_it_could_not(team, owner):
@@ -72,6 +72,7 @@ def test_only_what_is_filed_there_tells_the_team_an_unregistered_name(mine, gate
 
     assert [memory["slug"] for memory in reply["results"]] == [slug]
     assert "has not registered" in reply["notice"]
+    assert "not registered" in mine.stoat("sync").stderr
     assert "acme" not in gateway.sent
 
     mine.record(title="Another")
@@ -79,6 +80,13 @@ def test_only_what_is_filed_there_tells_the_team_an_unregistered_name(mine, gate
     gateway.requests.clear()
     mine.tool("recall")
     assert gateway.operations == ["report_checkout", "recall"]
+
+
+def test_a_path_in_an_unregistered_repository_is_not_that_path_in_another(mine, owner, make_checkout):
+    mine.record("README.md", scope="global")
+    elsewhere = make_checkout(owner, {"README.md": "Text"}, remote=f"https://{WEB}")
+
+    assert elsewhere.call("recall", path="README.md")["results"] == []
 
 
 def test_a_rename_is_noticed_in_old_and_fresh_clones_and_one_command_joins_the_names(mine, theirs, owner):
@@ -89,6 +97,7 @@ def test_a_rename_is_noticed_in_old_and_fresh_clones_and_one_command_joins_the_n
         assert "Nothing was saved" in clone.refusal("record_memory", title="A", body="B", kind="todo")
     assert f"`stoat alias {API}`" in mine.stoat("hook", "session-start", stdin="{}").stdout
     assert mine.stoat("setup", "--agent", "claude").returncode == 1
+    assert "Nothing was saved" in mine.stoat("import", "README.md").stderr
     assert names(owner) == {API: []}
 
     assert theirs.stoat("alias", API).returncode == 0

@@ -35,13 +35,15 @@ def test_a_checkout_uses_the_team_that_registered_its_repository(api, team, othe
 
     api.stoat("record", "In the first")
     api.call("record_memory", title="In the other", body="So.", kind="todo", workdir=str(web.folder))
+    web.write({"note.md": "# Imported from beside\n"})
+    api.stoat("import", web.folder / "note.md")
     gateway.mode = "down"
     api.stoat("record", "Queued for the first")
     gateway.mode = "up"
     assert api.stoat("queue", "--send", cwd=web.folder).returncode == 0
 
     assert recorded(team.owner)[1:] == ["In the first", "Queued for the first"]
-    assert recorded(other.owner)[1:] == ["In the other"]
+    assert recorded(other.owner)[1:] == ["In the other", "Imported from beside"]
     briefing = api.stoat("hook", "session-start", stdin="{}").stdout
     assert ("Known to the first" in briefing, "Known to the other" in briefing) == (True, False)
     status = json.loads(api.stoat("status", "--json").stdout)
