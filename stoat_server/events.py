@@ -36,3 +36,12 @@ class RedactionMade(AdministrativeFact, frozen=True):
     memory: UUID
     reason: str = ""
     quotes: int  # how many other events had text cut from them
+
+
+@stored_as("TextRedacted", version=1)
+class TextRedacted(AdministrativeFact, frozen=True):
+    summary = "Redacted a piece of text: {reason}"
+    erasable = frozenset({"reason"})
+
+    reason: str = ""
+    events: int  # how many had it cut from them

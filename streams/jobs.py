@@ -13,7 +13,7 @@ from django.dispatch import Signal
 from redis import Redis
 
 from streams.redis import try_redis
-from streams.tenancy import reading
+from streams.tenancy import WritesPaused, reading
 
 logger = logging.getLogger(__name__)
 
@@ -36,8 +36,11 @@ class TeamTask(Task):  # type: ignore[type-arg]
 
     def __call__(self, team_id: int) -> bool:
         try_redis(lambda redis: redis.delete(self._queued_key(team_id)))
-        with self.enter_team(team_id):
-            has_more = bool(self.run(team_id))
+        try:
+            with self.enter_team(team_id):
+                has_more = bool(self.run(team_id))
+        except WritesPaused:
+            return False  # the sweep queues it again
         if has_more:
             self.enqueue(team_id)
         return has_more

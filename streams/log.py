@@ -111,8 +111,8 @@ def erase(*streams: UUID) -> None:
     Event.objects.filter(stream__in=streams).update(text=None)
 
 
-def cut(event: Event, text: dict[str, Any]) -> None:
-    """Replaces a stored event's erasable fields with the same less a secret. The caller rebuilds."""
+def rewrite(event: Event, columns: dict[str, Any]) -> None:
+    """Replaces columns of a stored event with the same less a secret. The caller replays it."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT set_config('stoat.cutting', %s, true)", [str(event.position)])
-    Event.objects.filter(position=event.position).update(text=text)
+    Event.objects.filter(position=event.position).update(**columns)

@@ -3,6 +3,7 @@ from typing import ClassVar, Self, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 
 from streams.constraints import TeamIsolation
 from streams.tenancy import current
@@ -54,7 +55,7 @@ class Snapshot(TeamRow):
 
 
 class Event(TeamRow):
-    """Append-only: a trigger allows no change but redacting `text`."""
+    """Append-only: a trigger allows no change but a redaction's."""
 
     pk = models.CompositePrimaryKey("team", "position")
     position = models.BigIntegerField()
@@ -111,6 +112,35 @@ class Subject(Snapshot):
     class Meta:
         constraints = [TeamIsolation(name="subject_isolation")]
         indexes = [models.Index(fields=["team"], name="subject_team")]
+
+
+class MaintenanceJob(TeamRow):
+    """A rebuild or a redaction, which a worker does."""
+
+    class Kind(models.TextChoices):
+        REBUILD = "rebuild"
+        REDACTION = "redaction"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True)
+    kind = models.TextField(choices=Kind)
+    state = models.TextField(choices=State, default=State.QUEUED)
+    requested_by = models.TextField(blank=True)  # a person's address; blank for the server's operator
+    encrypted_arguments = models.TextField(blank=True)  # emptied when it finishes
+    attempts = models.IntegerField(default=0)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [TeamIsolation(name="maintenancejob_isolation")]
+        indexes = [models.Index(fields=["team", "created_at"], name="maintenancejob_by_age")]
 
 
 class Bookmark(TeamRow):

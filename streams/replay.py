@@ -1,25 +1,39 @@
 """Making a team's snapshots again from its log."""
 
+from collections.abc import Callable
+
 from django.apps import apps
 from django.db import connection
+from django.db.models import QuerySet
 
 from streams.facts import fact_of, project
 from streams.models import Event, Snapshot
-from streams.tenancy import writing
+from streams.tenancy import pause_writes, reading, writing
+
+# Takes the stage, the steps done in it, and its steps in all, or 0 if it has no count.
+ProgressReport = Callable[[str, int, int], None]
 
 
 def snapshot_models() -> list[type[Snapshot]]:
     return [model for model in apps.get_models() if issubclass(model, Snapshot)]
 
 
-def rebuild(team_id: int) -> int:
-    """Returns how many events it replayed. Readers see the old snapshots until it commits; writers wait."""
-    with writing(team_id, alone=True), connection.cursor() as cursor:
-        # Not through the ORM, whose cascades would take rows that no event brings back, such as vectors.
-        for model in snapshot_models():
-            cursor.execute(f'DELETE FROM "{model._meta.db_table}" WHERE team_id = %s', [team_id])
-        replayed = 0
-        for event in Event.objects.order_by("position").iterator(chunk_size=500):
-            project(event, fact_of(event))
-            replayed += 1
-        return replayed
+def rebuild(team_id: int, report: ProgressReport = lambda stage, done, total: None) -> int:
+    """Returns how many events it replayed. Until it commits, readers see the old rows and nobody writes."""
+    with reading(team_id):
+        pause_writes()
+        with writing(team_id, alone=True), connection.cursor() as cursor:
+            # Not through the ORM, whose cascades would take rows that no event brings back, such as vectors.
+            for model in snapshot_models():
+                cursor.execute(f'DELETE FROM "{model._meta.db_table}" WHERE team_id = %s', [team_id])
+            return replay(Event.objects.all(), report)
+
+
+def replay(events: QuerySet[Event], report: ProgressReport) -> int:
+    """Applies `events` in order, to snapshots that the caller has emptied. Returns their number."""
+    total = events.count()
+    for done, event in enumerate(events.order_by("position").iterator(chunk_size=100)):
+        report("replaying", done, total)
+        project(event, fact_of(event))
+    report("indexing", 0, 0)  # which happens as the transaction ends
+    return total

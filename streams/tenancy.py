@@ -23,9 +23,21 @@ SELECT row_security_active('streams_event'), set_config('stoat.team', %(team)s::
        set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),
        {FIND_PGVECTOR}, {{and_then}}
 """
-_AMONG_WRITERS = "pg_advisory_xact_lock_shared(%(team)s::integer, 0)"
-_ONLY_WRITER = "pg_advisory_xact_lock(%(team)s::integer, 0)"
+# A team has two locks. Writers wait for the first, and give up at once on the second, which is held for long.
+_UNLESS_PAUSED = "CASE WHEN pg_try_advisory_xact_lock_shared(%(team)s::integer, 1) THEN {} IS NOT NULL END"
+_AMONG_WRITERS = _UNLESS_PAUSED.format("pg_advisory_xact_lock_shared(%(team)s::integer, 0)")
+_ONLY_WRITER = _UNLESS_PAUSED.format("pg_advisory_xact_lock(%(team)s::integer, 0)")
+_PAUSE_WRITES = "SELECT pg_advisory_xact_lock(%(team)s::integer, 1)"
+_TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
+
+
+class WritesPaused(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "This team is being rebuilt or redacted, so it can be read but not changed. Try again shortly.",
+            retry_after=5,
+        )
 
 
 @dataclass
@@ -76,12 +88,14 @@ def _transaction(team_id: int, writers_lock: str | None = None) -> Iterator[Team
     previous = _current.set(state)
     try:
         with transaction.atomic():
-            entering = _ENTER_TEAM.format(and_then=writers_lock or "NULL")
-            [(is_isolated, *_)] = execute(entering, {"team": team_id})
+            entering = _ENTER_TEAM.format(and_then=writers_lock or "true")
+            [(is_isolated, *_, is_admitted)] = execute(entering, {"team": team_id})
             if not is_isolated:
                 raise Unavailable(
                     "The server's database role bypasses row-level security, so it is not used."
                 )
+            if not is_admitted:
+                raise WritesPaused
             yield state
             for step, ids in state.before_commit.items():
                 step(ids)
@@ -97,7 +111,9 @@ def _savepoint(state: TeamTransaction, writers_lock: str) -> Iterator[TeamTransa
     try:
         with transaction.atomic():
             if not writable or writers_lock == _ONLY_WRITER:
-                execute(f"SELECT {writers_lock}", {"team": state.team_id})
+                [(is_admitted,)] = execute(f"SELECT {writers_lock}", {"team": state.team_id})
+                if not is_admitted:
+                    raise WritesPaused
             state.writable = True
             yield state
     except BaseException:
@@ -109,3 +125,17 @@ def _savepoint(state: TeamTransaction, writers_lock: str) -> Iterator[TeamTransa
 def lock(name: str) -> None:
     """Waits for, and holds until the transaction ends, this team's lock on `name`."""
     execute(_LOCK, {"name": name, "team": current().team_id})
+
+
+def try_lock(name: str) -> bool:
+    """As `lock`, but returns False instead of waiting."""
+    [(is_ours,)] = execute(_TRY_LOCK, {"name": name, "team": current().team_id})
+    return bool(is_ours)
+
+
+def pause_writes() -> None:
+    """Turns other writers away until the transaction ends, since each that waited would hold a thread.
+
+    Call it before `writing`: a writer that waits for this transaction would be waited for in turn.
+    """
+    execute(_PAUSE_WRITES, {"team": current().team_id})

@@ -11,6 +11,7 @@ _TABS = [
     ("GitHub", "github", Access.ADMIN),
     ("Recovery", "recovery", Access.ADMIN),
     ("Redaction", "redact", Access.ADMIN),
+    ("Jobs", "jobs", Access.ADMIN),
     ("Audit log", "audit", Access.ADMIN),
 ]
 

@@ -130,7 +130,7 @@ class Verdict(TeamRow):
         constraints = [
             TeamIsolation(name="verdict_isolation"),
             SameTeam(field="checkout", name="verdict_checkout"),
-            SameTeam(field="memory", name="verdict_memory"),
+            # No key to the memory: checking it would make a checkout's report wait for a rebuild.
         ]
         indexes = [
             models.Index(fields=["team", "memory"], name="verdict_by_memory"),

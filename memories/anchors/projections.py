@@ -81,7 +81,8 @@ def forget_anchors(event: Event, fact: MemoryRedacted) -> None:
     Verdict.objects.filter(memory_id=event.stream).delete()
     Anchor.objects.filter(memory_id=event.stream).delete()
     # The bare rows stay, because it is by them that each client is told to forget its copy.
-    Finding.objects.filter(memory_id=event.stream).update(state="", moved_to="", changed_uses=[])
+    bare: dict[str, Any] = {"state": "", "moved_to": "", "changed_uses": []}
+    Finding.objects.filter(memory_id=event.stream).exclude(**bare).update(**bare)  # a replay locks none
     Memory.objects.filter(id=event.stream).update(anchored=False)
 
 

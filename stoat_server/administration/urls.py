@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from stoat_server.administration.pages import github, recovery, redaction, repositories
+from stoat_server.administration.pages import github, jobs, recovery, redaction, repositories
 
 _settings = [
     path("repositories/", repositories.repositories, name="repositories"),
@@ -8,6 +8,7 @@ _settings = [
     path("github/", github.github, name="github"),
     path("recovery/", recovery.recovery, name="recovery"),
     path("redact/", redaction.redaction, name="redact"),
+    path("jobs/", jobs.jobs, name="jobs"),
 ]
 
 urlpatterns = [

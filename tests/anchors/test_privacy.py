@@ -8,9 +8,9 @@ from stoat_client import cli
 from stoat_client import connection as client_connection
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
-from stoat_server.administration.redaction import redact
+from stoat_server.administration.redaction.request import request_redaction
 from streams.replay import rebuild
-from streams.tenancy import reading
+from streams.tenancy import reading, writing
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API, WEB
 
@@ -148,7 +148,9 @@ def test_redaction_erases_paths_and_symbol_names_everywhere(mine, team, owner):
     assert {"streams_event", "memories_anchor", "memories_finding", "memories_verdict"} <= set(
         tables_that_hold_them()
     )
-    redact(team.operator, slug, "Leaked")
+    with writing(team.id):
+        request_redaction(team.operator, "Leaked", slug)
+    team.work()
 
     assert tables_that_hold_them() == []
     mine.sync()

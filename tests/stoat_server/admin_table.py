@@ -5,6 +5,7 @@ from accounts.actions.repositories import add_alias
 from accounts.actions.teams import add_member
 from accounts.authentication import person_principal
 from accounts.models import Role
+from stoat_server.administration.maintenance import request_rebuild
 from tests.stoat_server.page_table import Page, own_token
 from tests.support.teams import API
 
@@ -22,6 +23,10 @@ def an_invitation(world):
 def an_alias(world):
     add_alias(world.team.operator, API, alias := f"example.com/acme/{world.name()}")
     return {"alias": alias}
+
+
+def a_job(world):
+    return {"job_id": request_rebuild(world.team.operator).id}
 
 
 _TEAM = "api/admin/teams/<slug:team>/"
@@ -45,4 +50,6 @@ ADMIN_ROUTES = {
     _TEAM + "recovery/": Page("admin", "admin"),
     _TEAM + "redactions/": Page(post="admin"),
     _TEAM + "redactions/preview/": Page(post="admin"),
+    _TEAM + "jobs/": Page("admin"),
+    _TEAM + "jobs/<uuid:job_id>/": Page("admin", path=a_job),
 }

@@ -90,6 +90,7 @@ TEAM_PAGES = {
     _SETTINGS + "github/": Page("admin", "admin"),
     _SETTINGS + "recovery/": Page("admin", "admin"),
     _SETTINGS + "redact/": Page("admin", "admin"),
+    _SETTINGS + "jobs/": Page("admin"),
 }
 
 # For anyone who is signed in, whatever their teams.

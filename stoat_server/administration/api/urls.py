@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import include, path, reverse
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from stoat_server.administration.api import audit, people, recovery, redaction, repositories, tokens
+from stoat_server.administration.api import audit, jobs, people, recovery, redaction, repositories, tokens
 
 
 def docs(request: HttpRequest) -> HttpResponse:
@@ -38,7 +38,9 @@ _team = [
     path("audit/", audit.Audit.as_view()),
     path("recovery/", recovery.Recoveries.as_view()),
     path("redactions/", redaction.Redactions.as_view()),
-    path("redactions/preview/", redaction.RedactionPreview.as_view()),
+    path("redactions/preview/", redaction.RedactionPreviews.as_view()),
+    path("jobs/", jobs.Jobs.as_view()),
+    path("jobs/<uuid:job_id>/", jobs.OneJob.as_view()),
 ]
 
 urlpatterns = [

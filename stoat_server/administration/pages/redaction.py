@@ -1,28 +1,39 @@
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts.views.access import TeamRequest, refusals_on, team_page
-from stoat_server.administration.redaction import MAX_REASON_LENGTH, preview_redaction, redact
+from stoat_server.administration.redaction.preview import MAX_SECRET_LENGTH, preview_redaction
+from stoat_server.administration.redaction.request import (
+    MAX_REASON_LENGTH,
+    PreviewOutdated,
+    request_redaction,
+)
 from streams.principal import Access, Principal
 
 
 class RedactionForm(forms.Form):
-    slug = forms.CharField(label="The memory's slug", widget=forms.TextInput({"autocomplete": "off"}))
     secret = forms.CharField(
-        label="The leaked text (optional)",
+        label="The leaked text",
         required=False,
-        help_text="It is also cut from every other memory and plan that holds it. It is not stored.",
-        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
+        max_length=MAX_SECRET_LENGTH,
+        help_text="It is cut from every memory, plan, report and log entry that holds it.",
+        widget=forms.Textarea({"autocomplete": "off", "spellcheck": "false", "rows": 2}),
+    )
+    slug = forms.CharField(
+        label="A memory to erase whole (optional)",
+        required=False,
+        help_text="Its slug. Its title, body, tags, anchors and history are erased.",
+        widget=forms.TextInput({"autocomplete": "off"}),
     )
     reason = forms.CharField(
         max_length=MAX_REASON_LENGTH,
-        help_text="Stays on the tombstone, with your name.",
+        help_text="Stays in the audit log, with your name.",
         widget=forms.TextInput({"autocomplete": "off"}),
     )
 
 
-@team_page(Access.ADMIN, alone=True)
+@team_page(Access.ADMIN)
 def redaction(request: TeamRequest, principal: Principal) -> HttpResponse:
     form = RedactionForm(request.POST or None, initial={"slug": request.GET.get("slug")})
     context: dict[str, object] = {"form": form}
@@ -30,7 +41,10 @@ def redaction(request: TeamRequest, principal: Principal) -> HttpResponse:
         slug, secret, reason = (form.cleaned_data[name] for name in ("slug", "secret", "reason"))
         with refusals_on(form):
             if "confirm" in request.POST:
-                context = {"found": redact(principal, slug, reason, secret)}
-            else:
-                context["found"] = preview_redaction(principal, slug, secret)
+                try:
+                    request_redaction(principal, reason, slug, secret, request.POST.get("receipt", ""))
+                    return redirect("jobs", request.team)
+                except PreviewOutdated:
+                    context["outdated"] = True
+            context["preview"] = preview_redaction(principal, slug, secret)
     return render(request, "administration/redaction.html", context)

@@ -51,7 +51,7 @@ def test_every_page_forbids_inline_and_remote_content(team, sample, sign_in):
     for page in [*sample, "memories/no-such-memory/"]:
         response = client.get(f"/t/{team.slug}/{page}")
         policy = response["Content-Security-Policy"]
-        assert policy.startswith("default-src 'none'")
+        assert "default-src 'none'" in policy.split("; ")
         assert set(re.findall(r" ('[^ ;]+|\S+:|\*)", policy)) == {"'none'", "'self'"}
         assert not re.search(r"<style|\sstyle=|\son\w+=|<script(?![^>]* src=)", response.text), page
 
@@ -108,8 +108,10 @@ def test_a_session_and_a_memory_lead_an_admin_to_recovery_and_redaction(team, si
 
 def test_a_redacted_memory_shows_who_erased_it_and_why_and_no_page_shows_its_text(team, sample, sign_in):
     client = sign_in("admin")
-    redaction = {"slug": "retry-ceiling", "reason": "It named a customer", "confirm": ""}
-    client.post(f"/t/{team.slug}/settings/redact/", redaction)
+    redaction = {"slug": "retry-ceiling", "reason": "It named a customer"}
+    receipt = client.post(f"/t/{team.slug}/settings/redact/", redaction).context["preview"].receipt
+    client.post(f"/t/{team.slug}/settings/redact/", {**redaction, "receipt": receipt, "confirm": ""})
+    team.work()
     for page in [page for page in sample if "retry-ceiling" not in page] + [
         "memories/webhook-raw-body/history/"
     ]:

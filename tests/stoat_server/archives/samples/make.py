@@ -15,11 +15,13 @@ from accounts.actions.teams import create_team
 from memories.search.embedder import embedder
 from memories.tasks import embed_memories
 from plans.actions.github_token import set_github_token
-from stoat_server.administration.redaction import redact
+from stoat_server.administration.redaction.request import request_redaction
 from stoat_server.archives.saving import back_up
 from stoat_server.sample.story import fill_sample_team
+from stoat_server.tasks import run_maintenance
 from streams.principal import Principal
 from streams.registry import find_operation
+from streams.tenancy import writing
 from tests.support.waiting import wait_until
 
 settings.SECRET_KEY = "the key of the server that made the sample"
@@ -31,7 +33,9 @@ with scratch_cluster(webs=0, workers=0):
         memory = {"slug": slug, "title": f"To be {slug}", "body": "Tabs\tand 用户\n\\.", "kind": "todo"}
         find_operation("record_memory").call(operator, {**memory, "scope": "global"})
     find_operation("archive_memory").call(operator, {"slug": "archived", "reason": "Done"})
-    redact(operator, "redacted", "It held a password")
+    with writing(operator.team_id):
+        request_redaction(operator, "It held a password", "redacted")
+    run_maintenance(operator.team_id)
     wait_until(embedder)
     embed_memories(operator.team_id)
     back_up(Path(__file__).with_name(f"{sys.argv[1]}.zip"))

@@ -1,0 +1,171 @@
+"""Carrying out a redaction, in the worker and in one transaction."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from pydantic import BaseModel, Field
+
+from accounts.events import RepositoryFolded, RepositoryRegistered, note
+from memories.actions.stream import append_to
+from memories.anchors.models import Anchor, Checkout
+from memories.events import MemoryRedacted
+from memories.models import Link, Memory
+from memories.projections import erased_slug
+from plans.actions.stream import settle
+from plans.models import Node, Plan, Watch
+from plans.progress import node_stream
+from stoat_server.administration.redaction.cutting import REPLACEMENT, Cutter
+from stoat_server.administration.redaction.preview import matches_receipt
+from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
+from stoat_server.events import RedactionMade, TextRedacted
+from streams import log
+from streams.facts import fact_of
+from streams.models import Event, Subject
+from streams.principal import Actor, Principal
+from streams.refusals import Conflict, Unavailable
+from streams.replay import ProgressReport, rebuild, replay
+from streams.tenancy import pause_writes, writing
+
+# Writers wait for a redaction of up to this many events, and are turned away during a longer one.
+_BRIEF_EVENTS = 200
+
+
+class RedactionOrder(BaseModel, frozen=True):
+    actor: Actor
+    memory_id: UUID | None
+    secret: str = Field(repr=False)
+    reason: str
+    receipt: str | None
+
+
+@dataclass
+class _Reach:
+    """The events that lose text, and what has to be replayed for them."""
+
+    positions: list[int] = field(default_factory=list)
+    memories: set[UUID] = field(default_factory=set)
+    plans: set[str] = field(default_factory=set)
+    renames: bool = False
+
+    def events_to_replay(self) -> QuerySet[Event]:
+        streams = Q(stream__in=self.memories) | Q(plan__in=self.plans, subjects=[])
+        return Event.objects.filter(streams | Q(type=RepositoryFolded.stored_type))
+
+
+def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dict[str, Any]:
+    """Returns what the job's row may keep, which is no text of the team's."""
+    order = RedactionOrder.model_validate_json(arguments)
+    report("searching", 0, 0)
+    # The log is searched before writers are kept out, and afterwards only what they added meanwhile.
+    searched_to = log.head(team_id)
+    target = Target(order.memory_id, order.secret)
+    positions = target.likely_positions()
+    if order.receipt and not matches_receipt(order.receipt, target, positions):
+        raise Conflict("Nothing was erased: the text changed after the preview. Preview it again.")
+    if order.memory_id and Memory.objects.get(id=order.memory_id).redacted:
+        raise Conflict("This memory has been redacted already.")
+    reach = _reach_of(target, positions)
+    rebuilds = reach.renames or (bool(reach.positions) and _has_reused_a_folded_name())
+    if rebuilds or reach.events_to_replay().count() > _BRIEF_EVENTS:
+        pause_writes()
+    # A name must stay unique and well formed, and read the same in the text that refers to it.
+    replacement = f"redacted-{secrets.token_hex(3)}" if reach.renames else REPLACEMENT
+    cutter = Cutter(target.secret, target.wordings, replacement)
+    with writing(team_id, alone=True):
+        if target.appears_after(searched_to):
+            raise Unavailable("The text was written again during the search.")  # so the job begins again
+        for done, event in enumerate(events_at(reach.positions)):
+            report("cutting", done, len(reach.positions))
+            _rewrite(event, target.changes_to(event, cutter))
+        log.erase(*target.own_streams)
+        if rebuilds:
+            rebuild(team_id, report)
+        elif reach.memories or reach.plans:
+            _replay_streams(reach, report)
+        unwatched = _cut_outside_the_log(target.secret, cutter)
+        for plan in reach.plans | unwatched:
+            settle(cutter.without_secret(plan))
+        actor = Actor.model_validate(cutter.without_secret(order.actor.model_dump()))
+        _record(replace(Principal.server(team_id), actor=actor), order, len(reach.positions))
+    return {
+        "tombstone": erased_slug(order.memory_id) if order.memory_id else None,
+        "erased_events": len(target.own_positions),
+        "cut_events": len(reach.positions),
+    }
+
+
+def _reach_of(target: Target, likely_positions: list[int]) -> _Reach:
+    reach = _Reach()
+    for event in events_at(likely_positions):
+        if changes := target.changes_to(event):
+            reach.positions.append(event.position)
+            reach.renames |= changes.keys() != {"text"}
+            if event.subjects:
+                reach.memories.add(event.subjects[0])
+            elif event.plan:
+                reach.plans.add(event.plan)
+    return reach
+
+
+def _rewrite(event: Event, changes: dict[str, Any]) -> None:
+    old_node, new_node = event.data.get("node"), changes.get("data", event.data).get("node")
+    if old_node != new_node:  # a node's stream is derived from its id
+        changes["stream"] = node_stream(Plan.objects.only("id").get(slug=event.plan).id, new_node)
+    for column, value in changes.items():
+        setattr(event, column, value)
+    fact_of(event)  # raises, rather than store what would not replay
+    log.rewrite(event, changes)
+
+
+def _replay_streams(reach: _Reach, report: ProgressReport) -> None:
+    """Makes the snapshots of its memories and plans again. The search index follows by itself."""
+    memories, plans = reach.memories, reach.plans
+    snapshots: list[QuerySet[Any]] = [
+        Anchor.objects.filter(memory_id__in=memories),
+        Link.objects.filter(source_id__in=memories),
+        Subject.objects.filter(id__in=memories),
+        Memory.objects.filter(id__in=memories),
+        Node.objects.filter(plan__slug__in=plans),
+        Plan.objects.filter(slug__in=plans),
+    ]
+    for rows in snapshots:
+        rows.delete()
+    replay(reach.events_to_replay(), report)
+
+
+def _has_reused_a_folded_name() -> bool:
+    """Replaying that fold for a few streams would also fold the new repository of the same name."""
+    history = Event.objects.filter(administrative=True)
+    return any(
+        history.filter(
+            type=RepositoryRegistered.stored_type,
+            data__repository=fold.data["folded"],
+            position__gt=fold.position,
+        ).exists()
+        for fold in history.filter(type=RepositoryFolded.stored_type)
+    )
+
+
+def _cut_outside_the_log(secret: str, cutter: Cutter) -> set[str]:
+    """Returns the plans that lost a watch."""
+    unwatched = set()
+    for row, fields in rows_outside_the_log(secret):
+        if isinstance(row, Watch):
+            unwatched.add(row.plan)
+        # These have ids that are derived from names. Clients report again, and `settle` watches again.
+        if isinstance(row, Watch) or (isinstance(row, Checkout) and "repository" in fields):
+            row.delete()
+        else:
+            type(row)._base_manager.filter(pk=row.pk).update(**cutter.without_secret(fields))
+    return unwatched
+
+
+def _record(principal: Principal, order: RedactionOrder, cut_count: int) -> None:
+    if order.memory_id:
+        append_to(principal, Memory.objects.get(id=order.memory_id), MemoryRedacted(reason=order.reason))
+        note(principal, RedactionMade(memory=order.memory_id, reason=order.reason, quotes=cut_count))
+    else:
+        note(principal, TextRedacted(reason=order.reason, events=cut_count))
