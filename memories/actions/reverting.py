@@ -71,10 +71,8 @@ def append_revision(principal: Principal, memory: Memory, revision: MemoryRevise
 def anchoring_in(principal: Principal, memory: Memory, state: MemoryState) -> Anchoring:
     """The anchors with the baselines that counted in `state`, so that trust is judged as it was then."""
     events = Event.objects.filter(stream=memory.id, version__in=state.anchor_versions[-MAX_BASELINES:])
-    given = [
-        Anchoring.model_validate(text["anchoring"])
-        for text in events.order_by("version").values_list("text", flat=True)
-    ]
+    stored = events.order_by("version").values_list("text__anchoring", flat=True)
+    given = [Anchoring.model_validate(anchoring) for anchoring in stored]
     if not given or not given[-1].targets:
         return _NO_ANCHORS
     latest = given[-1]

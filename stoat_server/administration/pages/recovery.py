@@ -66,7 +66,7 @@ def recovery(request: TeamRequest, principal: Principal) -> HttpResponse:
         context["found"] = preview_recovery(principal, writes, request.GET.get("after", ""))
         token = writes.token.id if writes.token else None  # the address may give its name
         form = WritesForm(initial=form.cleaned_data | {"token": token})
-        context["live_token"] = live_tokens(principal).filter(id=token).first()
+        context["live_token"] = token and live_tokens(principal).filter(id=token).first()
     form.fields["token"].widget.choices = [("", "Any token"), *_token_choices()]
     return render(request, "administration/recovery.html", context | {"form": form})
 
