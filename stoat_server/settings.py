@@ -64,6 +64,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = CELERY_BROKER_URL = _checked(
     "STOAT_REDIS_URL", "", r"rediss?://.+", "like redis://:PASSWORD@HOST:6379/0"
 )
+if REDIS_URL.startswith("rediss:"):  # left to itself, Celery accepts any certificate
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "global_keyprefix": "stoat:",
