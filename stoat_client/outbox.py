@@ -97,7 +97,7 @@ def _check_offline(arguments: Json) -> None:
             raise StoatError(f"{field}: is required, as text.")
     for field in _SHARED_TEXT:
         if found := describe_secret(str(arguments.get(field))):
-            raise StoatError(f"{field}: {found}. Say where the secret is kept instead; nothing was stored.")
+            raise StoatError(f"{field}: {found}")
 
 
 def meant_for(server: Server) -> Iterator[Queued]:

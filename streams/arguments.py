@@ -6,7 +6,15 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self, get_args, get_origin
 
 from django.http import QueryDict
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic_core import ErrorDetails
 
 from stoat_client.secrets import describe_secret
@@ -16,14 +24,15 @@ from streams.refusals import Invalid, Unreadable
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_DEPTH = 16
 _MAX_ERRORS = 10
+_SCANNED = "scanned"
 
 # Marks an argument that the local client supplies. It is in the REST API, but agents are not offered it.
 LOCAL = Field(json_schema_extra={"x-local": True})
 
 
-def without_secrets(text: str) -> str:
-    if found := describe_secret(text):
-        raise ValueError(f"{found}. Say where the secret is kept instead; nothing was stored.")
+def without_secrets(text: str, *, known_formats_only: bool = False) -> str:
+    if found := describe_secret(text, known_formats_only=known_formats_only):
+        raise ValueError(found)
     return text
 
 
@@ -39,7 +48,11 @@ def _loose_choice(value: Any) -> Any:
 
 def shared_text(clean: Callable[[str], str]) -> AfterValidator:
     """For text that other agents will read: cleaned of what a reader cannot see, and free of secrets."""
-    return AfterValidator(lambda text: without_secrets(not_blank(clean(text))))
+
+    def validate(text: str, info: ValidationInfo) -> str:
+        return without_secrets(not_blank(clean(text)), known_formats_only=info.context == _SCANNED)
+
+    return AfterValidator(validate)
 
 
 # Put these after the length limit in an `Annotated`, so that oversized text is refused before it is scanned.
@@ -56,9 +69,10 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
-    def parse(cls, raw: Mapping[str, Any]) -> Self:
+    def parse(cls, raw: Mapping[str, Any], *, scanned: bool = False) -> Self:
+        """`scanned`: the values come from a document that was checked for secrets, with its comments."""
         try:
-            return cls.model_validate(cls.normalize(raw))
+            return cls.model_validate(cls.normalize(raw), context=_SCANNED if scanned else None)
         except ValidationError as error:
             raise invalid_arguments(error) from None
 

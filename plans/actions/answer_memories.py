@@ -13,6 +13,7 @@ from memories.schemas import RecordArguments
 from plans.board import Board, Standing
 from plans.events import DecisionAnswered, event_types
 from plans.queries import answer_memory, node_history
+from stoat_client.secrets import scrubbed
 from stoat_client.text import one_line, shortened
 from streams.principal import Principal
 
@@ -31,8 +32,9 @@ def record_answer(
     memory, _ = wording.record(
         principal,
         RecordArguments(
-            title=f"{shortened(one_line(question), 135)} → {shortened(one_line(answer), 60)}",
-            body="\n\n".join(filter(None, paragraphs)),
+            # A mark that let the question through may be cut off, or be a comment in the plan.
+            title=scrubbed(f"{shortened(one_line(question), 135)} → {shortened(one_line(answer), 60)}"),
+            body=scrubbed("\n\n".join(filter(None, paragraphs))),
             kind="decision",
             scope="plan",
             plan=board.plan.slug,
@@ -41,7 +43,7 @@ def record_answer(
     # From the history, because an edit or a reopening forgets a node's answer, but not its memory.
     for event in node_history(principal, board, node.spec.id, event_types(DecisionAnswered), limit=1):
         earlier = answer_memory(principal, event.data["evidence"])
-        if earlier and earlier != memory and question in earlier.body:
+        if earlier and earlier != memory and scrubbed(question) in earlier.body:
             links.link(principal, memory.slug, "supersedes", earlier.slug)
     return memory
 
@@ -57,7 +59,7 @@ def withdraw_answers(principal: Principal, nodes: Iterable[Standing], cause: str
         memory = access_memory_to_change(server, memory.slug)
         notice = f"This answer no longer stands: {principal.actor} {cause}, {_now()}. It was:"
         revision = MemoryRevised(
-            title=f"No longer decided: {shortened(one_line(node.spec.question), 180)}",
+            title=scrubbed(f"No longer decided: {shortened(one_line(node.spec.question), 180)}"),
             body=f"{notice}\n\n{memory.body}",
             reworded=True,
         )

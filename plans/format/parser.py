@@ -25,7 +25,7 @@ _MAY_BE_EMPTY = ("needs", "options", "description")
 def parse_plan(text: str) -> Definition:
     source = visible(text).replace("\xa0", " ")  # as pasted from a web page
     if found := describe_secret(source):
-        raise Invalid(f"{found}. Say where the secret is kept instead; nothing was stored.", field="yaml")
+        raise Invalid(found, field="yaml")
     if password := re.search(r"repository.{0,9}://[^\s/:@]*:[^\s/@]+@", source):
         line = source.count("\n", 0, password.start()) + 1
         raise refusal_at(line, "repository: holds a password. Give host/org/name; nothing was stored.")
@@ -79,7 +79,7 @@ def _check_names(given: dict[str, Entry], allowed: Collection[str], what: str) -
 def _validated(fields: type[_Fields], given: dict[str, Entry], line: int) -> _Fields:
     values = {name: text_or_list(name, entry) for name, entry in given.items() if not entry.empty}
     try:
-        return fields.parse(values)
+        return fields.parse(values, scanned=True)
     except Invalid as refusal:
         name = (refusal.field or "").partition(".")[0]
         raise refusal_at(given[name].line if name in given else line, f"{name}: {refusal.reason}") from None

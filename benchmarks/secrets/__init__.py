@@ -1,0 +1,1 @@
+"""How many generated credentials are refused, and how many ordinary notes."""
