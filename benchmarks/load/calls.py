@@ -19,8 +19,10 @@ class Connection:
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def call(self, operation: str, arguments: dict[str, Any]) -> tuple[int, bytes]:
+        return await self.post(operation, json.dumps(arguments).encode())
+
+    async def post(self, operation: str, body: bytes) -> tuple[int, bytes]:
         """The status, or 0 if the connection failed, and the body."""
-        body = json.dumps(arguments).encode()
         head = (
             f"POST /api/v1/call/{operation} HTTP/1.1\r\nHost: {LOOPBACK}\r\n"
             "Content-Type: application/json\r\n"
@@ -63,6 +65,9 @@ class Agent:
             return await self.record(connection)
         if throw < 0.2:
             return (await connection.call("get_memory", {"slug": self.dice.choice(self.slugs)}))[0]
+        return await self.recall(connection)
+
+    async def recall(self, connection: Connection) -> int:
         return (await connection.call("recall", {"query": self._trouble(), "repository": self.repository}))[0]
 
     async def record(self, connection: Connection) -> int:

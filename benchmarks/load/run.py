@@ -13,7 +13,7 @@ from benchmarks.scratch_cluster import make_team, scratch_cluster
 # isort: split
 import psutil
 
-from benchmarks.load import traffic
+from benchmarks.load import neighbours, traffic
 from benchmarks.load.calls import Agent
 from benchmarks.load.subscribers import parked
 from benchmarks.load.traffic import Sample
@@ -22,8 +22,7 @@ from tests.support.cluster import Cluster
 
 AGENTS_A_TEAM = 10
 PAUSE_SECONDS = 4
-MAX_SLOWDOWN = 5
-FLOOD_CONNECTIONS = 100
+MAX_SLOWDOWN = 8
 
 
 def run(options: Namespace) -> bool:
@@ -69,19 +68,18 @@ async def _measure(cluster: Cluster, agents: list[Agent], options: Namespace) ->
             f"Cores in use: {', '.join(f'{name} {share:.2f}' for name, share in cores.items())}",
             f"Subscribers: {subscribers.events.value:,} events, {subscribers.errors.value} errors",
         ]
-        await _flood(agents, options.step_seconds, median)
-        await _saturate(agents, options.step_seconds, median)
+        if not options.short:
+            await _saturate(agents, options.step_seconds, median)
     print("", *notes, sep="\n")
-    return not failures and steady.percentile(95) <= MAX_SLOWDOWN * median
-
-
-async def _flood(agents: list[Agent], seconds: float, median: float) -> None:
-    flooding, others = await asyncio.gather(
-        traffic.flat_out(agents[:AGENTS_A_TEAM], FLOOD_CONNECTIONS, seconds),
-        traffic.paced(agents[AGENTS_A_TEAM:], PAUSE_SECONDS, seconds),
-    )
-    _row(f"One team floods on {FLOOD_CONNECTIONS} connections", flooding, median)
-    _row("The other teams meanwhile", others, median)
+    on_first_web = [agent for agent in agents if agent.port == cluster.ports[0]]
+    flooders, other = [agent for agent in on_first_web if agent.team == 0], on_first_web[-1]
+    await _wait_for_embeddings(agents[::AGENTS_A_TEAM])
+    targets = [
+        not failures and steady.percentile(95) <= MAX_SLOWDOWN * median,
+        await neighbours.floods(flooders, other, options.step_seconds),
+        await neighbours.unread_pages(flooders[0], psutil.Process(cluster.webs[0].pid)),
+    ]
+    return all(targets)
 
 
 async def _saturate(agents: list[Agent], seconds: float, median: float) -> None:

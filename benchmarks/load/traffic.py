@@ -74,15 +74,3 @@ async def paced(agents: list[Agent], pause: float, seconds: float) -> Sample:
     await asyncio.gather(*map(work, agents))
     sample.seconds = time.monotonic() - started
     return sample
-
-
-async def flat_out(agents: list[Agent], connections: int, seconds: float) -> Sample:
-    sample, ends = Sample(seconds), time.monotonic() + seconds
-
-    async def work(agent: Agent) -> None:
-        with closing(agent.connect()) as connection:
-            while (since := time.monotonic()) < ends:
-                sample.add(await agent.act(connection), since)
-
-    await asyncio.gather(*map(work, islice(cycle(agents), connections)))
-    return sample
