@@ -22,6 +22,7 @@ REMEDIES = {
     "sparse_checkout": "Check out every file: `git sparse-checkout disable`.",
     "not_fetched": "Fetch what this partial clone lacks: `git fetch --refetch --no-filter`.",
     "submodule": "Check out the submodules: `git submodule update --init`. Then confirm what has changed.",
+    "filtered": "Check out the files' real content, with `git lfs pull` or `git-crypt unlock`.",
     "other_grammar": "Install the team's version of Stoat, or confirm the memory.",
     "unreadable": "Mend the file that cannot be read or parsed.",
     "not_reported": "Run the check again.",
@@ -29,11 +30,12 @@ REMEDIES = {
 
 
 def check(server: Server, checkout: Checkout, base: str | None) -> Json:
+    if checkout.repository:
+        _require_registered(server, checkout.repository)
     with History(checkout.root) as history:
         tree = WorkingTree(history)
         start = None if base is None else CommitTree(history, _parting(tree, base))
         synced = sync(server, checkout)
-        _require_registered(server, synced.name["repository"])
         stale, unjudged = [], []
         for memory in _not_trusted(server, synced):
             if memory["trust"] == "stale":

@@ -11,6 +11,8 @@ from stoat_client.fingerprints import Finding, Source, State, Target, judge
 
 INTACT = ("valid", "moved")
 DRIFTED = ("changed", "missing")
+# What git stores in place of a file that Git LFS or git-crypt manages.
+_STAND_INS = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
 
 
 class Outcome(NamedTuple):
@@ -46,6 +48,8 @@ def _examine(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
     source = tree.read(baseline.path)
     if source and source.fingerprint == baseline.file:
         return Outcome("valid")
+    if source and source.content.startswith(_STAND_INS):
+        return Outcome("unverified", "filtered")
     finding = judge(baseline, source)
     if finding.state == "valid" or (finding.state == "moved" and baseline.landmarks):
         return Outcome.of(finding)

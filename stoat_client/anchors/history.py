@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Self
 
 from stoat_client.fingerprints import Source
-from stoat_client.git import git
+from stoat_client.git import checked_git, git
 
 MAX_FILE_BYTES = 100_000_000
 # Why a sparse checkout or a partial clone lacks a file. It may get it at any time.
@@ -36,6 +36,10 @@ def as_commit(text: object) -> str:
     return text if isinstance(text, str) and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", text) else ""
 
 
+def _split(output: bytes, separator: str) -> list[str]:
+    return os.fsdecode(output).removesuffix(separator).split(separator) if output else []
+
+
 class History:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -54,9 +58,12 @@ class History:
         self._stop_reader()
 
     def ask(self, *arguments: str, separator: str = "\n") -> list[str]:
-        """The lines that git prints; none if it fails."""
-        output = os.fsdecode(git(self.root, *_SETTINGS, *arguments) or b"")
-        return output.removesuffix(separator).split(separator) if output else []
+        """The lines that git prints; none if it fails. For questions to which failure is an answer."""
+        return _split(git(self.root, *_SETTINGS, *arguments) or b"", separator)
+
+    def listing(self, *arguments: str) -> list[str]:
+        """The entries of a `-z` listing. Raises GitError, as an empty one would say that files are gone."""
+        return _split(checked_git(self.root, *_SETTINGS, *arguments), "\0")
 
     def one(self, *arguments: str) -> str:
         return next(iter(self.ask(*arguments)), "")

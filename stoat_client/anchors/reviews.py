@@ -88,7 +88,10 @@ def _touched(review: Json, tree: Tree) -> Changes:
         if was.get(path) != now.get(path)
     }
     if review["commit"] and review["commit"] != tree.commit:
-        touched |= tree.differences(review["commit"], tree.commit)
+        try:
+            touched |= tree.differences(review["commit"], tree.commit)
+        except OutOfSight:
+            touched |= dict.fromkeys(tree.paths(), True)
     return touched
 
 

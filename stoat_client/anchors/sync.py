@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from stoat_client.anchors import default_branch, reviews
@@ -56,8 +55,10 @@ def sync(
         tree = WorkingTree(history, ledger.files)
         view = reporter.report_checkout(tree)
         if view and checkout.remote:
-            with suppress(OutOfTime):  # a later sync finishes the report
+            try:
                 reporter.update_team_view(history, checkout.remote, view, ask_remote=ask_remote)
+            except (OutOfTime, GitError) as error:  # the checkout's own report stands
+                view["unmoved"] = str(error)
         name = {"repository": checkout.repository, "id": tree.key}
         return Synced(name, tree.commit, tree.branch, ledger, view)
 

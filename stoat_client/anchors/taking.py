@@ -26,6 +26,12 @@ from stoat_client.fingerprints import (
 from stoat_client.git import NAME_IT, Checkout
 
 MAX_ANCHORS = 50
+# One line that gives a password a literal value: not a variable, a call or a template.
+_PASSWORD_LINE = re.compile(
+    r""".{0,100}(?:password|passwd|passphrase|secret)["']?[ ]*[:=][ ]*["']?(?!(?:true|false|null|none)\b)"""
+    r"""[^\s"'$<{(\[|>][^\s"'(\[]{0,100}["']?[,;]?""",
+    re.IGNORECASE,
+)
 
 
 def take(
@@ -100,12 +106,23 @@ def _taken(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Target, J
         if not target.selector:
             paths = [*paths, *_namesakes(tree, target.path)]
         baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
+        _refuse_lone_password(target, source)
         baseline = replace(baseline, default_tip=tip)
         committed = holds(tree.history.source(tree.commit, target.path), baseline)
         if not committed and not source.is_binary:
             keep_content(baseline.file, source.content)
         taken[target] = {"target": str(target), "fingerprints": baseline.to_json(), "committed": committed}
     return taken
+
+
+def _refuse_lone_password(target: Target, source: Source) -> None:
+    """Anyone who has the hash of one short line can test guesses against it."""
+    text = source.excerpt(source.part(target.selector)).strip() if target.selector else ""
+    if _PASSWORD_LINE.fullmatch(text):
+        raise Unanchorable(
+            f"{target} sets a password, which could be guessed from its hash. "
+            "Anchor the code that reads the setting instead."
+        )
 
 
 def _needle(target: Target, source: Source) -> str:

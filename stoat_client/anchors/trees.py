@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from stoat_client.anchors.history import MAX_FILE_BYTES, History, OutOfSight
 from stoat_client.fingerprints import Source
 from stoat_client.fingerprints.digests import digest
+from stoat_client.git import GitError
 
 # Each path, and whether the file is new.
 Changes = dict[str, bool]
@@ -51,7 +52,7 @@ class Tree(ABC):
     @cached_property
     def committed(self) -> dict[str, tuple[str, str]]:
         """The mode and the object id of each path in `commit`."""
-        listed = self.history.ask("ls-tree", "-r", "-z", self.commit, separator="\0") if self.commit else []
+        listed = self.history.listing("ls-tree", "-r", "-z", self.commit) if self.commit else []
         entries = (entry.partition("\t") for entry in listed)
         return {path: (head[:6], head.rpartition(" ")[2]) for head, _, path in entries}
 
@@ -65,7 +66,10 @@ class Tree(ABC):
         """Between two commits, or between one and the working tree. Deleted files are left out."""
         options = ("-z", "--name-status", "--no-renames", "--diff-filter=d", "--ignore-submodules")
         command = ("diff-tree", "-r") if len(commits) == 2 else ("diff-index",)
-        fields = self.history.ask(*command, *options, *commits, "--", separator="\0")
+        try:
+            fields = self.history.listing(*command, *options, *commits, "--")
+        except GitError:  # a partial clone may lack an old commit's folders
+            raise OutOfSight("not_fetched") from None
         return {path: status == "A" for status, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
@@ -143,7 +147,7 @@ class WorkingTree(Tree):
     def uncommitted(self) -> dict[str, str]:
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
         marks = {}
-        for entry in self.history.ask("status", *options, separator="\0"):
+        for entry in self.history.listing("status", *options):
             path, sign = entry[3:], "+" if {"?", "A"} & set(entry[:2]) else " "
             try:
                 marks[path] = sign + _signature(self._status(path))
@@ -158,7 +162,7 @@ class WorkingTree(Tree):
 
     @cached_property
     def _skipped(self) -> frozenset[str]:
-        listed = self.history.ask("ls-files", "-t", "-z", separator="\0")
+        listed = self.history.listing("ls-files", "-t", "-z")
         return frozenset(entry[2:] for entry in listed if entry.startswith("S "))
 
     def _status(self, path: str) -> os.stat_result | None:

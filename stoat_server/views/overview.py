@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.models import Token
 from accounts.views.access import TeamRequest, team_page
 from memories import facets
-from memories.anchors.queries import trust_by_day
+from memories.anchors.queries import team_views, trust_by_day
 from memories.models import Memory
 from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
@@ -45,6 +45,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
         "total": counts["kind"].total(),
         "unanchored": counts["trust"]["unanchored"],
         "breakdowns": {facet: counts[facet].most_common(_LISTED) for facet in _BREAKDOWNS},
+        "disputed_views": team_views(principal).exclude(disputed_by=""),
         "chart": trust_chart({**trust_by_day(DAYS), today: counts["trust"]}, today),
     }
     return render(request, "dashboard/overview.html", context)

@@ -163,3 +163,22 @@ def test_a_copy_that_was_there_all_along_never_stands_in_even_when_it_moves(mine
     (mine.folder / "b.py").rename(mine.folder / "c.py")
 
     assert place(mine, slug) == ("missing", None)
+
+
+def test_a_stand_in_for_a_large_file_is_not_taken_for_a_change(mine, theirs):
+    mine.write({"model.bin": b"\0real content"})
+    slug = mine.record("model.bin")
+
+    theirs.commit({"model.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 13\n"})
+
+    assert theirs.state(slug) == "filtered"
+
+
+def test_a_line_that_sets_a_password_is_refused_since_its_hash_gives_it_away(mine):
+    settings = "db:\n  password: hunter2\n  secret: ${DB_SECRET}\n  password_length: 12\n"
+    mine.write({".env": "DB_PASSWORD=hunter2\n", "app.yml": settings})
+
+    for anchor in (".env#L1", "app.yml#db.password"):
+        refusal = mine.refusal("record_memory", title="Login", body="Login", kind="gotcha", anchors=[anchor])
+        assert "could be guessed from its hash" in refusal
+    assert mine.record("app.yml#db.secret", "app.yml#db.password_length", "app.yml#db")

@@ -17,6 +17,7 @@ class TeamView(Shown):
     branch = fields.CharField(allow_blank=True)
     commit = fields.CharField(allow_blank=True)
     reported_at = fields.DateTimeField()
+    disputed = fields.BooleanField(source="disputed_by")
 
 
 class Repository(Shown):
@@ -51,6 +52,9 @@ class Reset(Given):
     repository = fields.CharField()
     branch = fields.CharField(
         default="", allow_blank=True, max_length=255, help_text="If left out, the next report names it."
+    )
+    remote = fields.CharField(
+        default="", allow_blank=True, help_text="Another remote whose clones may move it."
     )
 
 
@@ -91,9 +95,9 @@ class Folding(AdminView):
 @extend_schema(tags=["repositories"])
 class ViewReset(AdminView):
     @endpoint("reset_team_view", Access.ADMIN, takes=Reset)
-    def post(self, principal: Principal, repository: str, branch: str) -> None:
+    def post(self, principal: Principal, repository: str, branch: str, remote: str) -> None:
         """Forgets the default branch's tip, so that the next sync reports it afresh."""
-        reset_team_view(principal, repository, branch)
+        reset_team_view(principal, repository, branch, remote)
 
 
 @extend_schema(tags=["github"])

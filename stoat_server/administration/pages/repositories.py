@@ -27,6 +27,11 @@ class ResetForm(forms.Form):
         max_length=255,
         help_text="Leave it empty, and the next sync names it.",
     )
+    remote = forms.CharField(
+        label="New remote",
+        required=False,
+        help_text="Only if the repository has moved to another owner. Its clones may then move the view.",
+    )
 
 
 class FoldForm(forms.Form):
@@ -58,7 +63,7 @@ def repository(request: TeamRequest, principal: Principal, name: str) -> HttpRes
             return redirect(request.path)
     if reset.is_valid():
         with refusals_on(reset):
-            reset_team_view(principal, name, reset.cleaned_data["branch"])
+            reset_team_view(principal, name, **reset.cleaned_data)
             messages.success(request, "Reset the team view. The next sync reports it afresh.")
             return redirect(request.path)
     if fold.is_valid():
