@@ -20,7 +20,13 @@ from memories.schemas import (
     RefileArguments,
     ReviseArguments,
 )
-from memories.transfer.matching import changed_by_the_team, latest_steps, link_part, versions_named
+from memories.transfer.matching import (
+    changed_by_the_team,
+    imported_in_these_words,
+    latest_steps,
+    link_part,
+    versions_named,
+)
 from memories.transfer.schemas import ImportArguments, ImportedStep, StepOutcome
 from streams.models import Event
 from streams.principal import Imported, Principal
@@ -70,6 +76,8 @@ def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
         if step.follows_source:
             return _follow_source(principal, known, arguments)
         return StepOutcome(outcome="present", slug=known.slug, latest=latest_steps(known))
+    if step.follows_source and (copy := imported_in_these_words(principal, arguments)):
+        return StepOutcome(outcome="present", slug=copy.slug)
     try:
         memory, created = wording.record(principal, arguments)
     except Conflict as conflict:

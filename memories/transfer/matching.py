@@ -2,15 +2,19 @@
 
 from datetime import UTC, datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
 
+from accounts.queries import find_repository
+from memories import slugs
 from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored
 from memories.models import Memory
+from memories.queries import visible_memories
+from memories.schemas import RecordArguments
 from memories.transfer.schemas import StoredStep
 from memories.versions import Outline, outlines
 from streams.models import Event
-from streams.principal import Imported
+from streams.principal import Imported, Principal
 
 _IMPORTED = Q(actor__has_key="imported")
 _PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags", "anchoring": "anchors"}
@@ -47,6 +51,27 @@ def latest_steps(memory: Memory) -> list[StoredStep]:
         )
         for event in filter(None, (brought, events.exclude(_IMPORTED).first()))
     ]
+
+
+def imported_in_these_words(principal: Principal, arguments: RecordArguments) -> Memory | None:
+    """What another copy of a note was imported as, though the team may have changed that memory since."""
+    if arguments.slug or arguments.anchors:
+        return None
+    repository = find_repository(principal, arguments.repository) if arguments.repository else ""
+    if repository is None:
+        return None
+    slug = slugs.slug_from(arguments.title)
+    namesakes = visible_memories(principal).filter(
+        slug__range=(slug, f"{slug}-:"), author__has_key="imported"
+    )
+    recorded = Event.objects.filter(
+        stream=OuterRef("id"),
+        version=1,
+        repository=repository,
+        text__title=arguments.title,
+        text__body=arguments.body,
+    )
+    return namesakes.filter(Exists(recorded)).first()
 
 
 def changed_by_the_team(memory: Memory, after: int = 0) -> set[str]:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
+from stoat_client.output import warn
+from stoat_client.text import shortened
 from stoat_client.transfer.front_matter import with_front_matter
 from stoat_client.transfer.histories import FORMAT_VERSION
 from stoat_client.transfer.notes import EXPORT_MARK, RELATIONS
@@ -61,13 +63,18 @@ def write_markdown(folder: Path, memories: Iterable[Json]) -> int:
         raise StoatError(f"{folder} is a file, and Markdown is exported into a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     count = 0
+    left_over = {path for path in folder.glob("*.md") if path.is_file() and _is_export(path)}
     for memory in memories:
         path = folder / Path(f"{memory['slug']}.md").name
         _require_ours(path)
         path.write_text(
             with_front_matter(_keys(memory), memory["body"].strip("\n")), encoding="utf-8", newline="\n"
         )
+        left_over.discard(path)
         count += 1
+    if left_over:  # they may be another team's or repository's, and this may be their only copy
+        names = shortened(", ".join(sorted(path.name for path in left_over)), 500)
+        warn(f"stoat: these are from an earlier export, and may hold what has since been redacted: {names}")
     return count
 
 
@@ -90,10 +97,10 @@ def _keys(memory: Json) -> Json:
 def _require_ours(path: Path) -> None:
     if path.is_symlink():
         raise StoatError(f"{path} is a link. Export to another place.")
-    if path.exists():
-        with path.open("rb") as file:
-            start = file.read(40)
-        if start and EXPORT_MARK.encode() not in start:
-            raise StoatError(
-                f"{path} exists and is no export of Stoat's. Move it, or export to another place."
-            )
+    if path.exists() and path.stat().st_size and not _is_export(path):
+        raise StoatError(f"{path} exists and is no export of Stoat's. Move it, or export to another place.")
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return EXPORT_MARK.encode() in file.read(40)

@@ -52,7 +52,8 @@ def read_note(path: Path, label: str, keys: FrontMatter, text: str, destination:
             destination.repository, destination.checkout and destination.checkout.repository, relative
         )
     else:
-        key = key_of(destination.repository, arguments["title"], arguments["body"])
+        # With the title, since a path outside a checkout may be used again for something else.
+        key = key_of(destination.repository, path.resolve().as_posix(), arguments["title"])
     first = {"key": key, "follows_source": True, "at": at, "author": author, "arguments": arguments}
     return Draft(label, first, _later_steps(keys, text, arguments["kind"]), [arguments["slug"] or path.stem])
 

@@ -113,3 +113,13 @@ def test_an_earlier_export_does_not_bring_a_redacted_memory_back(team, client, o
 
     assert "was redacted in Stoat" in client.stoat("import", tmp_path / name).stdout
     assert owner.refusal("get_memory", slug=slug)["status"] == 404
+    assert (f"{slug}.md" in client.stoat("export", tmp_path / name).stderr) == (name == "folder")
+
+
+def test_a_note_outside_a_checkout_is_revised_by_an_edit_and_known_as_a_copy(client, owner, tmp_path):
+    for name, body in (("note.md", "First"), ("note.md", "Second"), ("copy.md", "First")):
+        (tmp_path / name).write_text(f"# Port\n{body}\n")
+        summary(client, tmp_path / name, owner)
+
+    assert [event["type"] for event in owner.events()] == ["MemoryRecorded", "MemoryRevised"]
+    assert owner.get("port")["body"] == "Second"
