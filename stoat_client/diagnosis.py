@@ -10,7 +10,10 @@ from typing import Literal, NamedTuple
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from stoat_client import __version__, outbox
+from stoat_client import __version__, outbox, rendering
+from stoat_client.anchors.default_branch import remote_head
+from stoat_client.anchors.history import History
+from stoat_client.anchors.sync import FOLLOWS_ANOTHER
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout
@@ -39,7 +42,10 @@ def diagnose(folder: Path) -> Iterator[Check]:
         return
     checks, server = _connection(checkout)
     yield from checks
-    yield _repository(checkout, server)
+    repository = _repository(checkout, server)
+    yield repository
+    if checkout and server and repository.state == "ok":
+        yield from _team_view(checkout, server)
     yield _program()
     if checkout:
         yield from _wiring(checkout.root)
@@ -111,6 +117,27 @@ def _repository(checkout: Checkout | None, server: Server | None) -> Check:
             "repository", "failed", f"{checkout.repository} is not registered, so hooks are silent", fix
         )
     return Check("repository", "ok", checkout.repository)
+
+
+def _team_view(checkout: Checkout, server: Server) -> Iterator[Check]:
+    """Nothing while no one has reported the default branch."""
+    view = server.call("get_team_view", {"repository": checkout.repository, "source": checkout.source})
+    if not view["commit"]:
+        return
+    where = rendering.revision(view)
+    with History(checkout.root) as history:
+        default = remote_head(history, checkout.remote) if checkout.remote else ""
+    follows_another = FOLLOWS_ANOTHER.format(source=checkout.source)
+    if view["disputed_by"]:
+        fix = "Run `git fetch`, then `stoat sync` with a write token." if view["movable"] else follows_another
+        yield Check("team view", "failed", f"{where} is disputed, so it verifies no memory", fix)
+    elif checkout.remote and not view["movable"]:
+        yield Check("team view", "warning", f"{where}, which this clone does not move", follows_another)
+    elif default not in ("", view["branch"]):
+        fix = f"If {default} is now the default branch, have an admin reset the view in Settings."
+        yield Check("team view", "warning", f"{where}, though the remote's HEAD is {default} here", fix)
+    else:
+        yield Check("team view", "ok", where)
 
 
 def _program() -> Check:

@@ -14,6 +14,7 @@ _STATUS_ADVICE = {
 _UNVERIFIED = {
     "awaiting_merge": "its code has not been merged",
     "behind": "this checkout is behind its code",
+    "filtered": "only a Git LFS pointer or encrypted text stands in for the file",
     "no_baseline": "it was given without its files; check it, then confirm it",
     "not_fetched": "this partial clone lacks a file that it would take to tell",
     "not_reported": "no client has reported on it",

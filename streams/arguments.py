@@ -123,14 +123,21 @@ def _is_list(annotation: Any) -> bool:
     return get_origin(annotation) is list or any(_is_list(part) for part in get_args(annotation)[:1])
 
 
-def _check_storable(field: str, value: Any, depth: int = 0) -> None:
-    if depth > _MAX_DEPTH:
-        raise Invalid(f"is nested more than {_MAX_DEPTH} deep.", field=field)
-    if isinstance(value, str) and _UNSTORABLE.search(value):
-        raise Invalid("holds a NUL character or a lone surrogate. Remove it.", field=field)
-    if isinstance(value, dict | list):
-        for part in (*value, *value.values()) if isinstance(value, dict) else value:
-            _check_storable(field, part, depth + 1)
+def _check_storable(field: str, value: Any) -> None:
+    """A level at a time, since a call for each of a large request's values costs more than parsing it."""
+    level = [value]
+    for _ in range(_MAX_DEPTH + 1):
+        if _UNSTORABLE.search("".join([part for part in level if isinstance(part, str)])):
+            raise Invalid("holds a NUL character or a lone surrogate. Remove it.", field=field)
+        inside: list[Any] = []
+        for container in [part for part in level if isinstance(part, (dict, list))]:
+            inside += container
+            if isinstance(container, dict):
+                inside += container.values()
+        if not inside:
+            return
+        level = inside
+    raise Invalid(f"is nested more than {_MAX_DEPTH} deep.", field=field)
 
 
 def invalid_arguments(failure: ValidationError, *, within: int = 0) -> Invalid:

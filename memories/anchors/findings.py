@@ -5,6 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from memories.anchors.baselines import clean_name
@@ -17,7 +18,7 @@ from streams.viewer import Viewer
 
 _REPORTED_FIELDS = list(ReportedFinding.model_fields)
 # The cost of storing, counted in characters of a name that has to be searched for secrets.
-_REQUEST_BUDGET, _ROW_COST, _NAME_COST = 60_000, 120, 40
+REQUEST_BUDGET, _ROW_COST, _NAME_COST = 60_000, 120, 40
 
 
 class Stored(NamedTuple):
@@ -42,14 +43,14 @@ def store(
     principal: Principal, checkout: Checkout, sent: Mapping[UUID, ReportedFinding], *, replace_all: bool
 ) -> Stored:
     """Writes the findings that are news."""
-    anchors = judgeable(principal, checkout.repository).filter(id__in=sent)
+    anchors = judgeable(principal, checkout.repository).filter(id__in=_array(sent))
     memory_of = dict(anchors.values_list("id", "memory_id"))
     findings = Finding.objects.filter(checkout=checkout)
     rows = findings.filter(anchor_id__in=anchors.values("id")).values(
         "anchor_id", "landed", *_REPORTED_FIELDS
     )
     earlier = {row["anchor_id"]: row for row in rows}
-    news, deferred, budget = [], [], _REQUEST_BUDGET
+    news, deferred, budget = [], [], REQUEST_BUDGET
     for anchor_id, memory_id in memory_of.items():
         finding, before = sent[anchor_id], earlier.get(anchor_id, {})
         fields = vars(finding) | {"changed_uses": list(finding.changed_uses)}
@@ -80,10 +81,15 @@ def store(
     )
     _ask_for_check(checkout, {finding.memory_id for finding in news})
     if replace_all:
-        _withdraw(checkout, findings.exclude(anchor_id__in=memory_of))
+        _withdraw(checkout, findings.exclude(anchor_id__in=_array(memory_of)))
     if outdated := [anchor_id for anchor_id in deferred if earlier.get(anchor_id, {}).get("state")]:
-        _withdraw(checkout, findings.filter(anchor_id__in=outdated))
+        _withdraw(checkout, findings.filter(anchor_id__in=_array(outdated)))
     return Stored([anchor_id for anchor_id in sent if anchor_id not in memory_of], deferred)
+
+
+def _array(ids: Collection[UUID]) -> RawSQL:
+    """One parameter for an `__in` filter. Thousands of separate ones take long to put into a statement."""
+    return RawSQL("SELECT unnest(%s::uuid[])", [list(ids)])
 
 
 def _cost(finding: ReportedFinding) -> int:

@@ -127,11 +127,11 @@ def _earlier_tips(history: History, reference: str) -> list[str]:
 
 def _was_taken_back(history: History, reference: str, commit: str, tip: str) -> bool:
     """Whether this clone saw the branch hold `commit`, which it no longer does."""
-    # CI puts the branch at its job's commit by fetching that id, also when an old job is run again.
-    if tip in history.one("log", "--walk-reflogs", "-1", "--format=%gs", reference, "--"):
-        return False
     earlier = _earlier_tips(history, reference)
-    return bool(earlier) and history.one("merge-base", commit, *earlier) == commit
+    if not earlier or history.one("merge-base", commit, *earlier) != commit:
+        return False
+    # CI puts the branch at its job's commit by fetching that id, also when an old job is run again.
+    return tip not in history.one("log", "--walk-reflogs", "-1", "--format=%gs", reference, "--")
 
 
 def _predates_force_push(history: History, reference: str, tip: str, standing: str, dropped: str) -> bool:

@@ -8,6 +8,7 @@ from django.db.models import F
 from accounts.actions.repositories import add_alias
 from memories.anchors.models import Checkout, Verdict
 from memories.anchors.team_view import reset_team_view
+from stoat_client.diagnosis import diagnose
 from streams.tenancy import reading
 from tests.support.checkouts import REMOTE
 from tests.support.clones import EDITED, RETRY, state
@@ -194,3 +195,21 @@ def test_a_clone_that_is_merely_behind_disputes_nothing(mine, theirs, owner):
     theirs.sync()
 
     assert state(owner.get(slug)) == "valid"
+
+
+def test_the_doctor_and_the_dashboard_show_a_dispute_until_it_is_settled(mine, team, owner, sign_in):
+    mine.record(RETRY)
+    admin, standing = sign_in("admin"), mine.git("rev-parse", "HEAD")
+
+    def shown():
+        with mine.logged_in():
+            doctor = next(check for check in diagnose(mine.folder) if check.name == "team view")
+        pages = [admin.get(f"/t/{team.slug}/{page}").text for page in ("", "settings/repositories/")]
+        listed = team.agent(access="read").call("get_team_view", repository=API)["disputed_by"]
+        return [doctor.state == "failed", bool(listed), *("disputed" in page for page in pages)]
+
+    owner.call("dispute_team_view", repository=API, commit="a" * 40, disputes=standing)
+    assert shown() == [True] * 4
+
+    assert mine.stoat("sync").returncode == 0
+    assert shown() == [False] * 4

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memories.anchors import checkouts
+from memories.anchors import checkouts, findings
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.cache import anchored_paths
 from stoat_client.connection import Server
@@ -11,6 +11,7 @@ from stoat_client.errors import Unreachable
 from stoat_client.fingerprints import sources
 from stoat_client.git import find_checkout
 from tests.support.clones import APP, EDITED, RETRY, state
+from tests.support.teams import API
 
 
 @pytest.fixture
@@ -120,3 +121,32 @@ def test_a_home_folder_that_cannot_be_written_changes_no_answer(mine, theirs):
     assert theirs.state(slug) == "valid"
     theirs.write({"src/app.py": EDITED})
     assert theirs.state(slug) == "changed"
+
+
+def test_a_report_too_dear_to_store_at_once_is_never_half_trusted_and_arrives_whole(mine, owner, monkeypatch):
+    names = [f"file{number}.txt" for number in range(4)]
+    mine.push({name: name for name in names})
+    slug, checkout = mine.record(*names), {"repository": API, "id": "0" * 32}
+    ids = [anchor["id"] for anchor in owner.call("report_checkout", **checkout)["wanted"]]
+    owner.call("report_checkout", **checkout, findings={key: {"state": "valid"} for key in ids})
+    dear = {"state": "moved", "moved_to": "a.txt", "changed_uses": ["name " * 300] * 50}
+
+    reply = owner.call("report_checkout", **checkout, findings=dict.fromkeys(ids, dear))
+
+    assert len(reply["wanted"]) == 3
+    assert owner.get(slug, checkout=checkout)["trust"] == "unverified"
+    mine.push(dict.fromkeys(names, "other"))
+    monkeypatch.setattr(findings, "REQUEST_BUDGET", 1)
+    for memory in (mine.get(slug), owner.get(slug)):
+        assert [anchor["state"] for anchor in memory["anchors"]] == ["changed"] * 4
+
+
+def test_names_in_a_report_are_stored_without_secrets_or_invisible_characters(mine, owner):
+    slug, checkout = mine.record(RETRY), {"repository": API, "id": "0" * 32}
+    [wanted] = owner.call("report_checkout", **checkout)["wanted"]
+    finding = {"state": "moved", "moved_to": "a\u200b.py", "changed_uses": [f"key {owner.token}"]}
+
+    owner.call("report_checkout", **checkout, findings={wanted["id"]: finding})
+
+    [anchor] = owner.get(slug, checkout=checkout)["anchors"]
+    assert (anchor["moved_to"], anchor["changed_uses"][0].strip()) == ("a.py", "key")
