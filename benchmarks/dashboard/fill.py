@@ -79,8 +79,9 @@ def report_default_branch(operator: Principal, repository: str) -> None:
     findings = {
         anchor: {"state": "valid" if dice.randrange(STALE_ONE_IN) else "changed"} for anchor in anchors
     }
-    sent = TeamViewReport(repository=repository, branch="main", commit=COMMIT, findings=findings)
-    team_view.report(operator, repository, sent)
+    while findings:
+        sent = TeamViewReport(repository=repository, branch="main", commit=COMMIT, findings=findings)
+        findings = {key: findings[key] for key in team_view.report(operator, repository, sent).deferred}
 
 
 def fill(count: int) -> Team:

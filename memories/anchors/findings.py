@@ -93,8 +93,7 @@ def _array(ids: Collection[UUID]) -> RawSQL:
 
 
 def _cost(finding: ReportedFinding) -> int:
-    names = [name for name in (finding.moved_to, *finding.changed_uses) if name]
-    return _ROW_COST + sum(_NAME_COST + len(name) for name in names)
+    return _ROW_COST + len(finding.moved_to) + sum(_NAME_COST + len(name) for name in finding.changed_uses)
 
 
 def _withdraw(checkout: Checkout, findings: QuerySet[Finding]) -> None:
