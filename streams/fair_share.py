@@ -27,8 +27,10 @@ MAX_BUFFERED_BYTES = 32 * 2**20
 
 _AVERAGING_SECONDS = 2
 _ACTIVE_SECONDS = 30
+_MAX_ELAPSED_PER_CPU = 3
+_RETRY_SECONDS = 0.05
 # A request that has run for longer is costly or is waiting for a lock, and nobody gives way to it.
-_GIVE_WAY_SECONDS = 0.1
+_GIVE_WAY_SECONDS = 0.25
 
 
 @dataclass(eq=False, slots=True)
@@ -80,11 +82,13 @@ class Scheduler:
             self._last_active, self._previous_active_at = team, self._last_active_at
         self._last_active_at = time.monotonic()
 
-    def charge(self, caller: Caller, cpu_seconds: float) -> None:
+    def charge(self, caller: Caller, cpu_seconds: float, elapsed: float) -> None:
         team, now = caller.team, time.monotonic()
         team.load, team.measured_at = team.load_at(now) + cpu_seconds / _AVERAGING_SECONDS, now
         if cpu_seconds > COSTLY_SECONDS and self._others_are_active(team, now):
-            pause = (cpu_seconds - COSTLY_SECONDS) / FAIR_LOAD
+            # Time in Postgres or on a crowded processor counts too, but not a long wait for a lock.
+            in_the_way = min(elapsed, _MAX_ELAPSED_PER_CPU * cpu_seconds)
+            pause = (in_the_way - COSTLY_SECONDS) / FAIR_LOAD
             team.paid_until = max(team.paid_until, now - _AVERAGING_SECONDS) + pause
             caller.paused_until = team.paid_until
 
@@ -117,7 +121,7 @@ class Scheduler:
         if self._retry:
             self._retry.cancel()
         if self._waiting:  # a pause ends, and a load falls, without any request ending
-            self._retry = asyncio.get_running_loop().call_later(_GIVE_WAY_SECONDS, self._dispatch)
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._dispatch)
 
     def _may_start(self, caller: Caller, threads: int, now: float) -> bool:
         if threads >= settings.REQUEST_THREADS // 2 or now < caller.paused_until:
@@ -165,12 +169,12 @@ async def caller_turn() -> AsyncIterator[None]:
 @contextmanager
 def metered() -> Iterator[None]:
     """Charges the current caller for this thread's CPU time. The block must not await."""
-    started = time.thread_time()
+    cpu_before, started = time.thread_time(), time.monotonic()
     try:
         yield
     finally:
         if caller := current_caller.get():
-            scheduler.charge(caller, time.thread_time() - started)
+            scheduler.charge(caller, time.thread_time() - cpu_before, time.monotonic() - started)
 
 
 @contextmanager

@@ -37,14 +37,14 @@ def flooder(scheduler):
     caller = Caller()
     scheduler.note_active(caller.team)
     for _ in range(200):
-        scheduler.charge(caller, 0.005)
+        scheduler.charge(caller, 0.005, elapsed=0.01)
     return caller
 
 
 def test_a_busy_team_keeps_half_the_threads_while_it_is_alone(settings):
     scheduler = Scheduler()
     busy = flooder(scheduler)
-    scheduler.charge(busy, 5)
+    scheduler.charge(busy, 5, elapsed=5)
 
     assert started(scheduler, *[busy] * 10) == [busy] * (settings.REQUEST_THREADS // 2)
 
@@ -63,7 +63,7 @@ def test_costly_requests_pause_their_caller_and_not_its_teammates():
     teammate = Caller(costly.team)
     scheduler.note_active(TeamUsage())
 
-    scheduler.charge(costly, 0.25)
+    scheduler.charge(costly, 0.25, elapsed=0.25)
     assert started(scheduler, costly) == [costly]
-    scheduler.charge(costly, 0.25)
+    scheduler.charge(costly, 0.25, elapsed=0.25)
     assert started(scheduler, costly, teammate) == [teammate]

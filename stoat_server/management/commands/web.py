@@ -1,5 +1,6 @@
 import gc
 import resource
+import sys
 from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
@@ -25,6 +26,7 @@ class Command(OperatorCommand):
 
         gc.freeze()  # so that a full collection, which stops every request, skips the loaded libraries
         gc.set_threshold(20_000)  # above what one request allocates, nearly all of which it frees
+        sys.setswitchinterval(0.001)  # after each query, a request waits this long for a busy thread to yield
         uvicorn.run(
             application,
             host=host,

@@ -51,8 +51,11 @@ def test_a_requests_cpu_time_is_charged_to_its_team_on_every_way_in(team, owner,
             pass
         return cards(*arguments, **options)
 
+    def charge(caller, cpu_seconds, elapsed):
+        charges[caller.team] += cpu_seconds
+
     charges = Counter()
-    monkeypatch.setattr(scheduler, "charge", lambda caller, seconds: charges.update({caller.team: seconds}))
+    monkeypatch.setattr(scheduler, "charge", charge)
     monkeypatch.setattr(presentation, "cards", costly_cards)
     if way == "page":
         status = team.http.get(f"/t/{team.slug}/memories/{slug}/", headers=login).status_code
