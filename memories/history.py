@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
 from memories.models import Memory
 from streams.facts import fact_of
-from streams.feed import Excerpt, ShownEvent
+from streams.feed import EventBatch, ShownEvent
 from streams.models import Event
 from streams.principal import Principal
 
@@ -31,7 +31,7 @@ def first_within(events: QuerySet[Event], max_bytes: int) -> Iterator[Event]:
 
 
 def shown(principal: Principal, events: Iterable[Event]) -> list[ShownEvent]:
-    return list(Excerpt.of(events).shown_to(principal))
+    return list(EventBatch.of(events).shown_to(principal))
 
 
 def history_after(principal: Principal, memory: Memory, version: int) -> tuple[list[ShownEvent], int | None]:

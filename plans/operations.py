@@ -1,7 +1,6 @@
 from memories.presentation import cards
 from plans import events, presentation, queries
 from plans.actions import claims, decisions, editing, gates, reports
-from plans.board import load_boards
 from plans.recollection import relevant_memories
 from plans.schemas import (
     AskArguments,
@@ -27,10 +26,11 @@ from plans.schemas import (
     Saved,
 )
 from streams import log
-from streams.feed import Interest
+from streams.feed import Interest, within_bytes
 from streams.principal import Access, Principal
 from streams.registry import Parked, operation
 
+_MAX_LISTED = 1000
 _NODE = "/plans/{plan}/nodes/{node}"
 
 
@@ -47,8 +47,12 @@ def save_plan(principal: Principal, arguments: SaveArguments) -> Saved:
 def list_plans(principal: Principal, arguments: ListArguments) -> Plans:
     """List the team's plans and their progress."""
     plans = queries.visible_plans(principal)
-    boards = load_boards(list(plans if arguments.include_archived else plans.filter(archived=False)))
-    return Plans(plans=[presentation.plan_card(board) for board in boards])
+    if not arguments.include_archived:
+        plans = plans.filter(archived=False)
+    listed = plans[arguments.offset : arguments.offset + _MAX_LISTED]
+    page = within_bytes(map(presentation.plan_card, queries.boards_of(listed)))
+    end = arguments.offset + len(page)
+    return Plans(plans=page, next_offset=end if plans[end:].exists() else None)
 
 
 @operation("GET", "/plans/{plan}", Access.READ)

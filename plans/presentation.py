@@ -86,23 +86,20 @@ def history(principal: Principal, board: Board, key: str) -> list[ShownEvent]:
 
 def ready_work(principal: Principal, plan: str | None = None, repository: str | None = None) -> Ready:
     """With a `repository`: its nodes, and those that name none in a plan that involves it."""
-    boards = [queries.access_board(principal, plan)] if plan else queries.active_boards(principal)
+    named = queries.access_board(principal, plan) if plan else None
     name = find_repository(principal, repository) if repository else None
-    nodes = [
-        (board, node)
-        for board in boards
-        if not board.plan.archived
-        for node in board.nodes.values()
-        if not repository or _concerns(board, node, name)
-    ]
-    ready = [(board, node) for board, node in nodes if node.status == "ready"]
-    stuck = [(board, node) for board, node in nodes if node.status in ("failed", "unknown", "waiting")]
-    return Ready(
-        version=boards[0].plan.version if plan else None,
-        nodes=[node_card(*offer) for offer in ready[:_OFFERED]],
-        total=len(ready),
-        stuck=[node_card(*offer) for offer in stuck[:_OFFERED]],
-    )
+    work = Ready(version=named.plan.version if named else None, nodes=[], total=0, stuck=[])
+    for board in [named] if named else queries.active_boards(principal):
+        for node in board.nodes.values():
+            if board.plan.archived or (repository and not _concerns(board, node, name)):
+                continue
+            if node.status == "ready":
+                work.total += 1
+                if len(work.nodes) < _OFFERED:
+                    work.nodes.append(node_card(board, node))
+            elif node.status in ("failed", "unknown", "waiting") and len(work.stuck) < _OFFERED:
+                work.stuck.append(node_card(board, node))
+    return work
 
 
 def _concerns(board: Board, node: Standing, repository: str | None) -> bool:

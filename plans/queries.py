@@ -1,6 +1,7 @@
 """Reads of plans. These are the only ways to a plan, and they hide whether an unseen one exists."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,11 +11,13 @@ from memories.queries import visible_memories
 from plans.board import Board, Standing, load_board, load_boards
 from plans.events import NodeReported, PlanSaved
 from plans.models import Node, Plan
-from streams.feed import Excerpt, ShownEvent
+from streams.feed import ShownEvent, shown_events
 from streams.models import Event
 from streams.principal import Actor, Principal
 from streams.refusals import NotFound
 from streams.viewer import PlanRepositories, resolves_plans
+
+_BOARDS_AT_ONCE = 20
 
 
 @resolves_plans
@@ -44,8 +47,15 @@ def _active_plans(principal: Principal) -> QuerySet[Plan]:
     return visible_plans(principal).filter(done=False, archived=False)
 
 
-def active_boards(principal: Principal) -> list[Board]:
-    return load_boards(list(_active_plans(principal)))
+def boards_of(plans: Iterable[Plan]) -> Iterator[Board]:
+    """Loaded a few at a time, since each may have a thousand nodes."""
+    remaining = iter(plans)
+    while chunk := list(islice(remaining, _BOARDS_AT_ONCE)):
+        yield from load_boards(chunk)
+
+
+def active_boards(principal: Principal) -> Iterator[Board]:
+    return boards_of(_active_plans(principal))
 
 
 def waiting_decisions(principal: Principal) -> list[tuple[Plan, Standing]]:
@@ -53,7 +63,7 @@ def waiting_decisions(principal: Principal) -> list[tuple[Plan, Standing]]:
     unanswered = Node.objects.filter(requested_at__isnull=False, finding__isnull=True)
     waiting = [
         (board.plan, node)
-        for board in load_boards(list(_active_plans(principal).filter(id__in=unanswered.values("plan_id"))))
+        for board in boards_of(_active_plans(principal).filter(id__in=unanswered.values("plan_id")))
         for node in board.nodes.values()
         if node.spec.kind == "decision" and node.status == "waiting"
     ]
@@ -65,7 +75,7 @@ def node_history(
 ) -> list[ShownEvent]:
     """A node's latest events of these types, oldest first."""
     events = Event.objects.filter(stream=board.stream(key), type__in=types).order_by("-version")[:limit]
-    return list(Excerpt.of(events).shown_to(principal))[::-1]
+    return list(shown_events(events, principal))[::-1]
 
 
 def reported_nodes(board: Board, keys: Collection[str]) -> set[str]:

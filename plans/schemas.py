@@ -12,7 +12,7 @@ from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling, Sl
 from plans.board import Status
 from plans.format.definition import MAX_NODES, Kind
 from plans.format.fields import Number, Options, Question
-from streams.arguments import LINE, PROSE, Arguments, WaitSeconds
+from streams.arguments import LINE, PROSE, Arguments, Position, WaitSeconds
 from streams.facts import Origin
 from streams.feed import ShownEvent
 from streams.principal import Actor
@@ -49,6 +49,7 @@ class SaveArguments(Arguments):
 
 class ListArguments(Arguments):
     include_archived: bool = False
+    offset: Position = 0
 
 
 class GetArguments(Arguments):
@@ -153,6 +154,9 @@ class PlanCard(BaseModel):
 
 class Plans(BaseModel):
     plans: list[PlanCard]
+    next_offset: int | None = Field(
+        None, description="If more remain, pass it as `offset`.", exclude_if=lambda offset: offset is None
+    )
 
 
 @dataclass(slots=True, kw_only=True)

@@ -88,14 +88,14 @@ class _Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class EventBatch:
     """Stored events with all that is needed to show them to anyone, without another query."""
 
     entries: Sequence[_Entry]
     plans: PlanRepositories
 
     @classmethod
-    def of(cls, events: Iterable[Event]) -> "Excerpt":
+    def of(cls, events: Iterable[Event]) -> "EventBatch":
         events = [event for event in events if not event.administrative]
         ids = list({subject for event in events for subject in event.subjects})
         subjects = Subject.objects.in_bulk(ids)
@@ -149,7 +149,7 @@ def within_bytes(items: Iterable[_Item]) -> list[_Item]:
 def shown_events(events: QuerySet[Event], principal: Principal) -> Iterator[ShownEvent]:
     """Those of `events` that the principal may see, in the same order, with few in memory at a time."""
     for chunk in _fetch(list(events.values_list("position", flat=True))):
-        yield from Excerpt.of(chunk).shown_to(principal)
+        yield from EventBatch.of(chunk).shown_to(principal)
 
 
 def _fetch(positions: Sequence[int]) -> Iterator[list[Event]]:
@@ -161,7 +161,7 @@ def _fetch(positions: Sequence[int]) -> Iterator[list[Event]]:
 
 @dataclass(frozen=True, slots=True)
 class LogPage:
-    batch: Excerpt
+    batch: EventBatch
     cursor: int
     head: int
     last_administrative: int | None
@@ -182,7 +182,7 @@ def read_page(team_id: int, after: int) -> LogPage:
             if size > MAX_PAGE_BYTES:
                 cursor = event.position
                 break
-        return LogPage(Excerpt.of(events), cursor, head, last_administrative)
+        return LogPage(EventBatch.of(events), cursor, head, last_administrative)
 
 
 def first_events(events: Sequence[ShownEvent], cursor: int, limit: int) -> Feed:

@@ -73,12 +73,21 @@ def _explain(refused: Refused, file: str) -> str:
     return detail.replace("with include_yaml", "with `stoat plan show PLAN --yaml`")
 
 
+def _all_plans(server: Server) -> Json:
+    page = server.call("list_plans")
+    plans = page["plans"]
+    while "next_offset" in page:
+        page = server.call("list_plans", {"offset": page["next_offset"]})
+        plans += page["plans"]
+    return {"plans": plans}
+
+
 def _show(options: Namespace) -> None:
     server = Server.current()
     if options.target is None:
         if options.mermaid or options.yaml:
             raise StoatError("Name the plan to print. `stoat plan show` lists them.")
-        show(options, server.call("list_plans"), drawing.plans)
+        show(options, _all_plans(server), drawing.plans)
         return
     slug, _, node = options.target.partition("/")
     result = server.call("get_plan", {"plan": slug, "node": node or None, "include_yaml": options.yaml})

@@ -14,7 +14,7 @@ from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
 from plans.queries import waiting_decisions
 from stoat_server.views.chart import DAYS, trust_chart
-from streams.feed import Excerpt
+from streams.feed import shown_events
 from streams.models import Event
 from streams.principal import Access, Principal
 
@@ -41,7 +41,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
         "server": settings.PUBLIC_URL,
         "decisions": waiting_decisions(principal),
         "to_review": {name: found.count() for name, found in review_lists().items()},
-        "events": list(Excerpt.of(recent.order_by("-position")[:_RECENT_EVENTS]).shown_to(principal)),
+        "events": list(shown_events(recent.order_by("-position")[:_RECENT_EVENTS], principal)),
         "total": counts["kind"].total(),
         "unanchored": counts["trust"]["unanchored"],
         "breakdowns": {facet: counts[facet].most_common(_LISTED) for facet in _BREAKDOWNS},

@@ -6,7 +6,7 @@ from django.db import OperationalError
 
 from accounts.actions.tokens import revoke_token
 from streams import log, subscriptions, wakeups
-from streams.feed import EVERYTHING, Excerpt, Interest, read_page
+from streams.feed import EVERYTHING, EventBatch, Interest, read_page
 from streams.refusals import Unauthenticated
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB
@@ -59,10 +59,10 @@ def test_a_subscriber_who_arrives_during_a_shared_read_gets_a_fresh_page(team, o
 def test_one_read_serves_all_who_are_parked_and_wakes_only_those_it_concerns(team, owner, monkeypatch):
     for repository in (API, WEB):
         owner.record("Before", repository=repository)
-    principal, reads, shown_to, shown = owner.principal, [], Excerpt.shown_to, []
+    principal, reads, shown_to, shown = owner.principal, [], EventBatch.shown_to, []
     monkeypatch.setattr(subscriptions, "read_page", lambda *place: reads.append(place) or read_page(*place))
     monkeypatch.setattr(
-        Excerpt, "shown_to", lambda *call: shown.append(call[2].repository) or shown_to(*call)
+        EventBatch, "shown_to", lambda *call: shown.append(call[2].repository) or shown_to(*call)
     )
 
     async def park_and_write():

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 import pytest
+from pydantic_core import to_json
 from websockets.exceptions import InvalidStatus
 
 from memories.events import MemoryArchived
-from streams import fair_share, log, wakeups
+from streams import fair_share, feed, log, wakeups
 from streams.feed import MAX_PAGE_BYTES
 from streams.tenancy import writing
 from tests.support.sockets import events_socket
@@ -60,6 +61,18 @@ def test_a_journal_of_large_entries_holds_the_latest_and_says_so(owner, large_ev
     shown = numbers(entry["text"] for entry in journal["entries"])
     assert 0 < len(shown) <= MAX_PAGE_BYTES // LARGE + 1
     assert (shown, journal["truncated"]) == (list(range(40 - len(shown), 40)), True)
+
+
+def test_plans_are_listed_in_pages(owner, monkeypatch):
+    for slug in "abc":
+        owner.call("save_plan", yaml=f"plan: {slug}\ntitle: Ship\nnodes: [{{id: build, kind: task}}]")
+    monkeypatch.setattr(feed, "MAX_PAGE_BYTES", len(to_json(owner.call("list_plans")["plans"][0])) + 20)
+
+    first = owner.call("list_plans")
+    last = owner.call("list_plans", offset=first["next_offset"])
+
+    assert [[card["plan"] for card in page["plans"]] for page in (first, last)] == [["c", "b"], ["a"]]
+    assert "next_offset" not in last
 
 
 def test_sockets_and_long_polls_count_against_a_tokens_connections(team, owner, teammate, settings):
