@@ -172,7 +172,7 @@ def _value_at(text: str) -> str:
 
 def _is_credential(written: str, certainty: _Certainty) -> bool:
     value = re.sub(r"""^(?:[bru\\](?=["']))?["'`*“]{1,3}""", "", written)
-    value = re.sub(r"""["'`*”]{0,3}[)}\]]{0,2}[.,;|]?$""", "", value)
+    value = re.sub(r"""["'`*”)}\].,;|]{1,6}$""", "", value)
     if len(written) < _MIN_LENGTH or len(re.findall(r"[^\W_]", value)) < 3 or len(value) < _MIN_BARE_LENGTH:
         return False
     if certainty is _Certainty.MAYBE and could_be_an_id(value):

@@ -50,7 +50,8 @@ _CODE = (
     r"""[\[{]?_*(?:[a-z]{3,}\d?|[A-Z][a-z]{3,})(?:[._]+[A-Za-z]+\d?)*[(\[][\w.,'"()\[\]{}=:/-]*"""  # a call
     r"|[\[{]?[a-z]{3,}\d?(?:\.[A-Za-z_]{3,}\d?)+"  # an attribute
     r"|[a-z]{2,}\.[a-z_]{3,}\(.*"  # a method, with any arguments
-    r"|(?:\[?-\w\||\[)--[a-z-]{3}.*"  # an option in a usage line
+    r"|(?:\[?-\w\||\[)?--[a-z-]{3}.*"  # an option
+    r"""|[a-z_]{4,}=["'][\w./:-]*"""  # a parameter, as in Bearer realm="api"
     r"|.*\{[a-z_.]{3,}\}.*"  # a template
 )
 _NAME = (

@@ -41,3 +41,13 @@ def test_a_decision_can_be_answered_though_its_memorys_title_has_no_room_for_the
     plan.answer("go", "yes")
 
     assert plan.statuses() == {"go": "done"}
+
+
+def test_the_editor_names_the_mark_and_then_accepts_it(team, owner, sign_in):
+    page, note = f"/t/{team.slug}/memories/-/new/", {"title": "Note", "kind": "todo", "place": "global:"}
+    member = sign_in("member")
+
+    assert NOT_A_SECRET in member.post(page, {**note, "body": FIXTURE}).text
+    member.post(page, {**note, "body": f"{FIXTURE} {NOT_A_SECRET}"})
+
+    assert owner.get("note")["body"].startswith(FIXTURE)

@@ -52,6 +52,7 @@ HARMLESS = [
     "token: HS256/RS256/ES256, token: v2.14.0-rc.1+b5",
     "The key is SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8",
     "apt-key adv --recv-keys 3FA7E0328081BFF6",
+    'WWW-Authenticate: Bearer realm="stoat", and "Pass `--no-http-cache`.",',
     "secret: tls-wildcard-2031-q1",
     "token: GH_PAT_CI_2031_V2",
     "api_key: kv-prd-weu-01/sql-pw",

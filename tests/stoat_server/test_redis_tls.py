@@ -1,4 +1,4 @@
-"""Every client of Redis checks its certificate."""
+"""Every client of Redis checks its certificate. The rate limiter uses the plain client's connections."""
 
 import os
 import subprocess
@@ -13,18 +13,25 @@ from tests.support.services import CACHE
 
 # In a process of its own, since the settings are made from the environment as it starts.
 CONNECT_EACH = """
-import asyncio, django
+import django
 django.setup()
-from channels_redis.utils import create_pool
 from django.conf import settings
-from redis.asyncio import Redis
+from redis import Redis
 from stoat_server.celery import app
 from streams.redis import try_redis
+from streams.wakeups import announce
+
+def wake_up_arrives():
+    listener = Redis.from_url(settings.REDIS_URL, ssl_cert_reqs="none").pubsub()
+    listener.psubscribe("*")
+    assert listener.get_message(timeout=10)["type"] == "psubscribe"
+    announce(team_id=1, position=1)
+    return listener.get_message(timeout=1.5)
 
 clients = {
     "celery": lambda: app.connection_for_write().ensure_connection(max_retries=0).channel().client.ping(),
     "plain": lambda: try_redis(lambda redis: redis.ping()),
-    "channels": lambda: asyncio.run(Redis.from_pool(create_pool({"address": settings.REDIS_URL})).ping()),
+    "channels": wake_up_arrives,
 }
 for name, connect in clients.items():
     try:
