@@ -89,9 +89,13 @@ class NumberAttached(NodeFact, frozen=True):
     number: int
 
 
-@stored_as("NodeReopened", version=1)
+@stored_as("NodeReopened", version=2)
 class NodeReopened(NodeFact, frozen=True):
-    keeps_claim: bool = False  # someone is at work on it, who keeps the claim and the number they reported
+    keeps_claim: bool  # someone is at work on it, who keeps the claim and the number they reported
+
+    @classmethod
+    def upcast(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        return {**fields, "keeps_claim": False}
 
 
 @stored_as("QuestionAsked", version=1)

@@ -148,7 +148,6 @@ class Bookmark(TeamRow):
 
     reader = models.TextField()
     position = models.BigIntegerField(default=0)
-    resting_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

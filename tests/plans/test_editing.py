@@ -4,6 +4,9 @@ import pytest
 
 from accounts.events import RepositoryFolded, note
 from plans.actions import editing
+from plans.events import NodeReopened
+from streams.facts import fact_of
+from streams.models import Event
 from streams.refusals import Conflict, Forbidden
 from streams.tenancy import writing
 from tests.support.plans import CONSOLE, CORE, RELEASE, WorkedPlan, plan_text
@@ -223,3 +226,9 @@ def test_a_person_reopens_a_task_that_was_wrongly_called_done(team, owner):
     plan.reopen("build")
 
     assert [node["id"] for node in owner.call("next_ready")["nodes"]] == ["build"]
+
+
+def test_a_reopening_that_the_first_version_stored_still_ends_the_claim():
+    stored = Event(type="NodeReopened", schema_version=1, data={"node": "build"})
+
+    assert fact_of(stored) == NodeReopened(node="build", keeps_claim=False)
