@@ -9,6 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from stoat_client.connection import MAX_REQUEST_BYTES
 from stoat_server.data_dir import data_dir
 from stoat_server.sign_in_providers import providers_from
 
@@ -45,7 +46,7 @@ PUBLIC_URL = (
     .lower()
 )
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
-MAX_REQUEST_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
 RATE_LIMIT = int(_checked("STOAT_RATE_LIMIT", "6000", r"\d+", "a whole number of requests a minute, or 0"))
 CONNECTION_LIMIT = int(_checked("STOAT_CONNECTION_LIMIT", "500", r"\d+", "a whole number, or 0"))
 METRICS_TOKEN = env.ENVIRON.get("STOAT_METRICS_TOKEN", "")

@@ -35,10 +35,9 @@ class WholeBody:
 
 
 async def _read(request: Request) -> bytes:
-    refusal = TooLarge(
-        f"A request may be at most {settings.MAX_REQUEST_BYTES // 2**20} MB. Send less at a time."
-    )
-    if int(request.headers.get("content-length", 0)) > settings.MAX_REQUEST_BYTES:
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    refusal = TooLarge(f"A request may be at most {limit // 2**20} MB. Send less at a time.")
+    if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
     body = bytearray()
     chunks = request.stream()
@@ -49,6 +48,6 @@ async def _read(request: Request) -> bytes:
             break
         require_buffer_space()
         body += chunk
-        if len(body) > settings.MAX_REQUEST_BYTES:
+        if len(body) > limit:
             raise refusal
     return bytes(body)
