@@ -31,7 +31,7 @@ COMMANDS = {
     "restore": ("memories", "restore", "Bring back an archived memory, or an earlier version of one."),
     "confirm": ("anchors", "confirm", "Say that a memory still holds for the code as it is here."),
     "diff": ("anchors", "diff", "Show what changed in a memory's anchored code."),
-    "check": ("anchors", "check", "List the memories that are stale here. Exit 1 if there are any."),
+    "check": ("anchors", "check", "List the memories that are stale here. Exit 1 if any is, 2 if unsure."),
     "sync": ("anchors", "sync", "Report what became of anchored code, here and on the default branch."),
     "import": ("transfer", "import_", "Bring in memories from files."),
     "export": ("transfer", "export", "Write memories out, as Markdown or as JSON Lines with their history."),
