@@ -12,7 +12,7 @@ from typing import NamedTuple
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.home import home, write_private
-from stoat_client.logins import known_team
+from stoat_client.logins import known_team, stored_logins, usable_logins
 from stoat_client.secrets import describe_secret
 from stoat_client.teams import team_of
 
@@ -132,6 +132,19 @@ def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Jso
         return None
     entry.drop()
     return recorded
+
+
+def stranded() -> list[Queued]:
+    """Those that no login of this machine will ever send."""
+    entries = queued()
+    for login in {*stored_logins(), *usable_logins()} if entries else ():
+        team = known_team(login)
+        entries = [
+            entry
+            for entry in entries
+            if not (entry.url == login.url and (entry.login == login.key or (team and entry.team == team)))
+        ]
+    return entries
 
 
 def trouble_notice(entries: list[Queued], damaged_files: list[Path]) -> str:

@@ -71,13 +71,13 @@ def last_seen(login: Login, checkout: Checkout) -> Sighting | None:
     return seen if seen and (not seen.commit or held_commits(checkout, [seen.commit])) else None
 
 
-def teams_that_knew(checkout: Checkout) -> set[str]:
-    """The teams in which this machine has used this checkout, under logins past or present."""
+def teams_with(repository: str) -> set[str]:
+    """The teams that this machine has heard to have it, under logins past or present."""
     teams = set()
-    for path in (home() / "cache").glob(f"*/{_sighting_name(checkout)}"):
-        if (_read_strings(path) or [])[:1] == [checkout.repository]:
+    for path in (home() / "cache").glob(f"*/{_FILE}"):
+        if is_among(repository, _read_strings(path) or []):
             with suppress(OSError, ValueError):
-                teams.add((path.parents[1] / "team").read_text(encoding="utf-8"))
+                teams.add(path.with_name("team").read_text(encoding="utf-8"))
     return teams
 
 
@@ -103,11 +103,7 @@ def _sighting(login: Login, checkout: Checkout) -> Sighting | None:
 
 
 def _sighting_file(login: Login, checkout: Checkout) -> Path:
-    return login.folder / _sighting_name(checkout)
-
-
-def _sighting_name(checkout: Checkout) -> str:
-    return f"checkouts/{hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:24]}"
+    return login.folder / "checkouts" / hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:24]
 
 
 def _read_strings(path: Path) -> list[str] | None:

@@ -16,7 +16,7 @@ class Unregistered(NamedTuple):
     repository: str
     former_names: list[str]  # registered repositories that this clone is shown to be
     lookalikes: list[str]  # those that only have a name like its own
-    former_teams: list[str]  # other teams that this checkout has been used in, unless this one was named
+    former_teams: list[str]  # other teams that had it when last asked, unless this one was named
 
     def advice(self) -> str:
         said = f"The team has not registered {self.repository}, or this token does not cover it."
@@ -91,5 +91,5 @@ def _compared(login: Login, checkout: Checkout, repository: str, repositories: l
     ]
     alike = lookalikes(repository, (known["name"] for known in repositories))
     is_named = named_team(checkout) or os.environ.get("STOAT_TOKEN")
-    teams = set() if is_named else registrations.teams_that_knew(checkout) - {known_team(login)}
+    teams = set() if is_named else registrations.teams_with(repository) - {known_team(login)}
     return Unregistered(repository, list(dict.fromkeys(former)), alike, sorted(teams))

@@ -125,7 +125,9 @@ class Visit:
         if any(entry.refusal is None for entry in entries):
             self._in_background("queue", "--send")
         notice = outbox.trouble_notice(entries, outbox.damaged())
-        return notice if notice and self.offered.claim("refusals") else ""
+        if stranded := outbox.stranded():
+            notice += f" Unsaved memories whose login is gone: {len(stranded)}. See `stoat queue`."
+        return notice.strip() if notice and self.offered.claim("refusals") else ""
 
     def _in_background(self, *arguments: str) -> None:
         """It shares no pipe with the agent, which would wait for it. -P: no module from the repository."""

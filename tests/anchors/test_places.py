@@ -73,6 +73,7 @@ def test_only_what_is_filed_there_tells_the_team_an_unregistered_name(mine, gate
     assert [memory["slug"] for memory in reply["results"]] == [slug]
     assert "has not registered" in reply["notice"]
     assert "not registered" in mine.stoat("sync").stderr
+    assert "Nothing was checked" in mine.stoat("check").stderr
     assert "acme" not in gateway.sent
 
     mine.record(title="Another")

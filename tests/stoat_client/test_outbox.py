@@ -92,6 +92,13 @@ def test_it_goes_to_no_other_team_or_server_but_follows_a_new_token_of_its_own_t
     assert recorded(outsider) == recorded(owner) == []
     assert queue_of(checkout)[0]["team"] == team.slug
 
+    checkout.stoat("logout")
+    outsider.record(repository="github.com/acme/api")
+    assert (
+        "login is gone: 1"
+        in checkout.stoat("hook", "session-start", stdin="{}", STOAT_TOKEN=outsider.token).stdout
+    )
+
     checkout.stoat("recall", "cache", STOAT_TOKEN=team.agent("owner").token)
     assert recorded(owner) == [MEMORY["title"]]
 

@@ -70,6 +70,7 @@ class Use(NamedTuple):
     # What another team's token gets, and a token limited to another repository.
     outsider: int = 404
     elsewhere: int = 404
+    limited: int = 200  # what a token limited to this repository gets
 
 
 OPERATIONS = {
@@ -83,6 +84,7 @@ OPERATIONS = {
         "write",
         lambda world: {"repository": world.memory() and API, "alias": f"acme/{world.name()}"},
         elsewhere=403,
+        limited=403,  # or it could take a future repository's name, and with it its memories
     ),
     "recall": Use(
         "read",

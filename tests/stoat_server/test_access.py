@@ -56,7 +56,7 @@ def callers(team, outsider, use):
         *((role, team.agent(role), 200) for role in ("owner", "admin", "member")),
         ("viewer", team.agent("viewer"), reader),
         ("read token", team.agent("owner", access="read"), reader),
-        ("limited to it", team.agent(repositories=[API]), 200),
+        ("limited to it", team.agent(repositories=[API]), use.limited),
         ("elsewhere", team.agent(repositories=[WEB]), use.elsewhere),
         ("outsider", outsider, use.outsider),
         ("revoked", revoked, 401),
