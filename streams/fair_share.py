@@ -84,11 +84,11 @@ class Scheduler:
 
     def charge(self, caller: Caller, cpu_seconds: float, elapsed: float) -> None:
         team, now = caller.team, time.monotonic()
-        team.load, team.measured_at = team.load_at(now) + cpu_seconds / _AVERAGING_SECONDS, now
+        # Time in Postgres or on a crowded processor counts too, but not a long wait for a lock.
+        cost = min(elapsed, _MAX_ELAPSED_PER_CPU * cpu_seconds)
+        team.load, team.measured_at = team.load_at(now) + cost / _AVERAGING_SECONDS, now
         if cpu_seconds > COSTLY_SECONDS and self._others_are_active(team, now):
-            # Time in Postgres or on a crowded processor counts too, but not a long wait for a lock.
-            in_the_way = min(elapsed, _MAX_ELAPSED_PER_CPU * cpu_seconds)
-            pause = (in_the_way - COSTLY_SECONDS) / FAIR_LOAD
+            pause = (cost - COSTLY_SECONDS) / FAIR_LOAD
             team.paid_until = max(team.paid_until, now - _AVERAGING_SECONDS) + pause
             caller.paused_until = team.paid_until
 
