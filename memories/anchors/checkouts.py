@@ -4,7 +4,7 @@ import uuid
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, QuerySet, TextField
+from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
@@ -68,8 +68,8 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
 
 
 def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
-    reported = Finding.objects.filter(checkout=checkout, anchor_id=OuterRef("id")).exclude(state="")
-    return findings.judgeable(principal, checkout.repository).exclude(Exists(reported))
+    reported = Finding.objects.filter(checkout=checkout).exclude(state="")
+    return findings.judgeable(principal, checkout.repository).exclude(id__in=reported.values("anchor_id"))
 
 
 def _wanted(lacking: QuerySet[Anchor]) -> list[WantedAnchor]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -32,7 +32,8 @@ def judgeable(principal: Principal, repository: str) -> QuerySet[Anchor]:
 
 def drop_obsolete(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:
     findings = Finding.objects.filter(checkout=checkout)
-    obsolete = findings.exclude(Exists(current.filter(id=OuterRef("anchor_id"))))
+    # NOT IN is hashed. NOT EXISTS takes quadratic time until a new checkout's rows are analyzed.
+    obsolete = findings.exclude(anchor_id__in=current.values("id"))
     ids = list(obsolete.values_list("anchor_id", flat=True))
     if ids:
         obsolete.delete()
@@ -46,9 +47,7 @@ def store(
     anchors = judgeable(principal, checkout.repository).filter(id__in=_array(sent))
     memory_of = dict(anchors.values_list("id", "memory_id"))
     findings = Finding.objects.filter(checkout=checkout)
-    rows = findings.filter(anchor_id__in=anchors.values("id")).values(
-        "anchor_id", "landed", *_REPORTED_FIELDS
-    )
+    rows = findings.filter(anchor_id__in=_array(memory_of)).values("anchor_id", "landed", *_REPORTED_FIELDS)
     earlier = {row["anchor_id"]: row for row in rows}
     news, deferred, budget = [], [], REQUEST_BUDGET
     for anchor_id, memory_id in memory_of.items():
