@@ -1,4 +1,4 @@
-"""Work several teams while processes are killed and services fail, then check that nothing was lost.
+"""Work several teams while processes are killed or frozen and jobs fail, then check that nothing was lost.
 
 Exits 1 on any violation. The seed fixes the faults and each agent's choices, but not their timing.
 """

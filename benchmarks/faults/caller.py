@@ -38,7 +38,8 @@ class Caller:
         """None for a conflict, which rivals and repeats must expect."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
-            status, text = self._attempt(operation, arguments)
+            # Not the dice, whose throws must not depend on faults.
+            status, text = self.attempt(operation, arguments, random.randrange(len(self._connections)))
             if status in (200, 409):
                 self.answered += 1
                 return self.read(text) if status == 200 else None
@@ -56,8 +57,9 @@ class Caller:
                 self.team.told.surprises.append(f"{self.name} was shown text of {other}")
         return json.loads(text)
 
-    def _attempt(self, operation: str, arguments: dict[str, Any]) -> tuple[int, str]:
-        connection = random.choice(self._connections)  # not the dice, whose throws must not depend on faults
+    def attempt(self, operation: str, arguments: dict[str, Any], web: int) -> tuple[int, str]:
+        """One request to one web process. No answer at all is 503 with no text."""
+        connection = self._connections[web]
         try:
             connection.request(
                 "POST", f"/api/v1/call/{operation}", json.dumps(arguments).encode(), self.headers

@@ -28,7 +28,7 @@ def run(seed: int, team_count: int, fault_count: int, operations: int, plant: bo
         witnesses = [Caller(team, "witness", seed) for team in teams]
         for witness in witnesses:
             agents.set_up(witness)
-        faults = Faults(cluster, witnesses[0], dice := random.Random(seed))
+        faults = Faults(cluster, witnesses, dice := random.Random(seed))
         if plant:
             faults.plant_lost_writes()
         with _Crowd(teams, seed) as crowd:

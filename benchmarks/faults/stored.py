@@ -15,6 +15,11 @@ def last_public_position(team_id: int) -> int:
         return Event.objects.filter(administrative=False).latest("position").position
 
 
+def embedded_count(team_id: int) -> int:
+    with reading(team_id):
+        return Section.objects.count()
+
+
 def read_stored(team_id: int) -> Stored:
     with reading(team_id):
         memories = {

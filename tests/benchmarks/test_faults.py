@@ -16,7 +16,7 @@ pytestmark = pytest.mark.timeout(900)
 @pytest.fixture(scope="module")
 def short_run(tmp_path_factory):
     kept = tmp_path_factory.mktemp("faults") / "evidence.json"
-    sizes = ["--teams=2", "--faults=8", "--operations=900", f"--evidence={kept}"]
+    sizes = ["--teams=2", "--faults=13", "--operations=900", f"--evidence={kept}"]
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.faults", *sizes],
         cwd=Path(__file__).parents[2],

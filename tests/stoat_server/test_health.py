@@ -1,12 +1,10 @@
-import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 
-import psutil
 import psycopg
 
 from streams.registry import OPERATIONS
 from tests.stoat_server.test_access import by_mcp, by_name
+from tests.support.freezing import frozen
 from tests.support.sockets import events_socket, next_event
 from tests.support.waiting import wait_until
 
@@ -17,24 +15,6 @@ WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()
 """
 
 
-@contextmanager
-def frozen(service):
-    parent = psutil.Process(service.process.pid)
-    parent.suspend()
-    processes = [parent, *parent.children()]
-
-    def send(number):
-        for process in processes:
-            with suppress(psutil.NoSuchProcess):
-                process.send_signal(number)
-
-    send(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        send(signal.SIGCONT)
-
-
 def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_alive(services, owner, http):
     status, browser = (
         OPERATIONS["list_plans"],
@@ -42,7 +22,7 @@ def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_ali
     )
     owner.call("status")
 
-    with ThreadPoolExecutor(20) as pool, frozen(services.postgres):
+    with ThreadPoolExecutor(20) as pool, frozen(services.postgres.process):
         calls = [pool.submit(way, owner, status, {}) for way in [by_name] * 12 + [by_mcp]]
         page = pool.submit(http.get, "/", headers=browser)
 
@@ -68,7 +48,7 @@ def test_a_database_that_can_be_read_but_has_no_space_is_not_ready(services, own
 
 
 def test_writes_are_stored_and_heard_while_redis_is_frozen(services, owner, http):
-    with frozen(services.redis), events_socket(owner) as socket:
+    with frozen(services.redis.process), events_socket(owner) as socket:
         slug = owner.record()
 
         assert next_event(socket)["data"]["slug"] == slug
