@@ -30,7 +30,8 @@ _Item = TypeVar("_Item", bound=BaseModel)
 
 # Every long poll and every wake-up reads a page.
 _HEADS = """
-SELECT position, (SELECT max(position) FROM streams_event WHERE team_id = %(team)s AND administrative)
+SELECT position, restored_to,
+    (SELECT max(position) FROM streams_event WHERE team_id = %(team)s AND administrative)
 FROM streams_loghead WHERE team_id = %(team)s
 """
 
@@ -173,7 +174,9 @@ def read_page(team_id: int, after: int) -> LogPage:
         heads = sql.run(_HEADS)
         if not heads:
             raise Unauthenticated("This team has been removed.")
-        [(head, last_administrative)] = heads
+        [(head, restored_to, last_administrative)] = heads
+        if after > head and restored_to is not None:  # a cursor from before the restore: all since is news
+            after = restored_to
         cursor = min(head, after + PAGE_SIZE)
         events, size = [], 0
         for event in chain.from_iterable(_fetch(range(after + 1, cursor + 1))):  # positions have no gaps

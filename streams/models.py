@@ -22,6 +22,7 @@ class LogHead(models.Model):
 
     team = models.OneToOneField(Tenant, models.CASCADE, primary_key=True, related_name="+")
     position = models.BigIntegerField(default=0)
+    restored_to = models.BigIntegerField(null=True)  # where the log ended when a backup was last restored
 
 
 class DataKey(models.Model):

@@ -9,6 +9,7 @@ import psycopg
 from django.core.management import call_command
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import F
 from psycopg import sql
 from pydantic import ValidationError
 
@@ -17,6 +18,7 @@ from accounts.models import Team
 from stoat_server.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
 from stoat_server.up.starter import is_untouched_starter
 from streams.migrating import changing_schema, lift_isolation, own_tables
+from streams.models import LogHead
 from streams.refusals import Conflict, Invalid
 
 _DAMAGE = (
@@ -74,6 +76,7 @@ def _replace_everything(file: ZipFile, manifest: Manifest) -> None:
         add_data_key(key)
     _finish_loading()
     call_command("migrate", verbosity=0)  # what an upgrade would have done to these rows
+    LogHead.objects.update(restored_to=F("position"))
 
 
 def _require_empty() -> None:

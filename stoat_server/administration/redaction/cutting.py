@@ -32,7 +32,7 @@ _KEPT_FIELDS = {
     *("email", "person", "at", "since", "expires_at"),
 }
 _FIELDS_THAT_QUOTE_NOTHING = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance
-_FIELDS_KEYED_BY_NAME = {"uses", "renamed"}
+_FIELDS_KEYED_BY_NAME = {"uses"}
 
 
 class Cutter:

@@ -74,6 +74,9 @@ def test_a_restore_over_an_untouched_starter_team_brings_everything_back(source,
         assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
     assert ScratchTeam(team.http).owner.record()  # new rows get new ids
     assert not Team.objects.filter(slug="starter").exists()
+    written = team.owner.record("Written after the restore")
+    cursor_from_before = source.state[1][-1]["position"] + 50
+    assert [event["data"]["slug"] for event in team.owner.events(after=cursor_from_before)] == [written]
 
 
 def test_a_backup_is_for_its_owner_alone(source):
