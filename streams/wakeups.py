@@ -13,7 +13,7 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from django import db
 from django.conf import settings
 from redis import RedisError
-from redis.connection import parse_url
+from redis.asyncio.connection import parse_url
 
 from streams.models import LogHead
 from streams.refusals import Unavailable
@@ -119,15 +119,18 @@ async def _listen() -> None:
             await layer.flush()
 
 
+def _read_heads(team_ids: list[int]) -> list[tuple[int, int]]:
+    return list(LogHead.objects.filter(team_id__in=team_ids).values_list("team_id", "position"))
+
+
 async def _poll() -> None:
     while True:
         await asyncio.sleep(POLL_SECONDS)
         if not _watches:
             continue
         believed = {team_id: (watch, watch.head) for team_id, watch in _watches.items()}
-        heads = LogHead.objects.filter(team_id__in=list(believed)).values_list("team_id", "position")
         try:
-            for team_id, position in await in_thread(list, heads):
+            for team_id, position in await in_thread(_read_heads, list(believed)):
                 watch, head = believed[team_id]
                 if position < head:  # the database was set back; followers would read on without rest
                     watch.head = position

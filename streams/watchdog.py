@@ -52,7 +52,8 @@ async def _is_frozen() -> bool:
 
 
 async def _ping() -> None:
-    parameters = {**connection.get_connection_params(), "cursor_factory": None, "connect_timeout": 10}
+    parameters = connection.get_connection_params()
+    parameters.update(cursor_factory=None, connect_timeout=10)
     with suppress(psycopg.Error):  # a refusal is an answer too
         async with await psycopg.AsyncConnection.connect(**parameters, autocommit=True) as direct:
             await direct.execute("SELECT")  # a pooler accepts connections by itself

@@ -10,6 +10,9 @@ from stoat_server.api.problems import asgi_problem
 from streams.fair_share import Caller, buffering, current_caller
 from streams.refusals import TooManyRequests
 
+# Costly, and open to anyone. All who ask for them count as one caller, whatever token they claim.
+_API_DESCRIPTIONS = ("/api/v1/openapi.json", "/api/admin/schema/")
+
 
 class ConnectionLimit:
     def __init__(self, app: ASGIApp) -> None:
@@ -47,6 +50,8 @@ class ConnectionLimit:
 def _credential(connection: HTTPConnection) -> tuple[str, str] | None:
     """What the request will be authenticated by: a token, or a login and the team that it is used in."""
     path, team = connection.scope["path"], ""
+    if path in _API_DESCRIPTIONS:
+        return "", ""
     if path.startswith("/t/"):
         team = path.split("/")[2]
     elif connection.scope["type"] == "websocket":

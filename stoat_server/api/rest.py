@@ -59,7 +59,9 @@ class ObjectParser(Parser):
 
 
 class AgentAPI(NinjaAPI):
-    def validation_error_from_error_contexts(self, error_contexts: list[ValidationErrorContext]) -> NoReturn:
+    def validation_error_from_error_contexts(
+        self, error_contexts: list[ValidationErrorContext[Any]]
+    ) -> NoReturn:
         """The last context is that of the view's `arguments`, which include those in the path."""
         raise invalid_arguments(error_contexts[-1].pydantic_validation_error, within=1)
 
