@@ -45,10 +45,12 @@ def sync(parser: ArgumentParser) -> Run:
         show(options, summary, _synced_lines)
         if not summary["unmoved"]:
             return 0
-        warn(f"stoat: the team view was not moved. {summary['unmoved']}")
-        # A full clone that is behind has done its job. A shallow one is mostly CI's, there to move the view.
+        # A full clone has done its job. A shallow one is mostly CI's, which is there to move the view.
         with History(checkout.root) as history:
-            return int(history.is_shallow or bool(summary["team_view"] and summary["team_view"]["disputed"]))
+            failed = history.is_shallow or bool(summary["team_view"] and summary["team_view"]["disputed"])
+        if failed or summary["team_view"]:
+            warn(f"stoat: the team view was not moved. {summary['unmoved']}")
+        return int(failed)
 
     return run
 
@@ -77,7 +79,7 @@ def _synced(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> 
     synced = syncing.sync(server, checkout, ask_remote=ask_remote)
     findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
     states = Counter("unverified" if "unreached" in finding else finding["state"] for finding in findings)
-    view = synced.team_view or {}
+    view = synced.team_view or {"unmoved": "That takes a write token, and a repository that is registered."}
     shown = {
         "branch": view.get("branch"),
         "commit": view.get("commit"),

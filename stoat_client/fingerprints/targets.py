@@ -39,7 +39,7 @@ def parse_target(text: str, root: str | None = None) -> Target:
     text = text.strip()
     if len(text) > MAX_LENGTH:
         raise InvalidTarget(f"An anchor can have at most {MAX_LENGTH:,} characters.")
-    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
+    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in set(text)):
         raise InvalidTarget(f"The anchor {text!a} holds a control character.")
     if root is not None:
         text = _without_root(text, root)

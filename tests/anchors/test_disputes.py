@@ -187,6 +187,17 @@ def test_a_view_that_a_later_clone_contradicts_is_unverified_until_a_sync_asks_t
     assert state(owner.get(slug)) == fresh.state(slug) == "changed"
 
 
+def test_sync_with_a_read_token_fails_only_in_a_shallow_clone(mine, make_clone, team):
+    mine.record(RETRY)
+    mine.push()
+    reader = team.agent(access="read")
+
+    full, shallow = make_clone(reader).stoat("sync"), make_clone(reader, "--depth=1").stoat("sync")
+
+    assert (full.returncode, full.stderr) == (0, "")
+    assert (shallow.returncode, "takes a write token" in shallow.stderr) == (1, True)
+
+
 def test_a_clone_that_is_merely_behind_disputes_nothing(mine, theirs, owner):
     slug = mine.record(RETRY)
     mine.push({"other.txt": "x"})

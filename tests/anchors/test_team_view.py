@@ -199,7 +199,7 @@ def test_an_idle_checkout_expires_and_is_reported_afresh_when_it_wakes(mine, tea
 def test_anchors_follow_a_repository_that_is_folded_into_another(mine, make_clone, team, owner):
     slug = mine.record(RETRY)
     renamed = make_clone(owner, url=f"https://{WEB}")
-    renamed.record(title="Registers the new name")
+    owner.record(title="Registers the new name", repository=WEB)
 
     fold_repository(team.operator, API, WEB)
 
