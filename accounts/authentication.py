@@ -11,7 +11,7 @@ from accounts.models import Person, Role, TokenAccess
 from accounts.queries import memberships_of
 from accounts.sessions import SessionStore
 from accounts.token_format import digest_of, is_well_formed
-from stoat_client.secrets import describe_secret
+from stoat_common.secrets import describe_secret
 from streams import sql
 from streams.principal import Access, Actor, Principal
 from streams.refusals import Invalid, NotFound, Unauthenticated

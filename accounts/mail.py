@@ -7,7 +7,7 @@ from smtplib import SMTPServerDisconnected
 from django.conf import settings
 from django.core.mail import get_connection, send_mail
 
-from stoat_client.text import one_line
+from stoat_common.text import one_line
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 from accounts.events import AliasAdded, AliasRemoved, RepositoryFolded, RepositoryRegistered
 from accounts.models import RepositoryName
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 from streams.facts import projection
 from streams.models import Event
 

@@ -6,7 +6,7 @@ from allauth.account.models import EmailAddress
 from django.db.models import Exists, Q, QuerySet
 
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
-from stoat_client import remotes
+from stoat_common import remotes
 from streams.feed import Interest
 from streams.principal import Access, Principal
 from streams.refusals import Invalid, NotFound

@@ -24,7 +24,7 @@ from memories.search.places import around
 from memories.search.recall import RESERVES, answer
 from memories.search.schemas import RecallArguments, Recalled
 from memories.search.similar import similar
-from stoat_client.text import shortened
+from stoat_common.text import shortened
 from streams import log
 from streams.feed import Feed, first_events, read_feed
 from streams.principal import Access, Principal

@@ -8,7 +8,7 @@ from memories.anchors.verdicts import judge
 from memories.history import history_after
 from memories.models import Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
-from stoat_client.text import shortened
+from stoat_common.text import shortened
 from streams.principal import Principal
 
 EXCERPT_LENGTH = 400

@@ -15,8 +15,7 @@ from plans.events import DecisionRequested
 from plans.models import PendingMail, Plan
 from plans.progress import node_stream
 from plans.queries import waiting_decisions
-from stoat_client.rendering import quoted
-from stoat_client.text import shortened
+from stoat_common.text import quoted, shortened
 from streams import bookmarks
 from streams.principal import Principal
 from streams.tenancy import reading

@@ -6,10 +6,10 @@ import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from importlib import import_module
 
-from stoat_client import __version__
 from stoat_client.errors import StoatError
 from stoat_client.git import clear_hook_environment
 from stoat_client.output import say_json, warn
+from stoat_common import __version__
 
 # name: (module in `commands`, function, summary). The function adds the command's arguments to a parser
 # and returns what to run with them, which may return an exit status.

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from urllib import request
 from urllib.parse import quote, urlsplit
 
-from stoat_client import __version__
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.logins import Login
 from stoat_client.teams import Ask, choose_login
+from stoat_common import __version__
 
 Json = dict[str, Any]
 

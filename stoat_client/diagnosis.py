@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from stoat_client import __version__, outbox, rendering
+from stoat_client import outbox, rendering
 from stoat_client.anchors.default_branch import remote_head
 from stoat_client.anchors.history import History
 from stoat_client.anchors.sync import FOLLOWS_ANOTHER
@@ -21,6 +21,7 @@ from stoat_client.teams import NoTeamChosen
 from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
+from stoat_common import __version__
 
 _SERVER_SECONDS = 10
 _ROUND_TRIP_SECONDS = 60

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stoat_client.errors import StoatError
-from stoat_client.remotes import repository_name, without_host
+from stoat_common.remotes import repository_name, without_host
 
 NAME_IT = (
     "Name it in each clone with `git config stoat.repository org/name`, "

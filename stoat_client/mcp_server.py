@@ -14,14 +14,14 @@ from mcp.server import Server as McpServer
 from mcp.server import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from stoat_client import __version__
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import find_checkout
-from stoat_client.instructions import INSTRUCTIONS
 from stoat_client.logins import usable_logins
-from stoat_client.mcp_messages import parseable, refused, succeeded
 from stoat_client.tools import LOCAL_TOOLS, call_from
+from stoat_common import __version__
+from stoat_common.instructions import INSTRUCTIONS
+from stoat_common.mcp_messages import parseable, refused, succeeded
 
 _LISTING_SECONDS = 3
 _WORKDIR = {"type": "string", "description": "The folder you work in, if you changed it."}

@@ -13,8 +13,8 @@ from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.home import home, write_private
 from stoat_client.logins import known_team, stored_logins, usable_logins
-from stoat_client.secrets import describe_secret
 from stoat_client.teams import team_of
+from stoat_common.secrets import describe_secret
 
 # These say nothing about the memory, so it keeps its place.
 _NOT_NOW = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)

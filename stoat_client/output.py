@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from stoat_client.text import visible
+from stoat_common.text import visible
 
 
 def say(text: str = "") -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from stoat_client.git import Checkout, git, git_text
 from stoat_client.home import home, write_cache
 from stoat_client.logins import Login
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 
 if TYPE_CHECKING:
     from stoat_client.connection import Server

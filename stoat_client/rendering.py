@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from stoat_client.actors import actor_name
 from stoat_client.connection import Json
+from stoat_common.actors import actor_name
+from stoat_common.text import quoted
 
 _STATUS_ADVICE = {
     "FOUND": "",
@@ -31,10 +32,6 @@ _CARD_LISTS = {"vouched_by": "vouched for by", "superseded_by": "superseded by",
 
 def moment(timestamp: str) -> str:
     return f"{timestamp[:10]} {timestamp[11:16]} UTC"
-
-
-def quoted(text: str) -> str:
-    return indent(text.strip("\n"), "  | ", lambda line: True)
 
 
 def _beyond_title(wording: Json, field: str) -> Iterator[str]:

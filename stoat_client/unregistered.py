@@ -7,9 +7,9 @@ from stoat_client import registrations
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout
-from stoat_client.likeness import lookalikes
 from stoat_client.logins import Login, known_team
 from stoat_client.teams import named_team
+from stoat_common.likeness import lookalikes
 
 
 class Unregistered(NamedTuple):

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib.util import find_spec
 
-from stoat_client import __version__
+from stoat_common import __version__
 
 
 def main() -> None:

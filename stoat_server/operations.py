@@ -11,7 +11,7 @@ from memories.anchors.queries import pending_checks, team_views
 from memories.schemas import RepositorySpelling, Slug
 from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
-from stoat_client import __version__
+from stoat_common import __version__
 from stoat_server import journal
 from stoat_server.api.catalog import tool_list
 from stoat_server.briefing import Briefing, BriefingArguments, brief

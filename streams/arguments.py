@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from stoat_client.secrets import describe_secret
-from stoat_client.text import as_list, one_line, shortened, visible
+from stoat_common.secrets import describe_secret
+from stoat_common.text import as_list, one_line, shortened, visible
 from streams.refusals import Invalid, Unreadable
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 from streams import sql
 from streams.facts import Fact, Origin, payload_to_show
 from streams.models import Event, Subject

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from stoat_client.actors import actor_name
+from stoat_common.actors import actor_name
 from streams.refusals import Forbidden
 
 

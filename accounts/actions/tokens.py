@@ -9,8 +9,8 @@ from accounts.events import TokenCreated, TokenLimited, TokenRevoked, TokenRotat
 from accounts.models import Membership, Role, Token, TokenAccess
 from accounts.queries import find_repository, live_tokens
 from accounts.token_format import digest_of, new_secret
-from stoat_client.secrets import describe_secret
-from stoat_client.text import one_line
+from stoat_common.secrets import describe_secret
+from stoat_common.text import one_line
 from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
 from streams.tenancy import lock, writing

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.recall.suites import read_suites
 from benchmarks.secrets.samples import FORMS, GENERATORS, samples
-from stoat_client.secrets import describe_secret, scrubbed
+from stoat_common.secrets import describe_secret, scrubbed
 
 HOSTILE = [
     *("pwd=", "password ", "password for a ", "token: prod-database ", "key=aB3$", "a", " ", "\n", "|", "-"),

@@ -6,20 +6,21 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from stoat_client import fingerprints
-from stoat_client.secrets import scrubbed
-from stoat_client.text import shortened, visible
+from stoat_common.anchors import records
+from stoat_common.anchors.targets import parse_target
+from stoat_common.secrets import scrubbed
+from stoat_common.text import shortened, visible
 from streams.arguments import without_secrets
 from streams.viewer import Viewer
 
 MAX_ANCHORS = 50
 MAX_BASELINES = 20
 
-_FINGERPRINTS = TypeAdapter(fingerprints.Baseline)
+_FINGERPRINTS = TypeAdapter(records.Baseline)
 
 
 def _target(text: str) -> str:
-    target = str(fingerprints.parse_target(text))
+    target = str(parse_target(text))
     if visible(target) != target:
         raise ValueError("holds an invisible character.")
     return without_secrets(target)
@@ -27,7 +28,7 @@ def _target(text: str) -> str:
 
 def _file_or_folder(text: str) -> str:
     path = text.strip().rstrip("/\\")
-    return "." if path in ("", ".") else fingerprints.parse_target(path).path
+    return "." if path in ("", ".") else parse_target(path).path
 
 
 def clean_name(text: str) -> str:

@@ -11,9 +11,10 @@ from memories.anchors.events import AnchorDrifted, AnchorFact, AnchorMoved, Anch
 from memories.anchors.models import Anchor, Checkout, TrustTally, Verdict
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
-from memories.anchors.verdicts import DRIFTED, Evidence, Weighed
+from memories.anchors.verdicts import Evidence, Weighed
 from memories.models import Memory
-from stoat_client.fingerprints import Target
+from stoat_common.anchors.states import DRIFTED
+from stoat_common.anchors.targets import Target
 from streams import log
 from streams.principal import Actor, Principal
 from streams.tenancy import lock

@@ -16,8 +16,9 @@ from memories.anchors.baselines import StoredAnchor, StoredBaseline
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.models import NO_BASELINE, TEAM, Anchor, Checkout, Finding, TrustTally, Verdict
 from memories.anchors.schemas import Anchored, CheckoutName, Judgement
-from memories.anchors.verdicts import INTACT, Evidence, locate
+from memories.anchors.verdicts import Evidence, locate
 from memories.models import Memory
+from stoat_common.anchors.states import INTACT
 from streams.principal import Principal
 from streams.viewer import Viewer
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, Field
 
 from memories.anchors.baselines import Commit, Digest, Name, StoredBaseline, clean_name
-from stoat_client.fingerprints import State
+from stoat_common.anchors.states import State
 from streams.arguments import Arguments
 
 Trust = Literal["trusted", "stale", "unverified", "unanchored"]

@@ -7,7 +7,7 @@ import posixpath
 
 from accounts.models import RepositoryName
 from memories.anchors.models import Checkout
-from stoat_client.remotes import repository_name, without_host
+from stoat_common.remotes import repository_name, without_host
 
 
 def may_move(view: Checkout, source: str) -> bool:

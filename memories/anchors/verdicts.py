@@ -14,10 +14,9 @@ from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding
 from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAnchor, Trust
 from memories.anchors.wordings import wordings_at
 from memories.models import Memory
+from stoat_common.anchors.states import DRIFTED, INTACT
 from streams.principal import Principal
 
-INTACT = ("valid", "moved")
-DRIFTED = ("changed", "missing")
 _NOT_ARRIVED = ("awaiting_merge", "behind")
 # One entry however many there are: their paths and their number belong to the other repository.
 _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reason="other_repository")

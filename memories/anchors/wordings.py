@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Max, Q, QuerySet
 
 from memories.anchors.schemas import Wording
-from stoat_client.text import shortened
+from stoat_common.text import shortened
 from streams.models import Event
 
 _EXCERPT_LENGTH = 400

@@ -3,7 +3,7 @@
 from accounts.queries import parse_repository, repositories
 from memories.events import Scope
 from memories.search.schemas import RecallArguments, Searched
-from stoat_client.likeness import lookalikes
+from stoat_common.likeness import lookalikes
 from streams.principal import Principal
 
 

@@ -8,7 +8,7 @@ from memories.search import places, postings, words
 from memories.search.models import OCCURRENCE
 from memories.search.places import Corpus
 from memories.search.terms import PART, WHOLE, weighted_terms
-from stoat_client.text import shortened
+from stoat_common.text import shortened
 from streams import sql
 from streams.principal import Principal
 

@@ -13,7 +13,7 @@ from memories.queries import access_memory, access_memory_to_change, revised_sin
 from memories.schemas import RecordArguments, ReviseArguments
 from memories.views.forms import RecordForm, ReviseForm, rebased
 from memories.views.reading import WORDING, changes
-from stoat_client.text import visible
+from stoat_common.text import visible
 from streams.principal import Access, Principal
 
 _MAX_PREVIEWED = 32_000

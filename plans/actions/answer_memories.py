@@ -13,8 +13,8 @@ from memories.schemas import RecordArguments
 from plans.board import Board, Standing
 from plans.events import DecisionAnswered, event_types
 from plans.queries import answer_memory, node_history
-from stoat_client.secrets import scrubbed
-from stoat_client.text import one_line, shortened
+from stoat_common.secrets import scrubbed
+from stoat_common.text import one_line, shortened
 from streams.principal import Principal
 
 

@@ -18,7 +18,7 @@ from plans.events import ClaimRenewed, DecisionAnswered, QuestionAsked
 from plans.queries import answer_memory
 from plans.schemas import AnswerArguments, AskArguments
 from plans.seen import require_node_as_seen
-from stoat_client.text import one_line, shortened
+from stoat_common.text import one_line, shortened
 from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
 

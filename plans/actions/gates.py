@@ -7,9 +7,9 @@ from plans.actions.stream import append_to_node, board_to_change, require_unbloc
 from plans.board import Board, Standing
 from plans.events import GateAsserted, GateObserved
 from plans.schemas import GateArguments, GateRequest
-from stoat_client.plans.gate_commands import command_for, is_command_for
-from stoat_client.secrets import scrubbed
-from stoat_client.text import visible
+from stoat_common.gate_commands import command_for, is_command_for
+from stoat_common.secrets import scrubbed
+from stoat_common.text import visible
 from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
 

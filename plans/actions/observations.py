@@ -9,7 +9,7 @@ from plans.events import NodeObserved
 from plans.models import Node, Plan, Watch
 from plans.observers.readings import Reading
 from plans.progress import Finding
-from stoat_client.text import one_line, shortened
+from stoat_common.text import one_line, shortened
 from streams.principal import Principal
 from streams.tenancy import current
 

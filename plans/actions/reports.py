@@ -15,7 +15,7 @@ from plans.board import Board, Standing
 from plans.events import NodeReported, NumberAttached, TaskCompleted
 from plans.observers.watches import read_again
 from plans.schemas import ReportArguments
-from stoat_client.remotes import repository_name
+from stoat_common.remotes import repository_name
 from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
 

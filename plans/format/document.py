@@ -6,7 +6,7 @@ from typing import NamedTuple
 import yaml
 
 from plans.format.definition import MAX_NODES
-from stoat_client.text import one_line, shortened
+from stoat_common.text import one_line, shortened
 from streams.refusals import Invalid
 
 _NODE_DEPTH = 3  # the plan, its list of nodes, a node

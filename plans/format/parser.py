@@ -13,8 +13,8 @@ from plans.format.definition import Definition, NodeSpec
 from plans.format.document import Entry, entries, line_of, quoted, read_document, refusal_at, text_or_list
 from plans.format.fields import FIELDS_BY_KIND, PlanFields
 from plans.format.graph import in_order
-from stoat_client.secrets import describe_secret
-from stoat_client.text import visible
+from stoat_common.secrets import describe_secret
+from stoat_common.text import visible
 from streams.arguments import Arguments
 from streams.refusals import Invalid
 

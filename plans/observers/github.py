@@ -9,7 +9,7 @@ from plans.format.definition import NodeSpec
 from plans.observers.github_checks import read_checks
 from plans.observers.readings import Reading, Unread, unseen
 from plans.observers.requests import Service
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 
 HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 

@@ -8,7 +8,7 @@ import httpx2
 from django.conf import settings
 
 from plans.observers.readings import Unread, outage, unseen
-from stoat_client import __version__
+from stoat_common import __version__
 
 TIMEOUT_SECONDS = 10
 MAX_BYTES = 64 * 2**20

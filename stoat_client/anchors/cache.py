@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from stoat_client import __version__
 from stoat_client.git import Checkout
 from stoat_client.home import home, write_private
 from stoat_client.logins import Login
+from stoat_common import __version__
 
 _UNUSED_SECONDS = 90 * 24 * 3600
 

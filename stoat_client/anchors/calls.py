@@ -13,7 +13,7 @@ from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError
 from stoat_client.git import NAME_IT, Checkout
-from stoat_client.text import as_list
+from stoat_common.text import as_list
 
 # The tools whose results are judged, and where in the result the memories are.
 _JUDGED: dict[str, Callable[[Json], list[Json]]] = {

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from stoat_client import registrations
 from stoat_client.anchors.diffs import current_part
-from stoat_client.anchors.examining import DRIFTED, examine
+from stoat_client.anchors.examining import examine
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
@@ -14,6 +14,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import parse_target
 from stoat_client.git import Checkout
+from stoat_common.anchors.states import DRIFTED
 
 FETCH_HISTORY = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
 # Why a checkout may be unable to judge an anchor, and what would let it.

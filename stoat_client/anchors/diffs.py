@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from stoat_client.anchors.cache import Ledger
-from stoat_client.anchors.examining import DRIFTED
 from stoat_client.anchors.history import OutOfSight
 from stoat_client.anchors.origins import MALFORMED, Anchor, old_source_anywhere
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
 from stoat_client.fingerprints import Part, Source, judge, parse_target
 from stoat_client.git import git
-from stoat_client.text import shortened, visible
+from stoat_common.anchors.states import DRIFTED
+from stoat_common.text import shortened, visible
 
 NOT_FOUND = "The code as it was anchored is not in this clone's history, so there is nothing to compare with."
 _SHORT_LINES, _SHORT_WIDTH = 30, 160

@@ -8,9 +8,8 @@ from stoat_client.anchors.neighbours import Neighbours, successor
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Finding, Source, State, Target, judge
+from stoat_common.anchors.states import DRIFTED
 
-INTACT = ("valid", "moved")
-DRIFTED = ("changed", "missing")
 # What git stores in place of a file that Git LFS or git-crypt manages.
 _STAND_INS = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
 

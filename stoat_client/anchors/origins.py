@@ -11,7 +11,7 @@ from stoat_client.anchors.cache import kept_content
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Baseline, InvalidTarget, Source, Target, judge, parse_target
-from stoat_client.fingerprints.digests import compare
+from stoat_common.anchors.digests import compare
 
 # What reading or judging a baseline raises if it is not as this client would have taken it.
 MALFORMED = (ArithmeticError, AssertionError, LookupError, TypeError, ValueError)

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from stoat_client.anchors.examining import INTACT, examine
+from stoat_client.anchors.examining import examine
 from stoat_client.anchors.history import WITHHELD, OutOfSight
 from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.trees import Changes, Tree
 from stoat_client.fingerprints import InvalidTarget, could_hold, parse_target
 from stoat_client.fingerprints.baselines import look_alikes
+from stoat_common.anchors.states import INTACT
 
 Json = dict[str, Any]
 

@@ -12,8 +12,8 @@ from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
 from stoat_client.errors import StoatError, Unreachable
-from stoat_client.fingerprints.digests import digest
 from stoat_client.git import NAME_IT, Checkout, GitError
+from stoat_common.anchors.digests import digest
 
 _BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
 _MAX_RESTARTS = 5

@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 
 from stoat_client.anchors.history import MAX_FILE_BYTES, History, OutOfSight
 from stoat_client.fingerprints import Source
-from stoat_client.fingerprints.digests import digest
 from stoat_client.git import GitError
+from stoat_common.anchors.digests import digest
 
 # Each path, and whether the file is new.
 Changes = dict[str, bool]

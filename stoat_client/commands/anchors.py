@@ -9,7 +9,6 @@ from pathlib import Path
 from stoat_client import outbox, rendering
 from stoat_client.anchors import checking, diffs
 from stoat_client.anchors import sync as syncing
-from stoat_client.anchors.examining import DRIFTED, INTACT
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.commands import Run
@@ -19,6 +18,7 @@ from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.output import add_json_option, say, say_json, show, warn
 from stoat_client.unregistered import require_registered
+from stoat_common.anchors.states import DRIFTED, INTACT
 
 _WATCH_SECONDS = 1.0
 _LATEST = 0

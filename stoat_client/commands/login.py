@@ -11,7 +11,6 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from stoat_client import registrations, teams
-from stoat_client.actors import actor_name
 from stoat_client.commands import Run
 from stoat_client.connection import TIMEOUT_SECONDS, Json, Server, post, version_advice
 from stoat_client.errors import Refused, StoatError
@@ -25,6 +24,7 @@ from stoat_client.logins import (
     usable_logins,
 )
 from stoat_client.output import add_json_option, say, show, warn
+from stoat_common.actors import actor_name
 
 _POLL_SECONDS = 1
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from stoat_client import rendering
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
+from stoat_client.decoding import decoded
 from stoat_client.output import add_json_option, show
-from stoat_client.text import decoded
 from stoat_client.tools import call_from
 
 _KINDS = "decision, gotcha, convention, how-to, reference or todo"

@@ -30,11 +30,12 @@ Importing this package loads no parser.
 """
 
 from stoat_client.fingerprints.baselines import could_hold, search_word, take_baseline
-from stoat_client.fingerprints.digests import compare
 from stoat_client.fingerprints.findings import judge
-from stoat_client.fingerprints.records import Baseline, Finding, Part, State, Unanchorable
 from stoat_client.fingerprints.sources import Source
-from stoat_client.fingerprints.targets import InvalidTarget, Target, parse_target
+from stoat_common.anchors.digests import compare
+from stoat_common.anchors.records import Baseline, Finding, Part, Unanchorable
+from stoat_common.anchors.states import State
+from stoat_common.anchors.targets import InvalidTarget, Target, parse_target
 
 __all__ = [
     "Baseline",

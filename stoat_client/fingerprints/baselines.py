@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from stoat_client.fingerprints.digests import compare
 from stoat_client.fingerprints.formats import format_of
-from stoat_client.fingerprints.records import Baseline, Part, Unanchorable
 from stoat_client.fingerprints.sources import Source
-from stoat_client.fingerprints.targets import Target
+from stoat_common.anchors.digests import compare
+from stoat_common.anchors.records import Baseline, Part, Unanchorable
+from stoat_common.anchors.targets import Target
 
 MAX_LISTED = 25  # of twins, of namesakes and of uses, so that 50 baselines fit in one request
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from stoat_client.fingerprints.digests import Comparison, compare, method_of
 from stoat_client.fingerprints.moves import Earlier, Place, follow
-from stoat_client.fingerprints.records import Baseline, Finding, Part, Unanchorable, Unreadable
 from stoat_client.fingerprints.sources import Source
-from stoat_client.fingerprints.targets import Target
+from stoat_common.anchors.digests import Comparison, compare, method_of
+from stoat_common.anchors.records import Baseline, Finding, Part, Unanchorable, Unreadable
+from stoat_common.anchors.targets import Target
 
 
 def judge(

@@ -4,9 +4,9 @@ import zlib
 from functools import cached_property
 from itertools import accumulate
 
-from stoat_client.fingerprints.digests import compare, fingerprint
-from stoat_client.fingerprints.records import Baseline, Part, Span
-from stoat_client.fingerprints.targets import line_selector
+from stoat_common.anchors.digests import compare, fingerprint
+from stoat_common.anchors.records import Baseline, Part, Span
+from stoat_common.anchors.targets import line_selector
 
 _BASE, _MODULUS = 1_000_003, 2**47 - 115  # a prime that JSON numbers hold exactly
 _EDGE = 3  # lines either side that mark where an edited range is

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from stoat_client.fingerprints.baselines import MAX_LISTED, look_alikes
-from stoat_client.fingerprints.digests import compare
 from stoat_client.fingerprints.formats import format_of
-from stoat_client.fingerprints.records import Baseline, Part
 from stoat_client.fingerprints.sources import Source
-from stoat_client.fingerprints.targets import InvalidTarget, Target, parse_target
+from stoat_common.anchors.digests import compare
+from stoat_common.anchors.records import Baseline, Part
+from stoat_common.anchors.targets import InvalidTarget, Target, parse_target
 
 Earlier = Callable[[str], Source | None]
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
-from stoat_client.fingerprints.records import Part, Span, Unreadable
+from stoat_common.anchors.records import Part, Span, Unreadable
 
 MAX_DEPTH = 200
 

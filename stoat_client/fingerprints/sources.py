@@ -5,12 +5,12 @@ import difflib
 import re
 from functools import cached_property
 
-from stoat_client.fingerprints.digests import fingerprint
 from stoat_client.fingerprints.formats import format_of, read_outline
 from stoat_client.fingerprints.lines import Lines
 from stoat_client.fingerprints.outlines import Outline
-from stoat_client.fingerprints.records import Part, Unanchorable, Unreadable
-from stoat_client.fingerprints.targets import Target
+from stoat_common.anchors.digests import fingerprint
+from stoat_common.anchors.records import Part, Unanchorable, Unreadable
+from stoat_common.anchors.targets import Target
 
 MAX_PARSED_BYTES = 5_000_000
 

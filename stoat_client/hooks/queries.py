@@ -5,8 +5,8 @@ import re
 from heapq import nlargest
 from itertools import islice
 
-from stoat_client.secrets import scrubbed
-from stoat_client.text import one_line, visible
+from stoat_common.secrets import scrubbed
+from stoat_common.text import one_line, visible
 
 MAX_QUERY = 400
 _MAX_LINES, _CANDIDATES = 3, 20

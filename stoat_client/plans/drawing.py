@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stoat_client import rendering
-from stoat_client.actors import actor_name
 from stoat_client.connection import Json
-from stoat_client.text import one_line, shortened
+from stoat_common.actors import actor_name
+from stoat_common.text import one_line, shortened
 
 _MAX_LANES = 12  # past this the lines tell less than the list of what each node needs
 _SHAPES = {"gate": '{{"%s"}}', "decision": '{"%s"}', "publish": '(["%s"])'}

@@ -14,7 +14,7 @@ from stoat_client.git import Checkout, git_text
 from stoat_client.output import warn
 from stoat_client.plans.earlier_work import require_earlier_work
 from stoat_client.plans.reports import count_tests
-from stoat_client.text import shortened
+from stoat_common.text import shortened
 
 _NOT_FOUND = 127  # as a shell exits
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stoat_client.connection import Json
+from stoat_client.decoding import decoded
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
-from stoat_client.text import decoded, one_line, shortened
+from stoat_common.text import one_line, shortened
 
 _MAX_FILE_BYTES = 5_000_000
 _MAX_TITLE_LENGTH = 200

@@ -7,10 +7,10 @@ from pathlib import Path
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.output import warn
-from stoat_client.text import shortened
 from stoat_client.transfer.front_matter import with_front_matter
 from stoat_client.transfer.histories import FORMAT_VERSION
 from stoat_client.transfer.notes import EXPORT_MARK, RELATIONS
+from stoat_common.text import shortened
 
 _PAGE_SECONDS = 120
 _MARK = {EXPORT_MARK: FORMAT_VERSION}

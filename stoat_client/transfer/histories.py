@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stoat_client.connection import Json
+from stoat_client.decoding import decoded
 from stoat_client.errors import StoatError
-from stoat_client.text import decoded
 from stoat_client.transfer.drafts import Draft, Item, Skipped, key_of
 from stoat_client.transfer.notes import EXPORT_MARK
 from stoat_client.transfer.ordering import named

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from stoat_client.anchors.taking import take
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import Source, Target, Unanchorable
-from stoat_client.fingerprints.targets import line_selector
 from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, key_of, wording
 from stoat_client.transfer.front_matter import split_front_matter
+from stoat_common.anchors.targets import line_selector
 
 NAMES = frozenset({"claude.md", "agents.md", "agents.override.md", "gemini.md", "copilot-instructions.md"})
 

@@ -11,9 +11,9 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from stoat_client import __version__
-from stoat_client.instructions import INSTRUCTIONS
-from stoat_client.mcp_messages import parseable, refused, succeeded
+from stoat_common import __version__
+from stoat_common.instructions import INSTRUCTIONS
+from stoat_common.mcp_messages import parseable, refused, succeeded
 from stoat_server.api.callers import admit, identify
 from stoat_server.api.catalog import tool_list
 from stoat_server.api.origins import require_own_origin

@@ -12,7 +12,7 @@ from ninja.security import HttpBearer
 from pydantic import BaseModel, ValidationInfo, create_model, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from stoat_client import __version__
+from stoat_common import __version__
 from stoat_server.api.callers import admit, identify
 from stoat_server.api.problems import PROBLEM_JSON, problem_response
 from stoat_server.api.wsgi import finish_on_event_loop

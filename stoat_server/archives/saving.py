@@ -15,7 +15,7 @@ from django.utils import timezone
 from accounts.encryption import data_keys
 from accounts.models import Membership, Person, Team, Token
 from plans.models import GitHubToken
-from stoat_client import __version__
+from stoat_common import __version__
 from stoat_server.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
 from stoat_server.services.private_files import private_file
 from streams.models import LogHead, TeamRow, Tenant

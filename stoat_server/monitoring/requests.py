@@ -11,7 +11,7 @@ from django.urls import Resolver404, resolve
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stoat_client import __version__
+from stoat_common import __version__
 from stoat_server.monitoring.logs import request_fields
 from stoat_server.monitoring.metrics import REQUEST_SECONDS
 

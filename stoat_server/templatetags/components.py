@@ -10,7 +10,7 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 
 from accounts.views.access import TeamRequest
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 from streams.principal import Access, Actor
 
 register = template.Library()

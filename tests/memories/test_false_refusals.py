@@ -1,6 +1,6 @@
 """The way round a refusal of something that only looks like a credential."""
 
-from stoat_client.secrets import NOT_A_SECRET
+from stoat_common.secrets import NOT_A_SECRET
 from tests.support.plans import WorkedPlan
 
 FIXTURE = "token: Tq7vZ2pL9wXk4Rm8Bn"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stoat_client.remotes import repository_name
+from stoat_common.remotes import repository_name
 
 SPELLINGS = {
     "github.com/org/repo": [

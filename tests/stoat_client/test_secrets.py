@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.secrets.samples import FORMS, GENERATORS, samples
-from stoat_client.secrets import NOT_A_SECRET, describe_secret, scrubbed
+from stoat_common.secrets import NOT_A_SECRET, describe_secret, scrubbed
 
 RANDOM = "q3Zd7Tw2MxB5kH4r9LcV1nYs8GfJ6pAe0UiO"
 # Made up, and built from parts so that no scanner takes this file for a leak.

@@ -1,6 +1,6 @@
 import pytest
 
-from stoat_client.text import visible
+from stoat_common.text import visible
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 import pytest
 
-from stoat_client import __version__, connection
+from stoat_client import connection
 from stoat_client.errors import Refused
 from stoat_client.logins import Login
+from stoat_common import __version__
 from stoat_server import operations
 from stoat_server.monitoring import requests
 from tests.support.checkouts import Client

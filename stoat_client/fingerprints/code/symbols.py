@@ -12,10 +12,10 @@ from tree_sitter import Node
 
 from stoat_client.fingerprints.code.forms import Form, TooDeep, is_comment, text_of, token
 from stoat_client.fingerprints.code.languages import Context, Definition, Language, container
-from stoat_client.fingerprints.digests import digest, fingerprint
 from stoat_client.fingerprints.outlines import Outline, joined, limit_depth
-from stoat_client.fingerprints.records import Part, Span, Unreadable
-from stoat_client.fingerprints.targets import Target
+from stoat_common.anchors.digests import digest, fingerprint
+from stoat_common.anchors.records import Part, Span, Unreadable
+from stoat_common.anchors.targets import Target
 
 MAX_PARSE_SECONDS = 4.0  # of processor time
 MAX_NODES = 200_000  # in one definition

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from stoat_client.fingerprints.documents.pins import WithPins, npm_pins
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
-from stoat_client.fingerprints.records import Unreadable
+from stoat_common.anchors.records import Unreadable
 
 _TOKEN = re.compile(r'(\s+|//[^\n]*|/\*.*?(?:\*/|\Z))|"(?:[^"\\\n]|\\.)*+"|[\w.+-]+|.', re.DOTALL)
 _LITERAL = re.compile(r"true|false|null|NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?")

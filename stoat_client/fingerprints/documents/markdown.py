@@ -9,9 +9,9 @@ from typing import Any
 import markdown_it
 from markdown_it.token import Token
 
-from stoat_client.fingerprints.digests import fingerprint
 from stoat_client.fingerprints.outlines import Outline, decoded, joined
-from stoat_client.fingerprints.records import Part, Span, Unanchorable, Unreadable
+from stoat_common.anchors.digests import fingerprint
+from stoat_common.anchors.records import Part, Span, Unanchorable, Unreadable
 
 _MAX_NESTING = 40
 _MAX_NORMALISED = 100_000  # characters; a longer section is compared as text

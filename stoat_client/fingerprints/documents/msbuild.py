@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from stoat_client.fingerprints.digests import digest
 from stoat_client.fingerprints.documents.pins import Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.outlines import Outline, limit_depth
-from stoat_client.fingerprints.records import Unreadable
+from stoat_common.anchors.digests import digest
+from stoat_common.anchors.records import Unreadable
 
 _PACKAGE_ITEMS = ("packagereference", "packageversion", "globalpackagereference", "packagedownload")
 _MAX_RELATED = 200

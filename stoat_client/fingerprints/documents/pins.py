@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from stoat_client.fingerprints.digests import fingerprint
 from stoat_client.fingerprints.documents.values import Value, mapping
 from stoat_client.fingerprints.outlines import Outline, joined
-from stoat_client.fingerprints.records import Part, Span, Unanchorable
+from stoat_common.anchors.digests import fingerprint
+from stoat_common.anchors.records import Part, Span, Unanchorable
 
 _REQUIREMENT_LISTS = """project.dependencies project.optional-dependencies.* dependency-groups.*
     build-system.requires tool.uv.dev-dependencies tool.uv.constraint-dependencies

@@ -15,7 +15,7 @@ from stoat_client.fingerprints.documents.pins import (
 )
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
-from stoat_client.fingerprints.records import Span, Unreadable
+from stoat_common.anchors.records import Span, Unreadable
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?"""
 _LONG_STRING = r'''"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}''' + r"""|'''(?:[^']|'(?!''))*+'{0,5}"""

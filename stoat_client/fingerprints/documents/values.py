@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from stoat_client.fingerprints.digests import digest, fingerprint
 from stoat_client.fingerprints.outlines import Outline, joined
-from stoat_client.fingerprints.records import Part, Span
+from stoat_common.anchors.digests import digest, fingerprint
+from stoat_common.anchors.records import Part, Span
 
 MAX_SUGGESTED = 20_000
 

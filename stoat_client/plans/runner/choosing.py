@@ -9,8 +9,8 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, clones_in, find_checkout
 from stoat_client.plans.runner.worktrees import branch_of
-from stoat_client.remotes import without_host
 from stoat_client.teams import NoTeamChosen, labels
+from stoat_common.remotes import without_host
 
 KINDS = ("task", "issue", "pr", "gate", "publish")
 

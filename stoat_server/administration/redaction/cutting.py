@@ -15,7 +15,7 @@ from uuid import UUID
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.slugs import slug_from
 from plans.events import PlanSaved
-from stoat_client.text import visible
+from stoat_common.text import visible
 from streams.models import Event
 
 REPLACEMENT = "REDACTED"  # a plain word, which breaks neither YAML nor Markdown

@@ -2,8 +2,8 @@
 
 import uuid
 
-from stoat_client.secrets import describe_secret
-from stoat_client.text import one_line
+from stoat_common.secrets import describe_secret
+from stoat_common.text import one_line
 from stoat_server.administration.maintenance import enqueue
 from stoat_server.administration.redaction.apply import RedactionOrder
 from stoat_server.administration.redaction.preview import (

@@ -1,6 +1,6 @@
 import pytest
 
-from stoat_client.plans.gate_commands import is_command_for
+from stoat_common.gate_commands import is_command_for
 
 
 @pytest.mark.parametrize(

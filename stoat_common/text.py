@@ -2,9 +2,8 @@
 
 import json
 import re
+from textwrap import indent
 from typing import Any
-
-from stoat_client.errors import StoatError
 
 _TERMINAL_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 _INVISIBLE = (
@@ -23,15 +22,6 @@ def visible(text: str) -> str:
     return _IDLE_SHAPING.sub("", _HIDDEN.sub("", _LINE_BREAK.sub("\n", text)))
 
 
-def decoded(data: bytes, what: str) -> str:
-    """A file as editors and shells save it: UTF-8 with or without a BOM, or UTF-16."""
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise StoatError(f"{what} is not UTF-8 text (see line {line}). Save it as UTF-8.") from None
-
-
 def one_line(text: str) -> str:
     return " ".join(visible(text).split())
 
@@ -48,3 +38,7 @@ def as_list(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text  # validation says that this is no list
+
+
+def quoted(text: str) -> str:
+    return indent(text.strip("\n"), "  | ", lambda line: True)

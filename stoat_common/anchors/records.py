@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, Self
 
-from stoat_client.fingerprints.targets import Target
+from stoat_common.anchors.states import State
+from stoat_common.anchors.targets import Target
 
-State = Literal["valid", "moved", "changed", "missing", "unverified"]
 Span = tuple[int, int]
 
 _PLACE_LISTS = ("twins", "namesakes")

@@ -5,8 +5,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stoat_client.secrets.formats import is_documented_example, known_keys
-from stoat_client.secrets.labels import labelled_values
+from stoat_common.secrets.formats import is_documented_example, known_keys
+from stoat_common.secrets.labels import labelled_values
 
 # Lets a line through, unless it holds a key of a known format. As part of the text, it stays in the history
 # under its author's name, and goes wherever the text goes.

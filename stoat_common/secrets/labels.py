@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import chain, pairwise
 
-from stoat_client.secrets.values import (
+from stoat_common.secrets.values import (
     could_be_an_id,
     holds_uuid,
     is_word,

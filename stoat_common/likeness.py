@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from stoat_client.remotes import without_host
+from stoat_common.remotes import without_host
 
 _ALIKE = 0.8
 _MOST = 3
