@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from django.utils.text import camel_case_to_spaces
 
-from streams.facts import payload_to_show
+from streams.log.payloads import payload_to_show
 from streams.models import Event
-from streams.principal import Access, Actor, Principal
+from streams.tenancy.principal import Access, Actor, Principal
 
 PAGE_SIZE = 50
 

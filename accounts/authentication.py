@@ -13,9 +13,9 @@ from accounts.sessions import SessionStore
 from accounts.token_format import digest_of, is_well_formed
 from stoat_common.secrets import describe_secret
 from streams import sql
-from streams.principal import Access, Actor, Principal
+from streams.operations.registry import database_or_refusal
 from streams.refusals import Invalid, NotFound, Unauthenticated
-from streams.registry import database_or_refusal
+from streams.tenancy.principal import Access, Actor, Principal
 
 SESSION_HEADER = "Stoat-Session"
 _SESSION = re.compile(r"[ -~]{1,200}")

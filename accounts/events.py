@@ -5,8 +5,8 @@ from typing import ClassVar
 from uuid import UUID
 
 from streams import log
-from streams.facts import Fact, stored_as
-from streams.principal import Principal
+from streams.log.payloads import Fact, stored_as
+from streams.tenancy.principal import Principal
 
 # One stream in each team, so administrative writes queue behind each other.
 ADMINISTRATION = UUID(int=0)

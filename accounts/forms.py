@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.actions.tokens import MAX_NAME_LENGTH, Grant
 from accounts.models import Person, Role, Token, TokenAccess
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _LIFETIMES = [
     ("", "Never"),

@@ -8,9 +8,9 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from streams.constraints import TeamIsolation
 from streams.models import Snapshot, Tenant
-from streams.principal import Access
+from streams.tenancy.constraints import TeamIsolation
+from streams.tenancy.principal import Access
 
 
 class Person(AbstractBaseUser):

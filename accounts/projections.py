@@ -1,7 +1,7 @@
 from accounts.events import AliasAdded, AliasRemoved, RepositoryFolded, RepositoryRegistered
 from accounts.models import RepositoryName
 from stoat_common.remotes import without_host
-from streams.facts import projection
+from streams.log.payloads import projection
 from streams.models import Event
 
 

@@ -7,9 +7,9 @@ from django.db.models import Exists, Q, QuerySet
 
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
 from stoat_common import remotes
-from streams.feed import Interest
-from streams.principal import Access, Principal
+from streams.log.feed import Interest
 from streams.refusals import Invalid, NotFound
+from streams.tenancy.principal import Access, Principal
 
 
 def find_team(slug: str) -> Team:

@@ -19,7 +19,7 @@ from accounts.models import Team, TokenAccess
 from benchmarks.dashboard.fill import fill
 from stoat_server.administration.maintenance import access_job, request_rebuild
 from streams import log
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 from tests.support.cluster import Cluster
 from tests.support.waiting import wait_until
 

@@ -17,7 +17,7 @@ from accounts.authentication import token_principal
 from plans.actions.stream import append_to_node, lease_end
 from plans.events import NodeClaimed, TaskCompleted
 from plans.queries import access_board
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
 from streams.tenancy import writing
 
 SMALL, LARGE = 100, 1000

@@ -17,7 +17,7 @@ from django.conf import settings  # noqa: E402
 
 from accounts.actions.teams import create_team  # noqa: E402
 from accounts.actions.tokens import create_token  # noqa: E402
-from streams.principal import Principal  # noqa: E402
+from streams.tenancy.principal import Principal  # noqa: E402
 from tests.support.cluster import Cluster  # noqa: E402
 from tests.support.databases import using_database  # noqa: E402
 

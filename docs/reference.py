@@ -75,7 +75,7 @@ def _argument(schema: dict[str, Any]) -> tuple[str, str]:
 
 def tools() -> Iterator[str]:
     from stoat_server.api.schemas import arguments_schema
-    from streams.registry import OPERATIONS
+    from streams.operations.registry import OPERATIONS
 
     yield from ("# Tools", "", f"{_NOTICE} [The API](api.md) says how to call them.")
     for _, operation in sorted(OPERATIONS.items()):

@@ -9,9 +9,9 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from memories.anchors.baselines import Anchoring
-from streams.facts import FACT_TYPES, Fact, stored_as
+from streams.log.payloads import FACT_TYPES, Fact, stored_as
 from streams.models import Subject
-from streams.viewer import Viewer
+from streams.tenancy.viewer import Viewer
 
 Kind = Literal["decision", "gotcha", "convention", "how-to", "reference", "todo"]
 Scope = Literal["global", "repository", "plan", "session"]

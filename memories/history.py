@@ -9,10 +9,10 @@ from django.db.models.fields.json import KT
 
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
 from memories.models import Memory
-from streams.facts import fact_of
-from streams.feed import EventBatch, ShownEvent
+from streams.log.feed import EventBatch, ShownEvent
+from streams.log.payloads import fact_of
 from streams.models import Event
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 _PAGE_BYTES = 500_000
 _EVENT_BYTES = 1000  # what any event counts for beside its text, which also bounds their number

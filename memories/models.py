@@ -1,8 +1,8 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from streams.constraints import SameTeam, TeamIsolation
 from streams.models import Snapshot
+from streams.tenancy.constraints import SameTeam, TeamIsolation
 
 
 class Memory(Snapshot):

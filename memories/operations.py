@@ -26,10 +26,10 @@ from memories.search.schemas import RecallArguments, Recalled
 from memories.search.similar import similar
 from stoat_common.text import shortened
 from streams import log
-from streams.feed import Feed, first_events, read_feed
-from streams.principal import Access, Principal
-from streams.registry import Parked, operation
-from streams.viewer import access_plan_slug
+from streams.log.feed import Feed, first_events, read_feed
+from streams.operations.registry import Parked, operation
+from streams.tenancy.principal import Access, Principal
+from streams.tenancy.viewer import access_plan_slug
 
 _AWAITED_EVENTS = 20
 

@@ -9,7 +9,7 @@ from memories.history import history_after
 from memories.models import Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
 from stoat_common.text import shortened
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 EXCERPT_LENGTH = 400
 _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_by", "updated_at", "version")

@@ -20,7 +20,7 @@ from memories.events import (
 )
 from memories.models import Link, Memory
 from memories.search.indexing import reindex
-from streams.facts import projection
+from streams.log.payloads import projection
 from streams.models import Event, Subject
 
 

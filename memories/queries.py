@@ -9,9 +9,9 @@ from memories.events import MemoryRevised, Relation
 from memories.models import Memory
 from streams import sql
 from streams.models import Event
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, NotFound
-from streams.viewer import Viewer
+from streams.tenancy.principal import Access, Principal
+from streams.tenancy.viewer import Viewer
 
 _LINKS = """
 SELECT source_id, relation, target_id FROM memories_link

@@ -10,9 +10,9 @@ from memories import slugs
 from memories.anchors.baselines import Baseline, Baselines, Targets
 from memories.anchors.schemas import CheckoutName, Judgement
 from memories.events import Kind, Relation, Scope
-from streams.arguments import CHOICE, LINE, LOCAL, PROSE, Arguments, Position, WaitSeconds
-from streams.feed import ShownEvent
-from streams.principal import Actor
+from streams.log.feed import ShownEvent
+from streams.operations.arguments import CHOICE, LINE, LOCAL, PROSE, Arguments, Position, WaitSeconds
+from streams.tenancy.principal import Actor
 
 
 def _new_slug(slug: str) -> str:

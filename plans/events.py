@@ -8,9 +8,9 @@ from uuid import UUID
 from accounts.events import AdministrativeFact
 from plans.format.definition import NodeSpec
 from plans.progress import State
-from streams.facts import FACT_TYPES, Fact, stored_as
+from streams.log.payloads import FACT_TYPES, Fact, stored_as
 from streams.models import Subject
-from streams.viewer import Viewer
+from streams.tenancy.viewer import Viewer
 
 
 class PlanFact(Fact, frozen=True):

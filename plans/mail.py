@@ -16,9 +16,9 @@ from plans.models import PendingMail, Plan
 from plans.progress import node_stream
 from plans.queries import waiting_decisions
 from stoat_common.text import quoted, shortened
-from streams import bookmarks
-from streams.principal import Principal
+from streams.log import cursors
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 
 _READER = "decision mail"
 _BATCH = 1000
@@ -27,7 +27,7 @@ _RETRY_AFTER = timedelta(minutes=5)
 
 
 def is_pending() -> bool:
-    return mail.is_set_up() and (bookmarks.is_behind(_READER) or _due_mail().exists())
+    return mail.is_set_up() and (cursors.is_behind(_READER) or _due_mail().exists())
 
 
 def mail_decisions(team_id: int) -> bool:
@@ -39,7 +39,7 @@ def mail_decisions(team_id: int) -> bool:
         _queue_mail(team_id)
         pending = _take_due_mail()
         if pending is None:
-            return bookmarks.is_behind(_READER)
+            return cursors.is_behind(_READER)
         recipient = _deciders(team_id).filter(person_id=pending.person_id).first()
         decisions = _still_waiting(pending)
     failed = False
@@ -58,7 +58,7 @@ def _deciders(team_id: int) -> QuerySet[Membership]:
 
 
 def _queue_mail(team_id: int) -> None:
-    with bookmarks.unread(_READER, [DecisionRequested.stored_type], _BATCH) as events:
+    with cursors.unread(_READER, [DecisionRequested.stored_type], _BATCH) as events:
         if not events:
             return
         streams, now = [event.stream for event in events], timezone.now()

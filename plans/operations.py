@@ -26,9 +26,9 @@ from plans.schemas import (
     Saved,
 )
 from streams import log
-from streams.feed import Interest, within_bytes
-from streams.principal import Access, Principal
-from streams.registry import Parked, operation
+from streams.log.feed import Interest, within_bytes
+from streams.operations.registry import Parked, operation
+from streams.tenancy.principal import Access, Principal
 
 _MAX_LISTED = 1000
 _NODE = "/plans/{plan}/nodes/{node}"

@@ -6,8 +6,8 @@ from accounts.queries import find_repository
 from plans import events, queries
 from plans.board import Board, Standing
 from plans.schemas import Answer, Awaited, HandOver, NodeCard, NodeStatus, PlanCard, PlanDetail, Ready
-from streams.feed import ShownEvent
-from streams.principal import Principal
+from streams.log.feed import ShownEvent
+from streams.tenancy.principal import Principal
 
 _OFFERED = 50
 _NOTES = 10

@@ -6,8 +6,8 @@ from uuid import UUID, uuid5
 
 from pydantic import BaseModel
 
-from streams.facts import Origin
-from streams.principal import Actor
+from streams.log.payloads import Origin
+from streams.tenancy.principal import Actor
 
 State = Literal["open", "done", "failed", "unknown"]
 

@@ -9,9 +9,9 @@ from plans import events
 from plans.format.definition import NodeSpec
 from plans.models import Node, Plan
 from plans.progress import Claim, Finding, node_stream
-from streams.facts import projection
+from streams.log.payloads import projection
 from streams.models import Event
-from streams.principal import Actor
+from streams.tenancy.principal import Actor
 
 
 def _stored(spec: NodeSpec) -> dict[str, Any]:

@@ -11,11 +11,11 @@ from memories.queries import visible_memories
 from plans.board import Board, Standing, load_board, load_boards
 from plans.events import NodeReported, PlanSaved
 from plans.models import Node, Plan
-from streams.feed import ShownEvent, shown_events
+from streams.log.feed import ShownEvent, shown_events
 from streams.models import Event
-from streams.principal import Actor, Principal
 from streams.refusals import NotFound
-from streams.viewer import PlanRepositories, resolves_plans
+from streams.tenancy.principal import Actor, Principal
+from streams.tenancy.viewer import PlanRepositories, resolves_plans
 
 _BOARDS_AT_ONCE = 20
 

@@ -4,7 +4,7 @@ from memories.models import Memory
 from memories.search.finding import search
 from memories.search.places import around, current_memories
 from plans.board import Board, Standing
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 _MATCHES = 5
 _OF_THE_PLAN = 3

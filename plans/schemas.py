@@ -12,10 +12,10 @@ from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling, Sl
 from plans.board import Status
 from plans.format.definition import MAX_NODES, Kind
 from plans.format.fields import Number, Options, Question
-from streams.arguments import LINE, PROSE, Arguments, Position, WaitSeconds
-from streams.facts import Origin
-from streams.feed import ShownEvent
-from streams.principal import Actor
+from streams.log.feed import ShownEvent
+from streams.log.payloads import Origin
+from streams.operations.arguments import LINE, PROSE, Arguments, Position, WaitSeconds
+from streams.tenancy.principal import Actor
 
 
 def _commit(text: str) -> str:

@@ -13,9 +13,9 @@ from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling
 from memories.search.places import around, current_memories
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
-from streams.arguments import Arguments
-from streams.principal import Principal
+from streams.operations.arguments import Arguments
 from streams.refusals import NotFound
+from streams.tenancy.principal import Principal
 
 _MEMORIES, _NODES = 30, 5
 # Rules and traps bear on any task. The rest is found by recall when a task calls for it.

@@ -4,7 +4,7 @@ from datetime import datetime
 from uuid import UUID
 
 from accounts.events import AdministrativeFact
-from streams.facts import stored_as
+from streams.log.payloads import stored_as
 
 
 @stored_as("WritesArchived", version=1)

@@ -8,9 +8,9 @@ from django import db
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
+from streams.postgres.threads import in_thread
 from streams.redis import try_redis
 from streams.refusals import Unavailable
-from streams.threads import in_thread
 
 # Needs new space on Postgres's disk, which a read or an update in place does not.
 _WRITE_PROBE = "CREATE TEMPORARY TABLE readiness_probe ON COMMIT DROP AS SELECT generate_series(1, 2000)"

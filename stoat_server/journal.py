@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
 from plans.events import ClaimRenewed, PlanFact, event_types
-from streams.facts import Origin
-from streams.feed import ShownEvent, shown_events, within_bytes
+from streams.log.feed import ShownEvent, shown_events, within_bytes
+from streams.log.payloads import Origin
 from streams.models import Event, Subject
-from streams.principal import Actor, Principal
 from streams.refusals import Invalid, NotFound
-from streams.viewer import Viewer
+from streams.tenancy.principal import Actor, Principal
+from streams.tenancy.viewer import Viewer
 
 MAX_ENTRIES = 500
 # An import adds what its file says of the author, and is still the work of the session that ran it.

@@ -16,12 +16,12 @@ from stoat_server import journal
 from stoat_server.api.catalog import tool_list
 from stoat_server.briefing import Briefing, BriefingArguments, brief
 from streams import log
-from streams.arguments import Arguments, Position, WaitSeconds
-from streams.facts import FACT_TYPES
-from streams.feed import Feed, Interest, first_events, read_feed
-from streams.principal import Access, Actor, Principal
-from streams.registry import Parked, operation
+from streams.log.feed import Feed, Interest, first_events, read_feed
+from streams.log.payloads import FACT_TYPES
+from streams.operations.arguments import Arguments, Position, WaitSeconds
+from streams.operations.registry import Parked, operation
 from streams.tasks import worker_is_running
+from streams.tenancy.principal import Access, Actor, Principal
 
 
 class NoArguments(Arguments):

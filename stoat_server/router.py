@@ -16,7 +16,7 @@ from stoat_server.api.socket import EventsConsumer
 from stoat_server.api.stopping import AnsweredOnStop
 from stoat_server.api.wsgi import DjangoApplication
 from stoat_server.monitoring.requests import Observed
-from streams import wakeups
+from streams.live import wakeups
 
 
 def async_routes(mcp: ASGIApp) -> list[BaseRoute]:

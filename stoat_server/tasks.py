@@ -3,8 +3,8 @@ from typing import Any
 from stoat_server.administration import maintenance
 from stoat_server.administration.redaction.apply import apply_redaction
 from streams.jobs import team_task
+from streams.log.replay import ProgressReport, rebuild
 from streams.models import MaintenanceJob
-from streams.replay import ProgressReport, rebuild
 
 
 def _apply_rebuild(team_id: int, arguments: str, report: ProgressReport) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.utils.module_loading import autodiscover_modules
 
-from streams.connection import prepare_if_direct
+from streams.postgres.connection import prepare_if_direct
 
 
 class StreamsConfig(AppConfig):

@@ -5,8 +5,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from streams.constraints import TeamIsolation
 from streams.tenancy import current
+from streams.tenancy.constraints import TeamIsolation
 
 _Row = TypeVar("_Row", bound=models.Model)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from streams.connection import execute
+from streams.postgres.connection import execute
 from streams.tenancy import current
 
 

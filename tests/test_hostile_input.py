@@ -32,7 +32,7 @@ from stoat_client.errors import StoatError
 from stoat_client.plans.reports import count_tests
 from stoat_client.transfer.drafts import Destination, Draft
 from stoat_client.transfer.reading import read
-from streams.arguments import json_object
+from streams.operations.arguments import json_object
 from streams.refusals import Refusal
 
 def imported(path):

@@ -13,9 +13,9 @@ from accounts.events import InvitationSent, InvitationWithdrawn, note
 from accounts.models import Invitation, Membership, Person, Role
 from accounts.queries import own_membership
 from accounts.token_format import digest_of, new_secret
-from streams.principal import Access, Actor, Principal
 from streams.refusals import Conflict, Forbidden, NotFound
 from streams.tenancy import lock, writing
+from streams.tenancy.principal import Access, Actor, Principal
 
 LIFETIME = timedelta(days=7)
 

@@ -11,8 +11,8 @@ from accounts.actions.tokens import Grant, issue_token
 from accounts.models import LoginRequest, Token
 from accounts.queries import own_membership
 from accounts.token_format import digest_of, new_secret
-from streams.principal import Principal
 from streams.refusals import NotFound
+from streams.tenancy.principal import Principal
 
 LIFETIME = timedelta(minutes=10)
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # as RFC 8628 advises: no words, and nothing to mistake for a digit

@@ -2,9 +2,9 @@ from accounts.events import AliasAdded, AliasRemoved, RepositoryFolded, Reposito
 from accounts.models import RepositoryName, Token
 from accounts.queries import access_repository, find_repository, parse_repository
 from stoat_common.remotes import without_host
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
 from streams.tenancy import lock, reading, writing
+from streams.tenancy.principal import Access, Principal
 
 _NAMES_LOCK = "repository names"
 

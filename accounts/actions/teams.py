@@ -7,9 +7,9 @@ from accounts.events import MemberAdded, MemberRemoved, MemberRoleChanged, TeamC
 from accounts.models import Invitation, Membership, Person, Role, Team
 from accounts.queries import access_member
 from streams.log import open_log
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import lock, writing
+from streams.tenancy.principal import Access, Principal
 
 _TEAM_SLUG = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,48}[a-z0-9])?")
 MEMBERS_LOCK = "members"

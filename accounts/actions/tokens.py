@@ -11,9 +11,9 @@ from accounts.queries import find_repository, live_tokens
 from accounts.token_format import digest_of, new_secret
 from stoat_common.secrets import describe_secret
 from stoat_common.text import one_line
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
 from streams.tenancy import lock, writing
+from streams.tenancy.principal import Access, Principal
 
 MAX_NAME_LENGTH = 60
 TOKENS_LOCK = "tokens"

@@ -7,9 +7,9 @@ from django.core.management.base import BaseCommand, CommandError
 
 from accounts.actions.links import PRINTED_LIFETIME, sign_in_link
 from accounts.queries import find_team
-from streams.database import require_current_schema, require_database
-from streams.principal import Principal
+from streams.postgres.checks import require_current_schema, require_database
 from streams.refusals import Refusal
+from streams.tenancy.principal import Principal
 
 
 class OperatorCommand(BaseCommand):

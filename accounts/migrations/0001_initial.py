@@ -6,7 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -149,7 +149,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["team", "path"], name="repositoryname_path")],
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="repositoryname_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="repositoryname_isolation"),
                     models.UniqueConstraint(fields=("team", "name"), name="repositoryname_once"),
                 ],
             },

@@ -1,6 +1,6 @@
 from django import template
 
-from streams.principal import Access
+from streams.tenancy.principal import Access
 
 register = template.Library()
 

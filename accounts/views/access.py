@@ -18,10 +18,10 @@ from django.utils.cache import add_never_cache_headers
 from accounts.authentication import person_principal
 from accounts.models import Person
 from streams import log
-from streams.principal import Access, Principal
+from streams.operations.registry import database_or_refusal
 from streams.refusals import Conflict, Invalid, NotFound, Refusal, TooLarge, Unauthenticated
-from streams.registry import database_or_refusal
 from streams.tenancy import current, reading, writing
+from streams.tenancy.principal import Access, Principal
 
 View = Callable[..., HttpResponseBase]
 

@@ -4,7 +4,7 @@ from django.shortcuts import render
 
 from accounts.audit import audit_log
 from accounts.views.access import TeamRequest, cleaned, team_page
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class PageForm(forms.Form):

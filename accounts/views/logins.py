@@ -18,10 +18,10 @@ from accounts.adapters import client_address
 from accounts.forms import CodeForm, GrantForm, agent_access
 from accounts.models import LoginRequest, Token
 from accounts.views.access import PersonRequest, TeamRequest, person_page, refusals_on, show_on, team_page
-from streams.arguments import LINE, Arguments, json_object
-from streams.principal import Access, Principal
+from streams.operations.arguments import LINE, Arguments, json_object
+from streams.operations.registry import database_or_refusal
 from streams.refusals import NotFound, Refusal, TooManyRequests
-from streams.registry import database_or_refusal
+from streams.tenancy.principal import Access, Principal
 
 
 class StartArguments(Arguments):

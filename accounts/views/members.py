@@ -10,7 +10,7 @@ from accounts.actions import invitations, teams
 from accounts.forms import InvitationForm, MemberForm, RoleForm, roles_within
 from accounts.models import Role
 from accounts.views.access import TeamRequest, cleaned, refusals_on, refusals_told, team_page
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 @team_page(Access.READ)

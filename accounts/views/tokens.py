@@ -13,7 +13,7 @@ from accounts.actions import tokens as actions
 from accounts.forms import GrantForm, agent_access
 from accounts.models import Token, TokenAccess
 from accounts.views.access import TeamRequest, refusals_on, team_page
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 @team_page(Access.READ)

@@ -22,8 +22,8 @@ from memories.tasks import check_reports
 from stoat_client.fingerprints import Source, parse_target, take_baseline
 from stoat_server.sample import fill_sample_team
 from streams import log
-from streams.principal import Actor, Principal
 from streams.tenancy import writing
+from streams.tenancy.principal import Actor, Principal
 
 BATCH = 500
 A_SESSION = 10  # memories

@@ -14,7 +14,7 @@ from benchmarks.faults.caller import Caller
 from benchmarks.faults.stored import embedded_count
 from stoat_server.administration.maintenance import access_job, request_rebuild
 from stoat_server.services.process import Child
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 from tests.support.cluster import Cluster
 from tests.support.freezing import frozen
 from tests.support.waiting import wait_until

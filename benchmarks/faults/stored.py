@@ -4,8 +4,8 @@ from benchmarks.faults.evidence import Stored, StoredEvent, Wording
 from memories.anchors.models import Verdict
 from memories.models import Memory
 from memories.search.models import Entry, Section
+from streams.log.replay import rebuild
 from streams.models import Event
-from streams.replay import rebuild
 from streams.tenancy import reading
 from tests.support.teams import snapshots_of
 

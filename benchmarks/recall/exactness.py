@@ -13,8 +13,8 @@ from accounts.queries import find_team
 from benchmarks.recall.suites import read_suites
 from memories.search import finding, graphs, places, postings
 from memories.search.recall import RESERVES
-from streams.principal import Principal
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 
 
 def top_fives(principal: Principal, repository: str, queries: list[str]) -> list[set[object]]:

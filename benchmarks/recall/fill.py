@@ -28,8 +28,8 @@ from memories.search import embedding, graphs
 from memories.search.indexing import reindex
 from memories.search.models import Entry
 from stoat_client.fingerprints import Source, parse_target, take_baseline
-from streams.principal import Principal
 from streams.tenancy import reading, writing
+from streams.tenancy.principal import Principal
 
 BATCH = 500
 ANCHORED_ONE_IN = 3

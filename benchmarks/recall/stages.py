@@ -18,7 +18,7 @@ from benchmarks.recall.prepared import CHECKOUT
 from benchmarks.recall.suites import read_suites
 from memories import operations
 from memories.search import finding, vectors, words
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
 
 STAGES = {
     "words": (words, "match"),

@@ -13,8 +13,8 @@ from benchmarks.recall.suites import read_suites
 from memories.models import Memory
 from memories.search import vectors
 from memories.search.places import Corpus
-from streams.principal import Principal
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 
 if __name__ == "__main__":
     model, principal, ranked = loaded_model(), Principal.server(find_team("starter").pk), {}

@@ -5,9 +5,9 @@ from memories.actions.stream import append_to
 from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored, Place, Scope
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_writable
-from streams.principal import Principal
 from streams.refusals import Invalid
-from streams.viewer import access_plan_slug
+from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import access_plan_slug
 
 
 def place_for(principal: Principal, scope: Scope | None, repository: str | None, plan: str | None) -> Place:

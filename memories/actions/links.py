@@ -3,9 +3,9 @@ from memories.events import MemoryLinked, MemoryUnlinked, Relation
 from memories.models import Link, Memory
 from memories.queries import access_memory, access_memory_to_change, require_writable
 from memories.successors import successions_from
-from streams.principal import Principal
 from streams.refusals import Invalid
 from streams.tenancy import lock
+from streams.tenancy.principal import Principal
 
 
 def link(principal: Principal, slug: str, relation: Relation, target_slug: str) -> Memory:

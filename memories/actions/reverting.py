@@ -13,10 +13,10 @@ from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
 from memories.versions import MemoryState, outlines
-from streams.facts import fact_of
+from streams.log.payloads import fact_of
 from streams.models import Event
-from streams.principal import Principal
 from streams.refusals import Conflict, Forbidden, NotFound
+from streams.tenancy.principal import Principal
 
 _NO_ANCHORS = Anchoring(repository="", targets=[], baselines=[], wording=0)
 

@@ -4,7 +4,7 @@ from uuid import UUID
 from memories.events import MemoryFact, Place
 from memories.models import Memory
 from streams import log
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 def append_to(

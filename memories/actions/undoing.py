@@ -19,8 +19,8 @@ from memories.events import (
 )
 from memories.models import Memory
 from memories.versions import LinkEnd, MemoryState, Outline, Value
-from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
+from streams.tenancy.principal import Principal
 
 _WORDING = ("title", "body")
 

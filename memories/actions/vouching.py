@@ -4,8 +4,8 @@ from memories.actions.stream import append_to
 from memories.events import MemoryUnvouched, MemoryVouched
 from memories.models import Memory
 from memories.queries import access_memory_to_change, revised_since
-from streams.principal import Principal
 from streams.refusals import Conflict, Forbidden
+from streams.tenancy.principal import Principal
 
 
 def vouch(principal: Principal, slug: str, version_read: int) -> Memory:

@@ -12,9 +12,9 @@ from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
 from streams import log
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import lock
+from streams.tenancy.principal import Access, Principal
 
 
 def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bool]:

@@ -12,8 +12,8 @@ from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
 from streams.models import Event
-from streams.principal import Principal
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
+from streams.tenancy.principal import Principal
 
 
 def anchoring_for(

@@ -10,8 +10,8 @@ from stoat_common.anchors import records
 from stoat_common.anchors.targets import parse_target
 from stoat_common.secrets import scrubbed
 from stoat_common.text import shortened, visible
-from streams.arguments import without_secrets
-from streams.viewer import Viewer
+from streams.operations.arguments import without_secrets
+from streams.tenancy.viewer import Viewer
 
 MAX_ANCHORS = 50
 MAX_BASELINES = 20

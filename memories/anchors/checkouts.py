@@ -12,7 +12,7 @@ from memories.anchors import findings
 from memories.anchors.models import TEAM, Anchor, Checkout, Finding
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
 from streams import log, tenancy
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 IDLE_LIFE = timedelta(days=7)
 MAX_CHECKOUTS = 100  # for each token; the one that was idle longest gives way

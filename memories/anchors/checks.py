@@ -16,8 +16,8 @@ from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
 from streams import log
-from streams.principal import Actor, Principal
 from streams.tenancy import lock
+from streams.tenancy.principal import Actor, Principal
 
 _BATCH = 200
 _RECOUNT_AFTER = timedelta(minutes=15)

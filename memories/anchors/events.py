@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from accounts.events import AdministrativeFact
-from streams.facts import Fact, stored_as
+from streams.log.payloads import Fact, stored_as
 from streams.models import Subject
-from streams.viewer import Viewer
+from streams.tenancy.viewer import Viewer
 
 
 class AnchorFact(Fact, frozen=True):

@@ -13,8 +13,8 @@ from memories.anchors.models import Anchor, Checkout, Finding, Verdict
 from memories.anchors.schemas import ReportedFinding
 from memories.signals import checks_requested
 from streams import tenancy
-from streams.principal import Principal
-from streams.viewer import Viewer
+from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import Viewer
 
 _REPORTED_FIELDS = list(ReportedFinding.model_fields)
 # The cost of storing, counted in characters of a name that has to be searched for secrets.

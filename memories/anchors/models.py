@@ -3,8 +3,8 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from streams.constraints import SameTeam, TeamIsolation
 from streams.models import Snapshot, TeamRow
+from streams.tenancy.constraints import SameTeam, TeamIsolation
 
 NO_BASELINE = 0
 # The owner of the checkout that stands for a repository's default branch.

@@ -18,9 +18,9 @@ from memories.anchors.schemas import (
 from memories.queries import access_memory
 from memories.schemas import ConfirmArguments, MemoryCard, Slug, Written
 from memories.search.places import current_memories
-from streams.arguments import Arguments
-from streams.principal import Access, Principal
-from streams.registry import operation
+from streams.operations.arguments import Arguments
+from streams.operations.registry import operation
+from streams.tenancy.principal import Access, Principal
 
 _STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 

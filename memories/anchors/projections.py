@@ -10,7 +10,7 @@ from memories.anchors.baselines import MAX_BASELINES, Anchoring
 from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding, Verdict
 from memories.events import MemoryRedacted
 from memories.models import Memory
-from streams.facts import projection
+from streams.log.payloads import projection
 from streams.models import Event
 
 

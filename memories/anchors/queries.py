@@ -19,8 +19,8 @@ from memories.anchors.schemas import Anchored, CheckoutName, Judgement
 from memories.anchors.verdicts import Evidence, locate
 from memories.models import Memory
 from stoat_common.anchors.states import INTACT
-from streams.principal import Principal
-from streams.viewer import Viewer
+from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import Viewer
 
 UNMERGED_TOO_LONG = timedelta(days=14)
 _RECENT_CHECKOUTS = 10

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from memories.anchors.baselines import Commit, Digest, Name, StoredBaseline, clean_name
 from stoat_common.anchors.states import State
-from streams.arguments import Arguments
+from streams.operations.arguments import Arguments
 
 Trust = Literal["trusted", "stale", "unverified", "unanchored"]
 MAX_FINDINGS = 5000

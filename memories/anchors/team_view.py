@@ -17,8 +17,8 @@ from memories.anchors.schemas import (
     TeamViewState,
 )
 from streams import log
-from streams.principal import Access, Principal
 from streams.tenancy import writing
+from streams.tenancy.principal import Access, Principal
 
 # With no word for this long from any clone that may move the view, the repository has probably moved.
 _DESERTED_AFTER = timedelta(days=3)

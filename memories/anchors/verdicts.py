@@ -15,7 +15,7 @@ from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAncho
 from memories.anchors.wordings import wordings_at
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 _NOT_ARRIVED = ("awaiting_merge", "behind")
 # One entry however many there are: their paths and their number belong to the other repository.

@@ -2,7 +2,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -104,7 +104,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="memory",
-            constraint=streams.constraints.TeamIsolation(name="memory_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="memory_isolation"),
         ),
         migrations.AddConstraint(
             model_name="memory",
@@ -128,14 +128,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="link",
-            constraint=streams.constraints.TeamIsolation(name="link_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="link_isolation"),
         ),
         migrations.AddConstraint(
             model_name="link",
-            constraint=streams.constraints.SameTeam(field="source", name="link_source"),
+            constraint=streams.tenancy.constraints.SameTeam(field="source", name="link_source"),
         ),
         migrations.AddConstraint(
             model_name="link",
-            constraint=streams.constraints.SameTeam(field="target", name="link_target"),
+            constraint=streams.tenancy.constraints.SameTeam(field="target", name="link_target"),
         ),
     ]

@@ -5,7 +5,7 @@ import django.db.models.deletion
 import pgvector.django.halfvec
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "constraints": [streams.constraints.TeamIsolation(name="block_isolation")],
+                "constraints": [streams.tenancy.constraints.TeamIsolation(name="block_isolation")],
             },
         ),
         migrations.CreateModel(
@@ -75,7 +75,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["team", "model", "-changed_at"], name="entry_to_embed")],
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="entry_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="entry_isolation"),
                     models.UniqueConstraint(fields=("team", "number"), name="entry_number"),
                 ],
             },
@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "constraints": [streams.constraints.TeamIsolation(name="posting_isolation")],
+                "constraints": [streams.tenancy.constraints.TeamIsolation(name="posting_isolation")],
             },
         ),
         migrations.CreateModel(
@@ -140,7 +140,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["team", "model", "place"], name="section_by_place")],
-                "constraints": [streams.constraints.TeamIsolation(name="section_isolation")],
+                "constraints": [streams.tenancy.constraints.TeamIsolation(name="section_isolation")],
             },
         ),
     ]

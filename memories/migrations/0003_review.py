@@ -2,7 +2,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["team", "older"], name="resemblance_by_older")],
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="resemblance_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="resemblance_isolation"),
                     models.UniqueConstraint(fields=("team", "newer", "older"), name="resemblance_once"),
                 ],
             },

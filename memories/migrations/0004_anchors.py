@@ -4,7 +4,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -213,8 +213,8 @@ class Migration(migrations.Migration):
                     models.Index(fields=["team", "repository", "target"], name="anchor_by_target"),
                 ],
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="anchor_isolation"),
-                    streams.constraints.SameTeam(field="memory", name="anchor_memory"),
+                    streams.tenancy.constraints.TeamIsolation(name="anchor_isolation"),
+                    streams.tenancy.constraints.SameTeam(field="memory", name="anchor_memory"),
                 ],
             },
         ),
@@ -224,7 +224,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="checkout",
-            constraint=streams.constraints.TeamIsolation(name="checkout_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="checkout_isolation"),
         ),
         migrations.AddConstraint(
             model_name="checkout",
@@ -240,15 +240,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="finding",
-            constraint=streams.constraints.TeamIsolation(name="finding_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="finding_isolation"),
         ),
         migrations.AddConstraint(
             model_name="finding",
-            constraint=streams.constraints.SameTeam(field="checkout", name="finding_checkout"),
+            constraint=streams.tenancy.constraints.SameTeam(field="checkout", name="finding_checkout"),
         ),
         migrations.AddConstraint(
             model_name="trusttally",
-            constraint=streams.constraints.TeamIsolation(name="trusttally_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="trusttally_isolation"),
         ),
         migrations.AddIndex(
             model_name="verdict",
@@ -262,14 +262,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="verdict",
-            constraint=streams.constraints.TeamIsolation(name="verdict_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="verdict_isolation"),
         ),
         migrations.AddConstraint(
             model_name="verdict",
-            constraint=streams.constraints.SameTeam(field="checkout", name="verdict_checkout"),
+            constraint=streams.tenancy.constraints.SameTeam(field="checkout", name="verdict_checkout"),
         ),
         migrations.AddConstraint(
             model_name="verdict",
-            constraint=streams.constraints.SameTeam(field="memory", name="verdict_memory"),
+            constraint=streams.tenancy.constraints.SameTeam(field="memory", name="verdict_memory"),
         ),
     ]

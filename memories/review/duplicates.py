@@ -6,8 +6,9 @@ from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
 from memories.review.models import Resemblance
 from memories.search.similar import similar
-from streams import bookmarks, sql
-from streams.principal import Access, Principal
+from streams import sql
+from streams.log import cursors
+from streams.tenancy.principal import Access, Principal
 
 _READER = "duplicates"
 _WORDINGS = (MemoryRecorded.stored_type, MemoryRevised.stored_type)
@@ -25,11 +26,11 @@ ON CONFLICT DO NOTHING
 
 
 def is_pending() -> bool:
-    return bookmarks.is_behind(_READER)
+    return cursors.is_behind(_READER)
 
 
 def compare_new_memories() -> bool:
-    with bookmarks.unread(_READER, _WORDINGS, _BATCH) as events:
+    with cursors.unread(_READER, _WORDINGS, _BATCH) as events:
         reworded = {event.stream for event in events if event.data.get("reworded")}
         recorded = {event.stream for event in events if event.version == 1}
         if reworded:

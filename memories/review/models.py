@@ -1,7 +1,7 @@
 from django.db import models
 
-from streams.constraints import TeamIsolation
 from streams.models import TeamRow
+from streams.tenancy.constraints import TeamIsolation
 
 
 class Resemblance(TeamRow):

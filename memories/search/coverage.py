@@ -4,7 +4,7 @@ from accounts.queries import parse_repository, repositories
 from memories.events import Scope
 from memories.search.schemas import RecallArguments, Searched
 from stoat_common.likeness import lookalikes
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 def searched(principal: Principal, repository: str | None, plan: str | None, *, everywhere: bool) -> Searched:

@@ -14,8 +14,8 @@ from memories.search.embedder import Embedder, embedder, is_configured
 from memories.search.models import Entry, Section
 from memories.search.places import Corpus
 from streams import sql
-from streams.principal import Principal
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 
 # A team's turn at the worker. Another team's fresh memory waits for about this long.
 _TURN_SECONDS = 0.5

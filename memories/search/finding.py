@@ -22,7 +22,7 @@ from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import Nearness, Probe
 from memories.search.words import Numbers, WordMatches
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from django.db.models import Q
 from memories.search.embedder import Embedder
 from memories.search.places import Corpus
 from streams import sql
-from streams.connection import is_direct
 from streams.models import Tenant
-from streams.principal import Principal
+from streams.postgres.connection import is_direct
 from streams.tenancy import current, reading
+from streams.tenancy.principal import Principal
 
 # Up to this many memories, comparing the query with each is about as quick as a graph.
 SCAN_LIMIT = 1500

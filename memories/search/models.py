@@ -8,8 +8,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import HalfVectorField
 
-from streams.constraints import TeamIsolation
 from streams.models import Snapshot, TeamRow
+from streams.tenancy.constraints import TeamIsolation
 
 # What a posting holds for each memory: its entry's number, the term's weight in it, and its length.
 OCCURRENCE = np.dtype([("number", "<u4"), ("weight", "<u2"), ("length", "<u2")])

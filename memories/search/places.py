@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from memories.models import Link, Memory
 from memories.queries import visible_memories
 from memories.search.models import Block
-from streams.principal import Principal
-from streams.viewer import Viewer
+from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import Viewer
 
 # Unseen memories counted into rarity, or in a team of five a word that two of them have would look common.
 _PRIOR_MEMORIES = 50

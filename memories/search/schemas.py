@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from memories.anchors.baselines import FileOrFolder
 from memories.events import Scope
 from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
-from streams.arguments import Arguments
+from streams.operations.arguments import Arguments
 
 Status = Literal["FOUND", "FALLBACK_REQUIRED", "NO_MATCH"]
 

@@ -10,7 +10,7 @@ from memories.search.places import Corpus
 from memories.search.terms import PART, WHOLE, weighted_terms
 from stoat_common.text import shortened
 from streams import sql
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 _MOST = 3
 _TERMS = 16

@@ -12,7 +12,7 @@ from memories.queries import visible_memories
 from memories.search.narrowing import Narrowing
 from memories.search.places import live_memories
 from memories.successors import successions_from
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 def heirs(

@@ -18,11 +18,11 @@ from memories.history import first_within
 from memories.models import Link, Memory
 from memories.queries import visible_memories
 from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, ExportPage, Step
-from streams.facts import Fact, fact_of
+from streams.log.payloads import Fact, fact_of
 from streams.models import Event
-from streams.principal import Actor, Principal
 from streams.refusals import NotFound, TooLarge
-from streams.viewer import Viewer
+from streams.tenancy.principal import Actor, Principal
+from streams.tenancy.viewer import Viewer
 
 _PAGE_SIZE = 100
 _PAGE_BYTES = 500_000

@@ -29,9 +29,9 @@ from memories.transfer.matching import (
 )
 from memories.transfer.schemas import ImportArguments, ImportedStep, StepOutcome
 from streams.models import Event
-from streams.principal import Imported, Principal
 from streams.refusals import Conflict, Invalid, Refusal
 from streams.tenancy import lock, writing
+from streams.tenancy.principal import Imported, Principal
 
 _Action = Callable[[Principal, Memory, dict[str, Any]], Memory]
 _WORDING_PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags"}

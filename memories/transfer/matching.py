@@ -14,7 +14,7 @@ from memories.schemas import RecordArguments
 from memories.transfer.schemas import StoredStep
 from memories.versions import Outline, outlines
 from streams.models import Event
-from streams.principal import Imported, Principal
+from streams.tenancy.principal import Imported, Principal
 
 _IMPORTED = Q(actor__has_key="imported")
 _PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags", "anchoring": "anchors"}

@@ -1,8 +1,8 @@
 from memories.transfer.exporting import export_page
 from memories.transfer.importing import import_steps
 from memories.transfer.schemas import ExportArguments, ExportPage, ImportArguments, ImportOutcomes
-from streams.principal import Access, Principal
-from streams.registry import operation
+from streams.operations.registry import operation
+from streams.tenancy.principal import Access, Principal
 
 
 @operation("POST", "/import", Access.WRITE, tool=False)

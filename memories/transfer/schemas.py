@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from memories.schemas import RepositorySpelling, Slug
-from streams.arguments import LINE, Arguments
+from streams.operations.arguments import LINE, Arguments
 
 MAX_STEPS = 50
 

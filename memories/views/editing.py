@@ -14,7 +14,7 @@ from memories.schemas import RecordArguments, ReviseArguments
 from memories.views.forms import RecordForm, ReviseForm, rebased
 from memories.views.reading import WORDING, changes
 from stoat_common.text import visible
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _MAX_PREVIEWED = 32_000
 

@@ -6,8 +6,8 @@ from django import forms
 
 from accounts.queries import repositories
 from memories.events import Kind, Relation
-from streams.principal import Principal
-from streams.viewer import plan_repositories
+from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import plan_repositories
 
 _Form = TypeVar("_Form", bound=forms.Form)
 

@@ -16,7 +16,7 @@ from memories.presentation import cards
 from memories.queries import visible_memories
 from memories.search.finding import search
 from memories.search.narrowing import Narrowing
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 BEST_MATCHES = 100
 _PAGE_SIZE = 30

@@ -13,9 +13,9 @@ from memories.events import MemoryRedacted
 from memories.history import first_within, last_content_change, shown, wording_at
 from memories.models import Memory
 from memories.views.forms import HistoryForm
-from streams.feed import ShownEvent
+from streams.log.feed import ShownEvent
 from streams.models import Event
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 WORDING = ("title", "body", "kind", "tags")
 _VERSIONS_A_PAGE = 20

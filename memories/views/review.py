@@ -10,7 +10,7 @@ from memories.presentation import cards
 from memories.review import duplicates
 from memories.review.queries import review_lists
 from memories.views.seen import require_as_seen, shows_what_changed
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 20
 _PAIR_ENDS = {"contradictions": ("source", "target"), "duplicates": ("newer", "older")}

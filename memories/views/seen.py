@@ -17,9 +17,9 @@ from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.views.forms import SeenForm
 from memories.views.reading import versions_between
-from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import writing
+from streams.tenancy.principal import Principal
 
 
 class _Newer(NamedTuple):

@@ -15,7 +15,7 @@ from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, Re
 from memories.search.finding import search
 from memories.views.forms import LinkForm, PlaceForm, ReasonForm, SeenForm
 from memories.views.seen import as_seen, shows_what_changed
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _CANDIDATES = 8
 

@@ -15,7 +15,7 @@ from plans.events import DecisionAnswered, event_types
 from plans.queries import answer_memory, node_history
 from stoat_common.secrets import scrubbed
 from stoat_common.text import one_line, shortened
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 def record_answer(

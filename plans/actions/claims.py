@@ -22,9 +22,9 @@ from plans.models import Node, Plan
 from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
 from plans.seen import require_node_as_seen
-from streams.principal import Principal
 from streams.refusals import Conflict
 from streams.tenancy import reading, writing
+from streams.tenancy.principal import Principal
 
 
 def claim(principal: Principal, arguments: ClaimArguments) -> tuple[Board, NodeClaimed]:

@@ -19,8 +19,8 @@ from plans.queries import answer_memory
 from plans.schemas import AnswerArguments, AskArguments
 from plans.seen import require_node_as_seen
 from stoat_common.text import one_line, shortened
-from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
+from streams.tenancy.principal import Principal
 
 MAX_QUESTIONS = 20  # from one node
 

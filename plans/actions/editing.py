@@ -18,8 +18,8 @@ from plans.queries import access_board, last_editor, visible_plans
 from plans.schemas import SaveArguments, Saved
 from plans.seen import require_plan_as_seen
 from streams import log
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden, Invalid
+from streams.tenancy.principal import Access, Principal
 
 _LOSSES_NAMED = 20  # in a refusal's text; its `would_lose` has them all
 

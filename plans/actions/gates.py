@@ -10,8 +10,8 @@ from plans.schemas import GateArguments, GateRequest
 from stoat_common.gate_commands import command_for, is_command_for
 from stoat_common.secrets import scrubbed
 from stoat_common.text import visible
-from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
+from streams.tenancy.principal import Principal
 
 
 def check_request(principal: Principal, node: Standing, request: GateRequest) -> None:

@@ -12,9 +12,9 @@ from accounts.events import note
 from plans.events import GitHubTokenRemoved, GitHubTokenSet
 from plans.models import GitHubToken
 from plans.observers.watches import start_afresh
-from streams.principal import Access, Actor, Principal
 from streams.refusals import Invalid
 from streams.tenancy import reading, writing
+from streams.tenancy.principal import Access, Actor, Principal
 
 
 class GitHubSettings(NamedTuple):

@@ -10,8 +10,8 @@ from plans.models import Node, Plan, Watch
 from plans.observers.readings import Reading
 from plans.progress import Finding
 from stoat_common.text import one_line, shortened
-from streams.principal import Principal
 from streams.tenancy import current
+from streams.tenancy.principal import Principal
 
 
 def record_readings(slug: str, readings: Sequence[tuple[Watch, Reading]]) -> None:

@@ -5,8 +5,8 @@ from plans.actions.stream import append_to_node, board_to_change, require_person
 from plans.events import NodeReopened
 from plans.observers.watches import read_again
 from plans.seen import require_node_as_seen
-from streams.principal import Principal
 from streams.refusals import Conflict
+from streams.tenancy.principal import Principal
 
 
 def reopen(principal: Principal, slug: str, key: str, seen: str) -> None:

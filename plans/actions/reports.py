@@ -16,8 +16,8 @@ from plans.events import NodeReported, NumberAttached, TaskCompleted
 from plans.observers.watches import read_again
 from plans.schemas import ReportArguments
 from stoat_common.remotes import repository_name
-from streams.principal import Principal
 from streams.refusals import Conflict, Invalid
+from streams.tenancy.principal import Principal
 
 _PULL_REQUEST = re.compile(
     r"#?(?P<bare>[1-9]\d{0,8})|(?P<repository>.+?)(?:#|/pull/)(?P<number>[1-9]\d{0,8})(?:[/?#].*)?", re.ASCII

@@ -10,9 +10,9 @@ from plans.models import Plan
 from plans.observers.watches import update_watches
 from plans.queries import access_board
 from streams import log
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Forbidden
 from streams.tenancy import lock
+from streams.tenancy.principal import Access, Principal
 
 
 def lock_plan(slug: str) -> None:

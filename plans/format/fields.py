@@ -10,7 +10,7 @@ from plans.format.definition import MAX_NODES, Kind, Registry
 from plans.format.packages import check_package, check_version
 from stoat_common.gate_commands import command_for
 from stoat_common.remotes import repository_name
-from streams.arguments import CHOICE, LINE, PROSE, Arguments
+from streams.operations.arguments import CHOICE, LINE, PROSE, Arguments
 
 MAX_ID_LENGTH = 64
 

@@ -15,7 +15,7 @@ from plans.format.fields import FIELDS_BY_KIND, PlanFields
 from plans.format.graph import in_order
 from stoat_common.secrets import describe_secret
 from stoat_common.text import visible
-from streams.arguments import Arguments
+from streams.operations.arguments import Arguments
 from streams.refusals import Invalid
 
 _Fields = TypeVar("_Fields", bound=Arguments)

@@ -4,7 +4,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -145,14 +145,14 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="githubtoken_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="githubtoken_isolation"),
                     models.UniqueConstraint(fields=("team",), name="githubtoken_once"),
                 ],
             },
         ),
         migrations.AddConstraint(
             model_name="plan",
-            constraint=streams.constraints.TeamIsolation(name="plan_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="plan_isolation"),
         ),
         migrations.AddConstraint(
             model_name="plan",
@@ -174,15 +174,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="node",
-            constraint=streams.constraints.TeamIsolation(name="node_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="node_isolation"),
         ),
         migrations.AddConstraint(
             model_name="node",
-            constraint=streams.constraints.SameTeam(field="plan", name="node_plan"),
+            constraint=streams.tenancy.constraints.SameTeam(field="plan", name="node_plan"),
         ),
         migrations.AddConstraint(
             model_name="servicepause",
-            constraint=streams.constraints.TeamIsolation(name="servicepause_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="servicepause_isolation"),
         ),
         migrations.AddIndex(
             model_name="watch",
@@ -194,6 +194,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="watch",
-            constraint=streams.constraints.TeamIsolation(name="watch_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="watch_isolation"),
         ),
     ]

@@ -2,7 +2,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -37,6 +37,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="pendingmail",
-            constraint=streams.constraints.TeamIsolation(name="pendingmail_isolation"),
+            constraint=streams.tenancy.constraints.TeamIsolation(name="pendingmail_isolation"),
         ),
     ]

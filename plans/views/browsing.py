@@ -12,7 +12,7 @@ from plans.board import Board, load_boards
 from plans.recollection import relevant_memories
 from plans.seen import node_state, plan_state
 from plans.views.drawing import draw
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 25
 _SHELVES = {

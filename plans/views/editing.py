@@ -14,8 +14,8 @@ from plans.format.parser import parse_plan
 from plans.models import Plan
 from plans.schemas import SaveArguments
 from plans.views.forms import PlanForm
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
+from streams.tenancy.principal import Access, Principal
 
 _EXAMPLE = """\
 plan: my-plan

@@ -9,7 +9,7 @@ from plans.actions import decisions
 from plans.schemas import AnswerArguments
 from plans.views.editing import to_node
 from plans.views.forms import AnswerForm
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 25
 

@@ -17,12 +17,12 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from accounts.encryption import decrypt, encrypt
+from streams.log.replay import ProgressReport
 from streams.models import MaintenanceJob
-from streams.principal import Access, Principal
 from streams.redis import try_redis
 from streams.refusals import NotFound, Refusal, Unavailable
-from streams.replay import ProgressReport
 from streams.tenancy import reading, try_lock
+from streams.tenancy.principal import Access, Principal
 
 logger = logging.getLogger(__name__)
 

@@ -18,9 +18,9 @@ from memories.versions import Outline, outlines
 from stoat_server.events import WritesUndone
 from streams import log
 from streams.models import Event
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid, NotFound
 from streams.tenancy import writing
+from streams.tenancy.principal import Access, Principal
 
 PAGE_SIZE = 200
 _PAGE_EVENTS = 2000

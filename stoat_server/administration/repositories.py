@@ -14,8 +14,8 @@ from memories.events import MemoryRefiled
 from memories.models import Memory
 from plans.actions.stream import settle
 from plans.models import Plan
-from streams.principal import Access, Principal
 from streams.tenancy import writing
+from streams.tenancy.principal import Access, Principal
 
 
 class Repository(NamedTuple):

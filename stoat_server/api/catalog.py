@@ -4,8 +4,8 @@ from functools import cache
 from typing import Any
 
 from stoat_server.api.schemas import tool_input_schema, tool_output_schema
-from streams.principal import Access
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
+from streams.tenancy.principal import Access
 
 
 @cache

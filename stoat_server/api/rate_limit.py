@@ -11,9 +11,9 @@ from limits.strategies import FixedWindowRateLimiter
 from redis import Redis
 
 from stoat_server.monitoring.logs import note_on_request
-from streams.principal import Principal
 from streams.redis import try_redis
 from streams.refusals import TooManyRequests
+from streams.tenancy.principal import Principal
 
 
 def count_request(principal: Principal) -> None:

@@ -16,11 +16,11 @@ from stoat_common import __version__
 from stoat_server.api.callers import admit, identify
 from stoat_server.api.problems import PROBLEM_JSON, problem_response
 from stoat_server.api.wsgi import finish_on_event_loop
-from streams.arguments import Arguments, invalid_arguments, json_object, query_arguments
-from streams.parking import Call
-from streams.principal import Access, Principal
+from streams.live.parking import Call
+from streams.operations.arguments import Arguments, invalid_arguments, json_object, query_arguments
+from streams.operations.registry import OPERATIONS, Operation, Parked, find_operation
 from streams.refusals import Refusal
-from streams.registry import OPERATIONS, Operation, Parked, find_operation
+from streams.tenancy.principal import Access, Principal
 
 
 class Problem(BaseModel):

@@ -5,7 +5,7 @@ from typing import Any
 import jsonref
 from pydantic import BaseModel
 
-from streams.arguments import Arguments
+from streams.operations.arguments import Arguments
 
 JsonSchema = dict[str, Any]
 

@@ -22,15 +22,15 @@ from stoat_server.api.callers import admit, identify
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from stoat_server.operations import FollowArguments
-from streams.arguments import query_arguments
-from streams.fair_share import bill_to, buffering, metered, require_buffer_space
-from streams.feed import Interest
-from streams.principal import Principal
+from streams.live.subscriptions import Identify, Subscription, subscribed
+from streams.log.feed import Interest
+from streams.operations.arguments import query_arguments
+from streams.operations.fair_share import bill_to, buffering, metered, require_buffer_space
+from streams.operations.registry import database_or_refusal
+from streams.postgres.threads import in_thread
 from streams.refusals import Crashed, Refusal
-from streams.registry import database_or_refusal
-from streams.subscriptions import Identify, Subscription, subscribed
 from streams.tenancy import reading
-from streams.threads import in_thread
+from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from starlette.types import Message, Receive, Scope, Send
 
 from accounts.views.access import error_page
 from stoat_server.api.problems import asgi_problem
-from streams.fair_share import bill_to, caller_turn, metered, require_buffer_space
-from streams.parking import Call
+from streams.live.parking import Call
+from streams.operations.fair_share import bill_to, caller_turn, metered, require_buffer_space
+from streams.postgres.watchdog import database_watchdog
 from streams.refusals import Refusal
-from streams.watchdog import database_watchdog
 
 _View = Callable[[HttpRequest], HttpResponse]
 _PARKED_CALL = "stoat.parked_call"

@@ -15,12 +15,12 @@ from prometheus_client.registry import Collector
 from memories.search.embedder import is_configured
 from memories.search.embedding import pending_embeddings
 from memories.search.models import Entry
+from streams.live.wakeups import parked_count
 from streams.models import Tenant
-from streams.principal import Principal
 from streams.redis import try_redis
 from streams.tasks import worker_is_running
 from streams.tenancy import reading
-from streams.wakeups import parked_count
+from streams.tenancy.principal import Principal
 
 REQUEST_SECONDS = Histogram(
     "stoat_request_seconds",

@@ -13,9 +13,9 @@ from accounts.models import Membership, Role, Team
 from memories.actions.vouching import vouch
 from memories.tasks import check_reports, find_duplicates
 from stoat_client import fingerprints
-from streams.principal import Principal
-from streams.registry import find_operation
+from streams.operations.registry import find_operation
 from streams.tenancy import writing
+from streams.tenancy.principal import Principal
 
 _API = "example.com/shop/api"
 

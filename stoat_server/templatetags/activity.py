@@ -8,7 +8,7 @@ from django import template
 from django.http import HttpRequest
 
 from memories.models import Memory
-from streams.feed import ShownEvent
+from streams.log.feed import ShownEvent
 
 register = template.Library()
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 
 from accounts.views.access import TeamRequest
 from stoat_common.remotes import without_host
-from streams.principal import Access, Actor
+from streams.tenancy.principal import Access, Actor
 
 register = template.Library()
 

@@ -14,9 +14,9 @@ from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
 from plans.queries import waiting_decisions
 from stoat_server.views.chart import DAYS, trust_chart
-from streams.feed import shown_events
+from streams.log.feed import shown_events
 from streams.models import Event
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _RECENT_EVENTS = 20
 _BREAKDOWNS = ("kind", "repository")

@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from accounts.views.access import TeamRequest, team_page
 from stoat_server import journal
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 _LISTED = 100
 

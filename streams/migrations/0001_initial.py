@@ -2,7 +2,7 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 APPEND_ONLY = """
 CREATE FUNCTION streams_event_guard() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -105,7 +105,7 @@ class Migration(migrations.Migration):
                     )
                 ],
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="event_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="event_isolation"),
                     models.UniqueConstraint(
                         fields=("team", "stream", "version"), name="event_stream_version"
                     ),
@@ -131,7 +131,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["team"], name="subject_team")],
-                "constraints": [streams.constraints.TeamIsolation(name="subject_isolation")],
+                "constraints": [streams.tenancy.constraints.TeamIsolation(name="subject_isolation")],
             },
         ),
         migrations.RunSQL([APPEND_ONLY], "DROP FUNCTION streams_event_guard CASCADE"),

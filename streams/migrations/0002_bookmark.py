@@ -1,7 +1,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 
 class Migration(migrations.Migration):
@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    streams.constraints.TeamIsolation(name="bookmark_isolation"),
+                    streams.tenancy.constraints.TeamIsolation(name="bookmark_isolation"),
                     models.UniqueConstraint(fields=("team", "reader"), name="bookmark_once"),
                 ],
             },

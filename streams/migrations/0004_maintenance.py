@@ -2,7 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import streams.constraints
+import streams.tenancy.constraints
 
 _GUARD = """
 CREATE OR REPLACE FUNCTION streams_event_guard() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -64,7 +64,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["team", "created_at"], name="maintenancejob_by_age")],
-                "constraints": [streams.constraints.TeamIsolation(name="maintenancejob_isolation")],
+                "constraints": [streams.tenancy.constraints.TeamIsolation(name="maintenancejob_isolation")],
             },
         ),
     ]

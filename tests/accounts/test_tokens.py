@@ -9,8 +9,8 @@ from accounts.actions import tokens
 from accounts.actions.teams import change_role
 from accounts.authentication import admin_token_principal, person_principal
 from accounts.models import Role, Token, TokenAccess
-from streams.principal import Access
 from streams.refusals import Forbidden, Invalid, Unauthenticated
+from streams.tenancy.principal import Access
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB, Agent
 

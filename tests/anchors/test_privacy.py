@@ -9,7 +9,7 @@ from stoat_client import connection as client_connection
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_server.administration.redaction.request import request_redaction
-from streams.replay import rebuild
+from streams.log.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API, WEB

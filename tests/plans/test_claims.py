@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
 from tests.support.plans import COMMIT, CONSOLE, CORE, WorkedPlan
 from tests.support.teams import Refused
 

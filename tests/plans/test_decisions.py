@@ -6,8 +6,8 @@ from plans.actions.stream import append_to_node
 from plans.events import DecisionAnswered
 from plans.schemas import AnswerArguments
 from stoat_client.plans import drawing
+from streams.log.replay import rebuild
 from streams.refusals import Conflict, Forbidden, Invalid
-from streams.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.plans import WorkedPlan, signed_in
 

@@ -5,7 +5,7 @@ import pytest
 from accounts.events import RepositoryFolded, note
 from plans.actions import editing
 from plans.events import NodeReopened
-from streams.facts import fact_of
+from streams.log.payloads import fact_of
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden
 from streams.tenancy import writing

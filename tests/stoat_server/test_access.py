@@ -10,7 +10,8 @@ from websockets.exceptions import InvalidStatus
 
 from accounts.actions.tokens import revoke_token
 from stoat_server.router import async_routes
-from streams import log, registry
+from streams import log
+from streams.operations import registry
 from tests.stoat_server.access_table import MARK, OPERATIONS, PUBLIC, World
 from tests.stoat_server.admin_table import ADMIN_ROUTES
 from tests.stoat_server.page_table import OPEN_PAGES, PERSONAL_PAGES, TEAM_PAGES

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
 from tests.stoat_server.test_access import by_mcp, by_name
 from tests.support.freezing import frozen
 from tests.support.sockets import events_socket, next_event

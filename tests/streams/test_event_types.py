@@ -5,10 +5,10 @@ import pytest
 
 from accounts.audit import audit_log
 from streams import log
-from streams.facts import FACT_TYPES, Fact, fact_of, stored_as
+from streams.log.payloads import FACT_TYPES, Fact, fact_of, stored_as
+from streams.log.replay import rebuild
 from streams.models import Event
 from streams.refusals import Unavailable
-from streams.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.teams import API, ScratchTeam
 

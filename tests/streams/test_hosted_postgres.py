@@ -14,7 +14,7 @@ from django.core.management import CommandError, call_command
 from memories.search import graphs
 from stoat_server.services.programs import install_programs
 from streams import sql
-from streams.replay import rebuild
+from streams.log.replay import rebuild
 from tests.support.databases import using_database
 from tests.support.pgbouncer import pgbouncer
 from tests.support.services import CACHE

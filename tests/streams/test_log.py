@@ -7,8 +7,8 @@ from django.db import DatabaseError
 from memories.actions import filing
 from memories.models import Memory
 from streams import log
+from streams.log.replay import rebuild
 from streams.models import Event
-from streams.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.teams import API
 

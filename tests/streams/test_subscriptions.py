@@ -5,8 +5,9 @@ import pytest
 from django.db import OperationalError
 
 from accounts.actions.tokens import revoke_token
-from streams import log, subscriptions, wakeups
-from streams.feed import EVERYTHING, EventBatch, Interest, read_page
+from streams import log
+from streams.live import subscriptions, wakeups
+from streams.log.feed import EVERYTHING, EventBatch, Interest, read_page
 from streams.refusals import Unauthenticated
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB

@@ -12,10 +12,10 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import token_principal
 from accounts.models import Membership, Role, TokenAccess
 from memories.search.embedder import embedder, is_configured
-from streams.principal import Principal
-from streams.replay import rebuild, snapshot_models
+from streams.log.replay import rebuild, snapshot_models
 from streams.tasks import pending_tasks
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 from tests.support.search_index import INDEX_MODELS, index_contents
 from tests.support.waiting import wait_until
 

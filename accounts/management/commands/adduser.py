@@ -4,7 +4,7 @@ from typing import Any
 from accounts.actions.teams import add_member
 from accounts.management.base import TeamCommand
 from accounts.models import Role
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 class Command(TeamCommand):

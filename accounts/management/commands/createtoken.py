@@ -8,8 +8,8 @@ from accounts.actions.tokens import create_token
 from accounts.management.base import TeamCommand
 from accounts.models import Membership, Role, TokenAccess
 from accounts.queries import access_member
-from streams.principal import Principal
 from streams.refusals import Invalid
+from streams.tenancy.principal import Principal
 
 _MAX_DAYS = 3650
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from accounts.actions.teams import remove_member
 from accounts.management.base import TeamCommand
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 class Command(TeamCommand):

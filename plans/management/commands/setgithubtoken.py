@@ -5,7 +5,7 @@ from typing import Any
 
 from accounts.management.base import TeamCommand
 from plans.actions.github_token import remove_github_token, set_github_token
-from streams.principal import Principal
+from streams.tenancy.principal import Principal
 
 
 class Command(TeamCommand):

@@ -5,7 +5,7 @@ from rest_framework import serializers as fields
 
 from accounts.audit import PAGE_SIZE, audit_log
 from stoat_server.administration.api.base import AdminView, Given, Shown, endpoint
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class Actor(Shown):

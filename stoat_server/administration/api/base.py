@@ -21,11 +21,11 @@ from accounts.authentication import admin_token_principal, bearer_secret, person
 from accounts.models import Person, Team
 from stoat_server.api.problems import PROBLEM_JSON, problem_response
 from stoat_server.api.rate_limit import count_request
-from streams.arguments import json_object
-from streams.principal import Access, Principal
+from streams.operations.arguments import json_object
+from streams.operations.registry import database_or_refusal
 from streams.refusals import Forbidden, Invalid, NotFound, Refusal, Unauthenticated, Unreadable, WrongMethod
-from streams.registry import database_or_refusal
 from streams.tenancy import reading, writing
+from streams.tenancy.principal import Access, Principal
 
 _Handler = Callable[..., Any]
 

@@ -7,7 +7,7 @@ from rest_framework import serializers as fields
 from stoat_server.administration.api.base import AdminView, Shown, endpoint
 from stoat_server.administration.maintenance import access_job, progress_of, recent_jobs
 from streams.models import MaintenanceJob
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class Progress(Shown):

@@ -11,8 +11,8 @@ from accounts import queries
 from accounts.actions import invitations, teams
 from accounts.models import Person, Role
 from stoat_server.administration.api.base import AdminView, Given, Shown, answers, endpoint
-from streams.principal import Access, Principal
-from streams.registry import database_or_refusal
+from streams.operations.registry import database_or_refusal
+from streams.tenancy.principal import Access, Principal
 
 
 class Team(Shown):

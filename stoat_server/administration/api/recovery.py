@@ -5,7 +5,7 @@ from rest_framework import serializers as fields
 
 from stoat_server.administration.api.base import AdminView, Given, Shown, endpoint
 from stoat_server.administration.recovery import PAGE_SIZE, find_writes, preview_recovery, recover
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class Change(Shown):

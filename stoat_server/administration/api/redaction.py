@@ -13,10 +13,10 @@ from stoat_server.administration.api.jobs import Job
 from stoat_server.administration.maintenance import access_job
 from stoat_server.administration.redaction.preview import preview_redaction
 from stoat_server.administration.redaction.request import request_redaction
-from streams.principal import Access, Principal
+from streams.operations.registry import database_or_refusal
 from streams.refusals import Conflict
-from streams.registry import database_or_refusal
 from streams.tenancy import writing
+from streams.tenancy.principal import Access, Principal
 
 _MAX_WAIT_SECONDS = 5
 _POLL_SECONDS = 0.05

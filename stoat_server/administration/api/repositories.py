@@ -10,7 +10,7 @@ from memories.anchors.team_view import reset_team_view
 from plans.actions.github_token import github_settings, remove_github_token, set_github_token
 from stoat_server.administration.api.base import AdminView, Given, Shown, endpoint
 from stoat_server.administration.repositories import fold_repository, list_repositories
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class TeamView(Shown):

@@ -8,7 +8,7 @@ from accounts import queries
 from accounts.actions import tokens
 from accounts.models import TokenAccess
 from stoat_server.administration.api.base import AdminView, Given, Shown, endpoint
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class Token(Shown):

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from accounts.views.access import TeamRequest, refusals_on, team_page
 from plans.actions.github_token import github_settings, remove_github_token, set_github_token
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class TokenForm(forms.Form):

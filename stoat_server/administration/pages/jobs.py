@@ -3,8 +3,8 @@ from django.shortcuts import render
 
 from accounts.views.access import TeamRequest, team_page
 from stoat_server.administration.maintenance import progress_of, recent_jobs
-from streams.principal import Access, Principal
 from streams.tasks import worker_is_running
+from streams.tenancy.principal import Access, Principal
 
 
 @team_page(Access.ADMIN)

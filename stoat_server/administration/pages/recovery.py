@@ -18,8 +18,8 @@ from stoat_server.administration.recovery import (
     preview_recovery,
     recover,
 )
-from streams.principal import Access, Principal
 from streams.refusals import Invalid, NotFound
+from streams.tenancy.principal import Access, Principal
 
 _TIME_INPUT = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 

@@ -9,7 +9,7 @@ from stoat_server.administration.redaction.request import (
     PreviewOutdated,
     request_redaction,
 )
-from streams.principal import Access, Principal
+from streams.tenancy.principal import Access, Principal
 
 
 class RedactionForm(forms.Form):

@@ -8,8 +8,8 @@ from accounts.actions.repositories import add_alias, remove_alias
 from accounts.views.access import TeamRequest, refusals_on, team_page
 from memories.anchors.team_view import reset_team_view
 from stoat_server.administration.repositories import fold_repository, list_repositories
-from streams.principal import Access, Principal
 from streams.refusals import NotFound
+from streams.tenancy.principal import Access, Principal
 
 
 class AliasForm(forms.Form):

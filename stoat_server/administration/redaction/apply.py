@@ -22,12 +22,12 @@ from stoat_server.administration.redaction.preview import matches_receipt
 from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
 from stoat_server.events import RedactionMade, TextRedacted
 from streams import log
-from streams.facts import fact_of
+from streams.log.payloads import fact_of
+from streams.log.replay import ProgressReport, rebuild, replay
 from streams.models import Event, Subject
-from streams.principal import Actor, Principal
 from streams.refusals import Conflict, Unavailable
-from streams.replay import ProgressReport, rebuild, replay
 from streams.tenancy import pause_writes, writing
+from streams.tenancy.principal import Actor, Principal
 
 # Writers wait for a redaction of up to this many events, and are turned away during a longer one.
 _BRIEF_EVENTS = 200

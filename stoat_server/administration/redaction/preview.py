@@ -15,9 +15,9 @@ from memories.queries import access_memory
 from plans.models import Watch
 from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
 from streams.models import Event, Subject
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import current
+from streams.tenancy.principal import Access, Principal
 
 MIN_SECRET_LENGTH = 6
 MAX_SECRET_LENGTH = 8000

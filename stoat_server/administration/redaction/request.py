@@ -15,9 +15,9 @@ from stoat_server.administration.redaction.preview import (
 )
 from stoat_server.administration.redaction.search import Target
 from streams.models import MaintenanceJob
-from streams.principal import Access, Principal
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import lock
+from streams.tenancy.principal import Access, Principal
 
 MAX_REASON_LENGTH = 300
 

@@ -20,8 +20,8 @@ from stoat_server.demo import Player, play
 from stoat_server.sample import fill_sample_team
 from stoat_server.up.scratch import scratch_server
 from stoat_server.up.server import STOAT_SERVER
-from streams.principal import Principal
 from streams.refusals import Unavailable
+from streams.tenancy.principal import Principal
 
 _OWNER = "owner@example.com"
 

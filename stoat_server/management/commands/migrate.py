@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.commands import migrate
 
 from accounts.management.base import OperatorCommand
-from streams.database import has_pending_migrations, require_database
-from streams.migrating import changing_schema, lift_isolation
+from streams.postgres.checks import has_pending_migrations, require_database
+from streams.postgres.migrating import changing_schema, lift_isolation
 
 
 class Command(OperatorCommand, migrate.Command):

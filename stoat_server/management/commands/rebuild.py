@@ -12,8 +12,8 @@ from accounts.queries import find_team
 from stoat_server.administration.maintenance import access_job, progress_of, request_rebuild
 from stoat_server.tasks import run_maintenance
 from streams.models import MaintenanceJob
-from streams.principal import Principal
 from streams.tasks import worker_is_running
+from streams.tenancy.principal import Principal
 
 _POLL_SECONDS = 0.2
 _PRINT_EVERY_SECONDS = 2

@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 
 from accounts.management.base import OperatorCommand
 from stoat_server.archives.restoring import restore
-from streams.database import require_database
+from streams.postgres.checks import require_database
 
 
 class Command(OperatorCommand):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from memories.search import indexing
 from memories.search.models import Block, Entry, Posting, Section
-from streams.replay import rebuild
+from streams.log.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.teams import API
 

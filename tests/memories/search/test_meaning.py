@@ -4,7 +4,7 @@ import pytest
 
 from memories.search import graphs
 from memories.search.finding import search
-from streams.replay import rebuild
+from streams.log.replay import rebuild
 from streams.sql import run
 from streams.tenancy import reading
 from tests.support.teams import API, WEB

@@ -10,8 +10,8 @@ from memories.models import Memory
 from memories.search.models import Section
 from stoat_server.services.programs import install_programs
 from stoat_server.tasks import run_maintenance
+from streams.log.replay import rebuild
 from streams.models import Event, MaintenanceJob
-from streams.replay import rebuild
 from streams.tenancy import reading, writing
 from tests.support.plans import WorkedPlan
 from tests.support.services import CACHE

@@ -11,7 +11,9 @@ from accounts.actions.teams import remove_member
 from accounts.actions.tokens import revoke_token
 from memories.events import MemoryArchived
 from stoat_server.api.socket import EventsConsumer
-from streams import feed, log, wakeups
+from streams import log
+from streams.live import wakeups
+from streams.log import feed
 from streams.tenancy import writing
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB

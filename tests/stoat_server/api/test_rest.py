@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from streams.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS
 
 NOTE = {"title": "Note", "body": "Text", "kind": "todo", "scope": "global"}
 

@@ -17,7 +17,7 @@ from plans.actions.github_token import set_github_token
 from plans.models import GitHubToken
 from stoat_server.archives import saving
 from stoat_server.up.starter import ensure_starter_team
-from streams import replay
+from streams.log import replay
 from streams.tenancy import reading
 from tests.support.databases import using_database
 from tests.support.plans import WorkedPlan

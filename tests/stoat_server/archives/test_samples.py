@@ -13,11 +13,11 @@ from accounts.encryption import decrypt
 from accounts.models import Team
 from memories.models import Memory
 from plans.models import GitHubToken
+from streams.log.replay import rebuild
 from streams.models import Event
-from streams.principal import Principal
-from streams.registry import find_operation
-from streams.replay import rebuild
+from streams.operations.registry import find_operation
 from streams.tenancy import reading
+from streams.tenancy.principal import Principal
 from tests.streams.test_migrating import add_shouting_migration
 from tests.support.databases import using_database
 from tests.support.teams import snapshots_of

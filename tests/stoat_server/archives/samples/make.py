@@ -19,9 +19,9 @@ from stoat_server.administration.redaction.request import request_redaction
 from stoat_server.archives.saving import back_up
 from stoat_server.sample.story import fill_sample_team
 from stoat_server.tasks import run_maintenance
-from streams.principal import Principal
-from streams.registry import find_operation
+from streams.operations.registry import find_operation
 from streams.tenancy import writing
+from streams.tenancy.principal import Principal
 from tests.support.waiting import wait_until
 
 settings.SECRET_KEY = "the key of the server that made the sample"

@@ -13,12 +13,12 @@ from pydantic_core import to_json
 
 from stoat_common.remotes import without_host
 from streams import sql
-from streams.facts import Fact, Origin, payload_to_show
+from streams.log.payloads import Fact, Origin, payload_to_show
 from streams.models import Event, Subject
-from streams.principal import Actor, Principal
 from streams.refusals import Unauthenticated
 from streams.tenancy import reading
-from streams.viewer import PlanRepositories, Viewer, plan_repositories
+from streams.tenancy.principal import Actor, Principal
+from streams.tenancy.viewer import PlanRepositories, Viewer, plan_repositories
 
 PAGE_SIZE = 100
 # A list ends with the item that takes it past this, so that it always has one.

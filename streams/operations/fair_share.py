@@ -16,8 +16,8 @@ from functools import cache
 
 from django.conf import settings
 
-from streams.principal import Principal
 from streams.refusals import TooManyRequests
+from streams.tenancy.principal import Principal
 
 # The part of a core that a team may use freely while other teams are active.
 FAIR_LOAD = 0.2

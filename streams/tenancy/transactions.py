@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from streams.connection import FIND_PGVECTOR, execute
+from streams.postgres.connection import FIND_PGVECTOR, execute
 from streams.refusals import Unavailable
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from django.apps import apps
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
-from streams.connection import FIND_PGVECTOR
+from streams.postgres.connection import FIND_PGVECTOR
 
 # By app rather than by model, since an older schema has tables that no model describes any more.
 _OWN_TABLES = """

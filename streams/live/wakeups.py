@@ -16,8 +16,8 @@ from redis import RedisError
 from redis.asyncio.connection import parse_url
 
 from streams.models import LogHead
+from streams.postgres.threads import in_thread
 from streams.refusals import Unavailable
-from streams.threads import in_thread
 
 logger = logging.getLogger(__name__)
 

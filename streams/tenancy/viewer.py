@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from streams.principal import Principal
 from streams.refusals import NotFound
+from streams.tenancy.principal import Principal
 
 PlanRepositories = Mapping[str, frozenset[str]]
 

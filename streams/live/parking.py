@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from streams.arguments import Arguments
-from streams.feed import Feed
-from streams.principal import Principal
-from streams.registry import Operation, Parked, database_or_refusal
-from streams.subscriptions import Identify, subscribed
-from streams.threads import in_thread
+from streams.live.subscriptions import Identify, subscribed
+from streams.log.feed import Feed
+from streams.operations.arguments import Arguments
+from streams.operations.registry import Operation, Parked, database_or_refusal
+from streams.postgres.threads import in_thread
+from streams.tenancy.principal import Principal
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from streams.models import Event, Subject
 from streams.refusals import Unavailable
-from streams.viewer import Viewer
+from streams.tenancy.viewer import Viewer
 
 Origin = Literal["asserted", "observed"]
 

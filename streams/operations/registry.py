@@ -10,11 +10,11 @@ from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
 
-from streams.arguments import Arguments
-from streams.feed import Feed, Interest
-from streams.principal import Access, Principal
+from streams.log.feed import Feed, Interest
+from streams.operations.arguments import Arguments
 from streams.refusals import NotFound, Unavailable
 from streams.tenancy import reading, writing
+from streams.tenancy.principal import Access, Principal
 
 _Result = TypeVar("_Result", bound=BaseModel)
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import QuerySet
 
-from streams.facts import fact_of, project
+from streams.log.payloads import fact_of, project
 from streams.models import Event, Snapshot
 from streams.tenancy import pause_writes, reading, writing
 

@@ -11,11 +11,11 @@ from django.db.models import Max
 from django.utils import timezone
 
 from streams import sql, tenancy
-from streams.connection import execute
-from streams.facts import Fact, project
+from streams.live.wakeups import announce
+from streams.log.payloads import Fact, project
 from streams.models import Event, LogHead, Tenant
-from streams.principal import Principal
-from streams.wakeups import announce
+from streams.postgres.connection import execute
+from streams.tenancy.principal import Principal
 
 # The head's row lock makes positions gapless and in commit order, which a sequence does not.
 # It is taken last and in one statement, because it is the one thing a team's writers queue for.

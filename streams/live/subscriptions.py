@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
-from streams.fair_share import Caller, current_caller, metered, usage_of
-from streams.feed import Feed, Interest, LogPage, read_page
-from streams.principal import Principal
-from streams.threads import in_thread
-from streams.wakeups import LogWatch, watching
+from streams.live.wakeups import LogWatch, watching
+from streams.log.feed import Feed, Interest, LogPage, read_page
+from streams.operations.fair_share import Caller, current_caller, metered, usage_of
+from streams.postgres.threads import in_thread
+from streams.tenancy.principal import Principal
 
 # Looks the caller up afresh, and refuses if their access has ended.
 Identify = Callable[[], Principal]

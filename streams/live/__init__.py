@@ -1,0 +1,1 @@
+"""Following a log as it grows, without holding a thread or a connection."""

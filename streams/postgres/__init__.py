@@ -1,0 +1,1 @@
+"""The database itself: raw statements, its fitness, and changing its schema."""

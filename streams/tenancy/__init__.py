@@ -1,0 +1,23 @@
+"""Keeping teams apart: who is calling, what they may see, and the transaction that enforces it."""
+
+from streams.tenancy.transactions import (
+    TeamTransaction,
+    WritesPaused,
+    current,
+    lock,
+    pause_writes,
+    reading,
+    try_lock,
+    writing,
+)
+
+__all__ = [
+    "TeamTransaction",
+    "WritesPaused",
+    "current",
+    "lock",
+    "pause_writes",
+    "reading",
+    "try_lock",
+    "writing",
+]
