@@ -52,7 +52,7 @@ class McpClient:
 
 @contextmanager
 def installation(programs: Path, notes: list[dict[str, Any]]) -> Iterator[McpClient]:
-    from stoat_server.up.scratch import ScratchServer
+    from stoat_server.hosting.up.scratch import ScratchServer
 
     with ExitStack() as stack:
         top = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()

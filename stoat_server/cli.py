@@ -17,7 +17,7 @@ def main() -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
-    from stoat_server.services.process import ServiceError
+    from stoat_server.hosting.services.process import ServiceError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "stoat_server.settings"
     arguments = sys.argv[1:]

@@ -11,10 +11,10 @@ from memories.anchors.queries import pending_checks, team_views
 from memories.schemas import RepositorySpelling, Slug
 from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
+from plans import journal
 from stoat_common import __version__
-from stoat_server import journal
+from stoat_server.api.briefing import Briefing, BriefingArguments, brief
 from stoat_server.api.catalog import tool_list
-from stoat_server.briefing import Briefing, BriefingArguments, brief
 from streams import log
 from streams.log.feed import Feed, Interest, first_events, read_feed
 from streams.log.payloads import FACT_TYPES

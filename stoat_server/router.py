@@ -8,14 +8,14 @@ from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp
 
 from memories.search.embedder import embedder
-from stoat_server import health
 from stoat_server.api.body_limit import WholeBody
 from stoat_server.api.connection_limit import ConnectionLimit
 from stoat_server.api.mcp import McpEndpoint
 from stoat_server.api.socket import EventsConsumer
 from stoat_server.api.stopping import AnsweredOnStop
 from stoat_server.api.wsgi import DjangoApplication
-from stoat_server.monitoring.requests import Observed
+from stoat_server.hosting import health
+from stoat_server.hosting.monitoring.requests import Observed
 from streams.live import wakeups
 
 

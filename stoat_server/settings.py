@@ -90,6 +90,7 @@ POLL_SECONDS = env.float("STOAT_POLL_SECONDS", 30)
 
 INSTALLED_APPS = [
     "stoat_server",
+    "dashboard",
     "plans",
     "memories",
     "accounts",
@@ -111,7 +112,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
-    "stoat_server.monitoring.metrics.answer_scrapes",
+    "stoat_server.hosting.monitoring.metrics.answer_scrapes",
     "stoat_server.api.wsgi.meter_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -132,7 +133,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["stoat_server.templatetags.components"],
+            "builtins": ["dashboard.templatetags.components"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -218,7 +219,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "json": {"()": "stoat_server.monitoring.logs.JsonFormatter", "quote_errors": LOG_LEVEL == "DEBUG"}
+        "json": {
+            "()": "stoat_server.hosting.monitoring.logs.JsonFormatter",
+            "quote_errors": LOG_LEVEL == "DEBUG",
+        }
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},  # below that, libraries log what they are sent

@@ -2,13 +2,13 @@ from django.urls import include, path
 
 from accounts.views import errors
 from stoat_server.api import rest
-from stoat_server.monitoring.metrics import metrics
+from stoat_server.hosting.monitoring.metrics import metrics
 
 urlpatterns = [
     path("api/v1/", rest.api.urls),
     path("", include("accounts.urls")),
     path("", include("stoat_server.administration.urls")),
-    path("t/<slug:team>/", include("stoat_server.views.urls")),
+    path("t/<slug:team>/", include("dashboard.urls")),
     path("metrics", metrics),
 ]
 

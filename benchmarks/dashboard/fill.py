@@ -20,7 +20,7 @@ from memories.anchors.schemas import TeamViewReport
 from memories.events import Kind, MemoryRecorded, Place
 from memories.tasks import check_reports
 from stoat_client.fingerprints import Source, parse_target, take_baseline
-from stoat_server.sample import fill_sample_team
+from stoat_server.hosting.sample import fill_sample_team
 from streams import log
 from streams.tenancy import writing
 from streams.tenancy.principal import Actor, Principal

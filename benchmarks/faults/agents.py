@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from benchmarks.faults.caller import Caller
 from benchmarks.faults.evidence import Heard, Holding, Wording
 from stoat_client.fingerprints import Source, parse_target, take_baseline
-from stoat_server.services.process import LOOPBACK
+from stoat_server.hosting.services.process import LOOPBACK
 
 REPOSITORY = "github.com/acme/api"  # the same in every team, as are the plan and the contested slugs
 CONTESTED = ["contested-1", "contested-2"]

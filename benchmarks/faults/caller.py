@@ -9,7 +9,7 @@ from threading import Event
 from typing import Any
 
 from benchmarks.faults.evidence import Told
-from stoat_server.services.process import LOOPBACK
+from stoat_server.hosting.services.process import LOOPBACK
 
 PATIENCE_SECONDS = 180
 

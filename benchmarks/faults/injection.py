@@ -13,7 +13,7 @@ from benchmarks.faults import agents, job_errors
 from benchmarks.faults.caller import Caller
 from benchmarks.faults.stored import embedded_count
 from stoat_server.administration.maintenance import access_job, request_rebuild
-from stoat_server.services.process import Child
+from stoat_server.hosting.services.process import Child
 from streams.tenancy.principal import Principal
 from tests.support.cluster import Cluster
 from tests.support.freezing import frozen

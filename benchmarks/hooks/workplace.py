@@ -47,7 +47,7 @@ class Workplace:
 @contextmanager
 def workplace(*agents: str) -> Iterator[Workplace]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoat_server.settings")
-    from stoat_server.up.scratch import scratch_server
+    from stoat_server.hosting.up.scratch import scratch_server
 
     with scratch_server(STOAT_RATE_LIMIT="0") as scratch, tempfile.TemporaryDirectory() as top:
         login = Login(scratch.url, scratch.run("createtoken", "starter", "benchmark"))

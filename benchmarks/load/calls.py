@@ -6,7 +6,7 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
-from stoat_server.services.process import LOOPBACK
+from stoat_server.hosting.services.process import LOOPBACK
 
 _THINGS = "cache queue schema proxy token index migration webhook build release session upload".split()  # noqa: SIM905
 _TROUBLES = ["times out", "leaks memory", "drops writes", "deadlocks", "returns stale rows", "fails to start"]

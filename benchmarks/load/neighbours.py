@@ -16,7 +16,7 @@ from accounts.authentication import token_principal
 from benchmarks.load.calls import Agent, Connection
 from benchmarks.load.traffic import Sample
 from memories.events import MemoryArchived
-from stoat_server.services.process import LOOPBACK
+from stoat_server.hosting.services.process import LOOPBACK
 from streams import log
 from streams.tenancy import writing
 

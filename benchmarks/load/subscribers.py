@@ -13,7 +13,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
 from benchmarks.load.calls import Agent
-from stoat_server.services.process import LOOPBACK
+from stoat_server.hosting.services.process import LOOPBACK
 
 _PROCESSES = multiprocessing.get_context("spawn")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.recall.servers import Agent, inside, running
-from stoat_server.up.scratch import ScratchServer
+from stoat_server.hosting.up.scratch import ScratchServer
 
 MAIN, MINOR = "example.com/acme/main", "example.com/acme/minor"
 CHECKOUT = "c" * 32

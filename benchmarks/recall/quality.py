@@ -15,7 +15,7 @@ from statistics import mean
 from benchmarks.recall.servers import Agent, inside, running
 from benchmarks.recall.suites import Row, Suite, read_suites
 from benchmarks.recall.variants import VARIANTS
-from stoat_server.up.scratch import ScratchServer
+from stoat_server.hosting.up.scratch import ScratchServer
 
 SMALL_TEAMS, SMALL_TEAM_SIZE = 20, 5
 

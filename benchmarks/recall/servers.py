@@ -11,8 +11,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-from stoat_server.services.process import LOOPBACK
-from stoat_server.up.scratch import ScratchServer
+from stoat_server.hosting.services.process import LOOPBACK
+from stoat_server.hosting.up.scratch import ScratchServer
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "stoat_server.settings"
 

@@ -24,7 +24,7 @@ from benchmarks.recall.plot import draw
 from benchmarks.recall.prepared import LARGE, MEDIUM, ONE_PERCENT, SMALL, Caller, Work
 from benchmarks.recall.servers import inside, running, token_file
 from benchmarks.recall.suites import read_suites
-from stoat_server.up.scratch import ScratchServer
+from stoat_server.hosting.up.scratch import ScratchServer
 
 ROUNDS, QUERIES, RECORDS = 6, 50, 100
 SIZES = (SMALL, MEDIUM, LARGE)

@@ -15,7 +15,7 @@ from websockets.asyncio.client import connect
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "stoat_server.settings"
 
-from stoat_server.up.scratch import ScratchServer, scratch_server
+from stoat_server.hosting.up.scratch import ScratchServer, scratch_server
 
 SUBSCRIBERS, TEAM_SIZE, MEMORIES, ROUNDS = 2000, 10, 500, 60
 MAX_KB_EACH = 100

@@ -10,7 +10,7 @@ from limits.storage import RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 from redis import Redis
 
-from stoat_server.monitoring.logs import note_on_request
+from stoat_server.hosting.monitoring.logs import note_on_request
 from streams.redis import try_redis
 from streams.refusals import TooManyRequests
 from streams.tenancy.principal import Principal

@@ -13,9 +13,9 @@ import psycopg
 import pytest
 from websockets.sync.client import connect
 
-from stoat_server.services.process import LOOPBACK, Child, free_port
-from stoat_server.services.programs import install_programs
-from stoat_server.up.address import is_listening
+from stoat_server.hosting.services.process import LOOPBACK, Child, free_port
+from stoat_server.hosting.services.programs import install_programs
+from stoat_server.hosting.up.address import is_listening
 from tests.support.checkouts import BIN, Client
 from tests.support.cluster import COMMANDS, Cluster
 from tests.support.services import CACHE, scratch_services

@@ -37,7 +37,7 @@ HARMLESS = [
     "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE_1",
     "A key file starts with -----BEGIN PRIVATE KEY----- on its own line.",
     "ghp_" + "x" * 36,
-    "stoat_server.services.programs and task-scheduler-configuration-for-long-running-jobs-2024",
+    "stoat_server.hosting.services.programs and task-scheduler-configuration-for-long-running-jobs-2024",
     "secret: prod/eu-west-1/db2/k8s",
     "Acme.Core, Version=7.0.0.0, Culture=neutral, PublicKeyToken=0123abcd4567ef89",
     "PublicKeyToken=b77a5c561934e089",

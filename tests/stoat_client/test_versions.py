@@ -5,7 +5,7 @@ from stoat_client.errors import Refused
 from stoat_client.logins import Login
 from stoat_common import __version__
 from stoat_server import operations
-from stoat_server.monitoring import requests
+from stoat_server.hosting.monitoring import requests
 from tests.support.checkouts import Client
 
 

@@ -5,8 +5,8 @@ import re
 import httpx2
 import pytest
 
-from stoat_server.services.process import ServiceError
-from stoat_server.up.scratch import ScratchCommands, scratch_server
+from stoat_server.hosting.services.process import ServiceError
+from stoat_server.hosting.up.scratch import ScratchCommands, scratch_server
 from tests.support.teams import Agent
 
 

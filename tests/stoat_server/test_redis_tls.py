@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from stoat_server.services.process import Child, free_port
-from stoat_server.services.programs import install_programs
-from stoat_server.up.address import is_listening
+from stoat_server.hosting.services.process import Child, free_port
+from stoat_server.hosting.services.programs import install_programs
+from stoat_server.hosting.up.address import is_listening
 from tests.support.services import CACHE
 
 # In a process of its own, since the settings are made from the environment as it starts.

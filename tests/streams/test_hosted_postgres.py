@@ -12,7 +12,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from memories.search import graphs
-from stoat_server.services.programs import install_programs
+from stoat_server.hosting.services.programs import install_programs
 from streams import sql
 from streams.log.replay import rebuild
 from tests.support.databases import using_database

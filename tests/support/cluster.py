@@ -3,8 +3,8 @@
 import secrets
 from contextlib import ExitStack
 
-from stoat_server.services.process import LOOPBACK, free_port
-from stoat_server.up.scratch import ScratchCommands
+from stoat_server.hosting.services.process import LOOPBACK, free_port
+from stoat_server.hosting.up.scratch import ScratchCommands
 
 COMMANDS = {"web": ["web"], "worker": ["worker"], "scheduler": ["scheduler"]}
 

@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import pytest
 
 from accounts.models import Team
-from stoat_server import journal
-from stoat_server.sample import fill_sample_team
+from plans import journal
+from stoat_server.hosting.sample import fill_sample_team
 from streams.tenancy import reading
 
 LISTS = ["", "memories/", "review/", "plans/", "inbox/", "sessions/"]

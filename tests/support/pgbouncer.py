@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from stoat_server.services.process import LOOPBACK, Child, free_port
+from stoat_server.hosting.services.process import LOOPBACK, Child, free_port
 
 # Few server connections, handed out in turn, so that a client's next transaction seldom gets the same one.
 CONFIGURATION = """

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from stoat_server.services.postgres import DATABASE, SUPERUSER, Postgres
-from stoat_server.services.programs import install_programs
-from stoat_server.services.redis import Redis
+from stoat_server.hosting.services.postgres import DATABASE, SUPERUSER, Postgres
+from stoat_server.hosting.services.programs import install_programs
+from stoat_server.hosting.services.redis import Redis
 
 CACHE = Path(os.environ.get("STOAT_CACHE_DIR") or Path(__file__).parents[2] / ".cache")
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from accounts.management.base import OperatorCommand
-from stoat_server.archives.saving import back_up
+from stoat_server.hosting.archives.saving import back_up
 
 
 class Command(OperatorCommand):

@@ -16,10 +16,10 @@ from accounts.actions.teams import add_member, create_team
 from accounts.actions.tokens import create_token
 from accounts.management.base import OperatorCommand
 from accounts.models import Role, Team
-from stoat_server.demo import Player, play
-from stoat_server.sample import fill_sample_team
-from stoat_server.up.scratch import scratch_server
-from stoat_server.up.server import STOAT_SERVER
+from stoat_server.hosting.demo import Player, play
+from stoat_server.hosting.sample import fill_sample_team
+from stoat_server.hosting.up.scratch import scratch_server
+from stoat_server.hosting.up.server import STOAT_SERVER
 from streams.refusals import Unavailable
 from streams.tenancy.principal import Principal
 

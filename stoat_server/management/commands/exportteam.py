@@ -4,7 +4,7 @@ from typing import Any
 
 from accounts.management.base import TeamCommand
 from accounts.queries import find_team
-from stoat_server.archives.saving import export_team
+from stoat_server.hosting.archives.saving import export_team
 
 
 class Command(TeamCommand):

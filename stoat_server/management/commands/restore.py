@@ -5,7 +5,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from accounts.management.base import OperatorCommand
-from stoat_server.archives.restoring import restore
+from stoat_server.hosting.archives.restoring import restore
 from streams.postgres.checks import require_database
 
 

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from accounts.management.base import OperatorCommand
-from stoat_server.up.address import add_address_options
-from stoat_server.up.server import run_server
-from stoat_server.up.supervisor import stop_with_parent
+from stoat_server.hosting.up.address import add_address_options
+from stoat_server.hosting.up.server import run_server
+from stoat_server.hosting.up.supervisor import stop_with_parent
 
 
 class Command(OperatorCommand):

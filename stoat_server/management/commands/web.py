@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connection
 
 from accounts.management.base import OperatorCommand
-from stoat_server.up.address import add_address_options, require_free
+from stoat_server.hosting.up.address import add_address_options, require_free
 
 
 class Command(OperatorCommand):

@@ -8,7 +8,7 @@ from django.db import DatabaseError
 
 from memories.models import Memory
 from memories.search.models import Section
-from stoat_server.services.programs import install_programs
+from stoat_server.hosting.services.programs import install_programs
 from stoat_server.tasks import run_maintenance
 from streams.log.replay import rebuild
 from streams.models import Event, MaintenanceJob

@@ -15,8 +15,8 @@ from accounts.encryption import decrypt
 from accounts.models import Person, Role, Team
 from plans.actions.github_token import set_github_token
 from plans.models import GitHubToken
-from stoat_server.archives import saving
-from stoat_server.up.starter import ensure_starter_team
+from stoat_server.hosting.archives import saving
+from stoat_server.hosting.up.starter import ensure_starter_team
 from streams.log import replay
 from streams.tenancy import reading
 from tests.support.databases import using_database

@@ -1,7 +1,7 @@
 import pytest
 
-from stoat_server.templatetags.diffs import diff
-from stoat_server.templatetags.markdown import markdown, plain_text
+from dashboard.templatetags.diffs import diff
+from dashboard.templatetags.markdown import markdown, plain_text
 
 
 @pytest.mark.parametrize(

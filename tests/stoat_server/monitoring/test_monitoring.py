@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from memories import presentation
-from stoat_server.monitoring.logs import JsonFormatter
+from stoat_server.hosting.monitoring.logs import JsonFormatter
 from tests.support.sockets import events_socket
 from tests.support.waiting import wait_until
 

@@ -7,9 +7,9 @@ import psycopg
 import pytest
 import redis
 
-from stoat_server.services.postgres import Postgres
-from stoat_server.services.process import LOOPBACK, Child, ServiceError
-from stoat_server.services.programs import install_programs
+from stoat_server.hosting.services.postgres import Postgres
+from stoat_server.hosting.services.process import LOOPBACK, Child, ServiceError
+from stoat_server.hosting.services.programs import install_programs
 from tests.support.services import CACHE, scratch_services
 from tests.support.waiting import wait_until, wait_until_gone
 
@@ -77,7 +77,7 @@ def test_a_program_that_fails_to_start_is_reported_with_its_log(tmp_path):
 
 def test_children_and_their_children_end_when_the_parent_is_killed():
     script = (
-        "import time; from stoat_server.services.process import Child\n"
+        "import time; from stoat_server.hosting.services.process import Child\n"
         "child = Child('Nest', ['sh', '-c', 'sleep 600 & sleep 600']); child.start(); time.sleep(600)"
     )
     with psutil.Popen([sys.executable, "-c", script], stdin=subprocess.DEVNULL) as parent:

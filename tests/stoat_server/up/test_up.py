@@ -8,9 +8,9 @@ import httpx2
 import psutil
 import pytest
 
-from stoat_server.services.process import LOOPBACK, ServiceError
-from stoat_server.up.scratch import ScratchCommands, ScratchServer
-from stoat_server.up.server import STOAT_SERVER
+from stoat_server.hosting.services.process import LOOPBACK, ServiceError
+from stoat_server.hosting.up.scratch import ScratchCommands, ScratchServer
+from stoat_server.hosting.up.server import STOAT_SERVER
 from tests.support.checkouts import BIN
 from tests.support.teams import Agent
 from tests.support.waiting import wait_until, wait_until_gone

@@ -16,8 +16,8 @@ from memories.search.embedder import embedder
 from memories.tasks import embed_memories
 from plans.actions.github_token import set_github_token
 from stoat_server.administration.redaction.request import request_redaction
-from stoat_server.archives.saving import back_up
-from stoat_server.sample.story import fill_sample_team
+from stoat_server.hosting.archives.saving import back_up
+from stoat_server.hosting.sample.story import fill_sample_team
 from stoat_server.tasks import run_maintenance
 from streams.operations.registry import find_operation
 from streams.tenancy import writing

@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from accounts.encryption import add_data_key
 from accounts.models import Team
-from stoat_server.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
-from stoat_server.up.starter import is_untouched_starter
+from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
+from stoat_server.hosting.up.starter import is_untouched_starter
 from streams.models import LogHead
 from streams.postgres.migrating import changing_schema, lift_isolation, own_tables
 from streams.refusals import Conflict, Invalid

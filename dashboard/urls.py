@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from stoat_server.views import overview, sessions
+from dashboard.views import overview, sessions
 
 urlpatterns = [
     path("", overview.overview, name="overview"),

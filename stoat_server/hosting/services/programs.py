@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from stoat_server.services.process import ServiceError, service_account
+from stoat_server.hosting.services.process import ServiceError, service_account
 
 CHANNEL = "conda-forge"
 # A Postgres data folder opens only under the major version that made it.

@@ -16,8 +16,8 @@ from accounts.encryption import data_keys
 from accounts.models import Membership, Person, Team, Token
 from plans.models import GitHubToken
 from stoat_common import __version__
-from stoat_server.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
-from stoat_server.services.private_files import private_file
+from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
+from stoat_server.hosting.services.private_files import private_file
 from streams.models import LogHead, TeamRow, Tenant
 from streams.refusals import Invalid
 from streams.tenancy import reading

@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from accounts.models import Token
 from accounts.views.access import TeamRequest, team_page
+from dashboard.views.chart import DAYS, trust_chart
 from memories import facets
 from memories.anchors.queries import team_views, trust_by_day
 from memories.models import Memory
 from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
 from plans.queries import waiting_decisions
-from stoat_server.views.chart import DAYS, trust_chart
 from streams.log.feed import shown_events
 from streams.models import Event
 from streams.tenancy.principal import Access, Principal

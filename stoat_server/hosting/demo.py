@@ -11,7 +11,7 @@ from pathlib import Path
 from textwrap import indent
 
 from memories.search.embedder import is_configured
-from stoat_server.services.process import ServiceError
+from stoat_server.hosting.services.process import ServiceError
 
 _REMOTE = "https://git.example.com/acme/payments.git"
 _FILE = "src/retry.py"

@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 
 if __name__ == "__main__":
     django.setup()
-    from stoat_server.up.starter import ensure_starter_team
-    from stoat_server.up.welcome import welcome
+    from stoat_server.hosting.up.starter import ensure_starter_team
+    from stoat_server.hosting.up.welcome import welcome
 
     try:
         call_command("migrate", verbosity=0)

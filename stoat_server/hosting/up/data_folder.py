@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from stoat_server.services.private_files import write_private
-from stoat_server.services.process import ServiceError
+from stoat_server.hosting.services.private_files import write_private
+from stoat_server.hosting.services.process import ServiceError
 
 _EXTERNAL_DATABASE = "uses-external-database"
 

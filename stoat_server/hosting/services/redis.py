@@ -7,7 +7,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from stoat_server.services.process import LOOPBACK, Child, free_port
+from stoat_server.hosting.services.process import LOOPBACK, Child, free_port
 
 
 class Redis:

@@ -4,7 +4,7 @@ import errno
 import socket
 from argparse import ArgumentParser
 
-from stoat_server.services.process import LOOPBACK, ServiceError
+from stoat_server.hosting.services.process import LOOPBACK, ServiceError
 
 _EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from django.conf import settings
 
-from stoat_server.services.process import LOOPBACK, Child, ServiceError, free_port
-from stoat_server.services.programs import install_programs
-from stoat_server.up.address import is_listening
-from stoat_server.up.server import STOAT_SERVER
+from stoat_server.hosting.services.process import LOOPBACK, Child, ServiceError, free_port
+from stoat_server.hosting.services.programs import install_programs
+from stoat_server.hosting.up.address import is_listening
+from stoat_server.hosting.up.server import STOAT_SERVER
 
 
 class ScratchCommands:

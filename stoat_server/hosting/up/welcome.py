@@ -16,7 +16,7 @@ from django.conf import settings
 from accounts.actions.links import sign_in_link
 from accounts.models import Membership, Token
 from memories.search.embedder import is_configured
-from stoat_server.up import starter
+from stoat_server.hosting.up import starter
 
 _SCRIPTS = Path(sysconfig.get_path("scripts"))
 

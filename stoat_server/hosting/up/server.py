@@ -9,19 +9,19 @@ from typing import NoReturn
 
 from django.conf import settings
 
-from stoat_server.services.postgres import Postgres
-from stoat_server.services.private_files import stored_secret
-from stoat_server.services.process import Child, ServiceError
-from stoat_server.services.programs import install_programs
-from stoat_server.services.redis import Redis
-from stoat_server.up.address import default_public_url, is_listening, require_free
-from stoat_server.up.data_folder import (
+from stoat_server.hosting.services.postgres import Postgres
+from stoat_server.hosting.services.private_files import stored_secret
+from stoat_server.hosting.services.process import Child, ServiceError
+from stoat_server.hosting.services.programs import install_programs
+from stoat_server.hosting.services.redis import Redis
+from stoat_server.hosting.up.address import default_public_url, is_listening, require_free
+from stoat_server.hosting.up.data_folder import (
     note_external_database,
     published,
     require_embedded_database_is_current,
     sole_use_of,
 )
-from stoat_server.up.supervisor import exit_on_signals, supervise
+from stoat_server.hosting.up.supervisor import exit_on_signals, supervise
 
 # -P keeps the current folder off the import path: it may be a project with an `accounts` of its own.
 PYTHON = (sys.executable, "-P", "-m")
@@ -80,7 +80,7 @@ def _start_missing_services(stack: ExitStack, given: dict[str, str]) -> tuple[li
 def _prepare_database(environment: dict[str, str]) -> str:
     """In a process of its own, because this one read its settings before the services were there."""
     prepared = subprocess.run(
-        [*PYTHON, "stoat_server.up.prepare"], env=environment, stdout=subprocess.PIPE, text=True
+        [*PYTHON, "stoat_server.hosting.up.prepare"], env=environment, stdout=subprocess.PIPE, text=True
     )
     if prepared.returncode:
         raise ServiceError("Stoat did not start.")

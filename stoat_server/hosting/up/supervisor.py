@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import NoReturn
 
-from stoat_server.services.process import Child
+from stoat_server.hosting.services.process import Child
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _STEADY_SECONDS = 20

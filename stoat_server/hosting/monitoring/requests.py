@@ -12,8 +12,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stoat_common import __version__
-from stoat_server.monitoring.logs import request_fields
-from stoat_server.monitoring.metrics import REQUEST_SECONDS
+from stoat_server.hosting.monitoring.logs import request_fields
+from stoat_server.hosting.monitoring.metrics import REQUEST_SECONDS
 
 logger = logging.getLogger(__name__)
 

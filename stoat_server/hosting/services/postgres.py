@@ -11,8 +11,8 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from stoat_server.services.private_files import stored_secret
-from stoat_server.services.process import (
+from stoat_server.hosting.services.private_files import stored_secret
+from stoat_server.hosting.services.process import (
     LOOPBACK,
     STOP_SECONDS,
     Child,
@@ -21,7 +21,7 @@ from stoat_server.services.process import (
     free_port,
     service_account,
 )
-from stoat_server.services.programs import POSTGRES_MAJOR
+from stoat_server.hosting.services.programs import POSTGRES_MAJOR
 
 SUPERUSER = "postgres"
 ROLE = "stoat"

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from accounts.views.access import TeamRequest, team_page
-from stoat_server import journal
+from plans import journal
 from streams.tenancy.principal import Access, Principal
 
 _LISTED = 100

@@ -1,0 +1,1 @@
+"""Layouts, static files, template tags, and the pages that span apps."""

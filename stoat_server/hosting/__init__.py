@@ -1,0 +1,1 @@
+"""Running a server: `up`, its embedded services, backups, monitoring and the demo."""
