@@ -12,7 +12,7 @@ from streams.tenancy.principal import Access, Actor, Principal
 PAGE_SIZE = 50
 
 
-class Entry(NamedTuple):
+class AuditEntry(NamedTuple):
     position: int
     at: datetime
     type: str
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 
 class AuditPage(NamedTuple):
-    entries: list[Entry]
+    entries: list[AuditEntry]
     before: int | None  # where the next page starts
 
 
@@ -33,8 +33,10 @@ def audit_log(principal: Principal, before: int | None = None, limit: int = PAGE
     return AuditPage(list(map(_entry, page[:limit])), page[limit - 1].position if len(page) > limit else None)
 
 
-def _entry(event: Event) -> Entry:
-    fact = payload_to_show(event)
-    data = fact.model_dump(mode="json")
-    summary = getattr(fact, "summary", "").format_map(data) or camel_case_to_spaces(event.type).capitalize()
-    return Entry(event.position, event.at, event.type, Actor.model_validate(event.actor), summary, data)
+def _entry(event: Event) -> AuditEntry:
+    payload = payload_to_show(event)
+    data = payload.model_dump(mode="json")
+    summary = (
+        getattr(payload, "summary", "").format_map(data) or camel_case_to_spaces(event.type).capitalize()
+    )
+    return AuditEntry(event.position, event.at, event.type, Actor.model_validate(event.actor), summary, data)

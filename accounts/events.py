@@ -5,31 +5,31 @@ from typing import ClassVar
 from uuid import UUID
 
 from streams import log
-from streams.log.payloads import Fact, stored_as
+from streams.log.payloads import EventPayload, stored_as
 from streams.tenancy.principal import Principal
 
 # One stream in each team, so administrative writes queue behind each other.
 ADMINISTRATION = UUID(int=0)
 
 
-class AdministrativeFact(Fact, frozen=True):
+class AuditEvent(EventPayload, frozen=True):
     administrative = True
     summary: ClassVar[str] = ""  # its line in the audit log, with fields in braces
 
 
-def note(principal: Principal, fact: AdministrativeFact) -> None:
-    log.append(principal, ADMINISTRATION, fact)
+def append_audit_event(principal: Principal, payload: AuditEvent) -> None:
+    log.append(principal, ADMINISTRATION, payload)
 
 
 @stored_as("TeamCreated", version=1)
-class TeamCreated(AdministrativeFact, frozen=True):
+class TeamCreated(AuditEvent, frozen=True):
     summary = "Made the team {slug}"
 
     slug: str
 
 
 @stored_as("MemberAdded", version=1)
-class MemberAdded(AdministrativeFact, frozen=True):
+class MemberAdded(AuditEvent, frozen=True):
     summary = "{email} joined as {role}"
 
     email: str
@@ -37,7 +37,7 @@ class MemberAdded(AdministrativeFact, frozen=True):
 
 
 @stored_as("MemberRoleChanged", version=1)
-class MemberRoleChanged(AdministrativeFact, frozen=True):
+class MemberRoleChanged(AuditEvent, frozen=True):
     summary = "Made {email} {role}"
 
     email: str
@@ -45,14 +45,14 @@ class MemberRoleChanged(AdministrativeFact, frozen=True):
 
 
 @stored_as("MemberRemoved", version=1)
-class MemberRemoved(AdministrativeFact, frozen=True):
+class MemberRemoved(AuditEvent, frozen=True):
     summary = "Removed {email}"
 
     email: str
 
 
 @stored_as("InvitationSent", version=1)
-class InvitationSent(AdministrativeFact, frozen=True):
+class InvitationSent(AuditEvent, frozen=True):
     summary = "Invited {email} as {role}"
 
     email: str
@@ -60,14 +60,14 @@ class InvitationSent(AdministrativeFact, frozen=True):
 
 
 @stored_as("InvitationWithdrawn", version=1)
-class InvitationWithdrawn(AdministrativeFact, frozen=True):
+class InvitationWithdrawn(AuditEvent, frozen=True):
     summary = "Withdrew the invitation to {email}"
 
     email: str
 
 
 @stored_as("TokenCreated", version=1)
-class TokenCreated(AdministrativeFact, frozen=True):
+class TokenCreated(AuditEvent, frozen=True):
     summary = "Made the {access} token {name} for {email}"
 
     token: UUID
@@ -79,7 +79,7 @@ class TokenCreated(AdministrativeFact, frozen=True):
 
 
 @stored_as("TokenLimited", version=1)
-class TokenLimited(AdministrativeFact, frozen=True):
+class TokenLimited(AuditEvent, frozen=True):
     summary = "Changed the limits of the {access} token {name}"
 
     token: UUID
@@ -90,7 +90,7 @@ class TokenLimited(AdministrativeFact, frozen=True):
 
 
 @stored_as("TokenRotated", version=1)
-class TokenRotated(AdministrativeFact, frozen=True):
+class TokenRotated(AuditEvent, frozen=True):
     summary = "Rotated the token {name}"
 
     token: UUID
@@ -98,7 +98,7 @@ class TokenRotated(AdministrativeFact, frozen=True):
 
 
 @stored_as("TokenRevoked", version=1)
-class TokenRevoked(AdministrativeFact, frozen=True):
+class TokenRevoked(AuditEvent, frozen=True):
     summary = "Revoked the token {name}"
 
     token: UUID
@@ -106,14 +106,14 @@ class TokenRevoked(AdministrativeFact, frozen=True):
 
 
 @stored_as("RepositoryRegistered", version=1)
-class RepositoryRegistered(AdministrativeFact, frozen=True):
+class RepositoryRegistered(AuditEvent, frozen=True):
     summary = "Registered {repository}"
 
     repository: str
 
 
 @stored_as("AliasAdded", version=1)
-class AliasAdded(AdministrativeFact, frozen=True):
+class AliasAdded(AuditEvent, frozen=True):
     summary = "Made {alias} an alias of {repository}"
 
     repository: str
@@ -121,7 +121,7 @@ class AliasAdded(AdministrativeFact, frozen=True):
 
 
 @stored_as("AliasRemoved", version=1)
-class AliasRemoved(AdministrativeFact, frozen=True):
+class AliasRemoved(AuditEvent, frozen=True):
     summary = "Removed the alias {alias} of {repository}"
 
     repository: str
@@ -129,7 +129,7 @@ class AliasRemoved(AdministrativeFact, frozen=True):
 
 
 @stored_as("RepositoryFolded", version=1)
-class RepositoryFolded(AdministrativeFact, frozen=True):
+class RepositoryFolded(AuditEvent, frozen=True):
     """`folded` was another spelling of `repository`, and is its alias from now on."""
 
     summary = "Folded {folded} into {repository}"

@@ -6,18 +6,18 @@ from streams.models import Event
 
 
 @projection
-def add_name(event: Event, fact: RepositoryRegistered | AliasAdded) -> None:
-    name = fact.alias if isinstance(fact, AliasAdded) else fact.repository
+def add_name(event: Event, payload: RepositoryRegistered | AliasAdded) -> None:
+    name = payload.alias if isinstance(payload, AliasAdded) else payload.repository
     RepositoryName.objects.create(
-        team_id=event.team_id, name=name, path=without_host(name), repository=fact.repository
+        team_id=event.team_id, name=name, path=without_host(name), repository=payload.repository
     )
 
 
 @projection
-def remove_name(event: Event, fact: AliasRemoved) -> None:
-    RepositoryName.objects.filter(name=fact.alias).delete()
+def remove_name(event: Event, payload: AliasRemoved) -> None:
+    RepositoryName.objects.filter(name=payload.alias).delete()
 
 
 @projection
-def fold_names(event: Event, fact: RepositoryFolded) -> None:
-    RepositoryName.objects.filter(repository=fact.folded).update(repository=fact.repository)
+def fold_names(event: Event, payload: RepositoryFolded) -> None:
+    RepositoryName.objects.filter(repository=payload.folded).update(repository=payload.repository)

@@ -7,7 +7,7 @@ from django.db.models import Exists, Q, QuerySet
 
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
 from stoat_common import remotes
-from streams.log.feed import Interest
+from streams.log.feed import EventFilter
 from streams.refusals import Invalid, NotFound
 from streams.tenancy.principal import Access, Principal
 
@@ -123,7 +123,7 @@ def repositories(principal: Principal) -> dict[str, list[str]]:
 
 def interest_in(
     principal: Principal, repository: str | None, plan: str | None, types: frozenset[str] | None
-) -> Interest:
+) -> EventFilter:
     """A subscriber may name a repository or a plan before it exists."""
     name = (find_repository(principal, repository) or parse_repository(repository)) if repository else None
-    return Interest(name, plan or None, types)
+    return EventFilter(name, plan or None, types)

@@ -11,8 +11,8 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.hooks.workplace import REPOSITORY, Workplace, workplace
+from stoat_client.anchors.baselines import take
 from stoat_client.anchors.sync import sync
-from stoat_client.anchors.taking import take
 from stoat_client.fingerprints import sources
 from stoat_client.git import Checkout, find_checkout
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from memories.anchors.baselines import Anchoring
-from streams.log.payloads import FACT_TYPES, Fact, stored_as
+from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer
 
@@ -35,7 +35,7 @@ class Place(BaseModel, frozen=True):
         return {"scope": self.scope, **{key: name for key, name in named.items() if name}}
 
 
-class MemoryFact(Fact, frozen=True):
+class MemoryEvent(EventPayload, frozen=True):
     def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
         # Slugs come from the subjects, so that redacting a memory takes its slug out of other streams too.
         slugs = dict(zip(("slug", "target"), (subject.name for subject in subjects), strict=False))
@@ -46,7 +46,7 @@ class MemoryFact(Fact, frozen=True):
 
 
 @stored_as("MemoryRecorded", version=1)
-class MemoryRecorded(MemoryFact, frozen=True):
+class MemoryRecorded(MemoryEvent, frozen=True):
     erasable = frozenset({"slug", "title", "body", "tags", "anchoring"})
 
     slug: str = ""
@@ -66,7 +66,7 @@ class MemoryRecorded(MemoryFact, frozen=True):
 
 
 @stored_as("MemoryRevised", version=1)
-class MemoryRevised(MemoryFact, frozen=True):
+class MemoryRevised(MemoryEvent, frozen=True):
     """Holds only what changed."""
 
     erasable = frozenset({"title", "body", "tags", "reason", "anchoring"})
@@ -83,38 +83,38 @@ class MemoryRevised(MemoryFact, frozen=True):
 
 
 @stored_as("MemoryRefiled", version=1)
-class MemoryRefiled(MemoryFact, frozen=True):
+class MemoryRefiled(MemoryEvent, frozen=True):
     place: Place
 
 
 @stored_as("MemoryLinked", version=1)
-class MemoryLinked(MemoryFact, frozen=True):
+class MemoryLinked(MemoryEvent, frozen=True):
     relation: Relation
     target: UUID
 
 
 @stored_as("MemoryUnlinked", version=1)
-class MemoryUnlinked(MemoryFact, frozen=True):
+class MemoryUnlinked(MemoryEvent, frozen=True):
     relation: Relation
     target: UUID
 
 
 @stored_as("MemoryArchived", version=1)
-class MemoryArchived(MemoryFact, frozen=True):
+class MemoryArchived(MemoryEvent, frozen=True):
     erasable = frozenset({"reason"})
 
     reason: str | None = None
 
 
 @stored_as("MemoryRestored", version=1)
-class MemoryRestored(MemoryFact, frozen=True):
+class MemoryRestored(MemoryEvent, frozen=True):
     erasable = frozenset({"reason"})
 
     reason: str | None = None
 
 
 @stored_as("MemoryConfirmed", version=1)
-class MemoryConfirmed(MemoryFact, frozen=True):
+class MemoryConfirmed(MemoryEvent, frozen=True):
     """The actor found the memory true of the code in this baseline."""
 
     erasable = frozenset({"reason", "anchoring"})
@@ -124,7 +124,7 @@ class MemoryConfirmed(MemoryFact, frozen=True):
 
 
 @stored_as("MemoryConfirmationWithdrawn", version=1)
-class MemoryConfirmationWithdrawn(MemoryFact, frozen=True):
+class MemoryConfirmationWithdrawn(MemoryEvent, frozen=True):
     erasable = frozenset({"reason"})
 
     confirmation: int  # its version
@@ -132,17 +132,17 @@ class MemoryConfirmationWithdrawn(MemoryFact, frozen=True):
 
 
 @stored_as("MemoryVouched", version=1)
-class MemoryVouched(MemoryFact, frozen=True):
+class MemoryVouched(MemoryEvent, frozen=True):
     """The actor, a signed-in person, stands behind the title and the body until either changes."""
 
 
 @stored_as("MemoryUnvouched", version=1)
-class MemoryUnvouched(MemoryFact, frozen=True):
+class MemoryUnvouched(MemoryEvent, frozen=True):
     pass
 
 
 @stored_as("MemoryRedacted", version=1)
-class MemoryRedacted(MemoryFact, frozen=True):
+class MemoryRedacted(MemoryEvent, frozen=True):
     """The tombstone. The text of all earlier events about the memory is erased with it."""
 
     erasable = frozenset({"reason"})
@@ -151,4 +151,6 @@ class MemoryRedacted(MemoryFact, frozen=True):
 
 
 def memory_event_types() -> frozenset[str]:
-    return frozenset(name for name, fact_type in FACT_TYPES.items() if issubclass(fact_type, MemoryFact))
+    return frozenset(
+        name for name, payload_class in EVENT_TYPES.items() if issubclass(payload_class, MemoryEvent)
+    )

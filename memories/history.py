@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
 from memories.models import Memory
 from streams.log.feed import EventBatch, ShownEvent
-from streams.log.payloads import fact_of
+from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.tenancy.principal import Principal
 
@@ -57,5 +57,5 @@ def wording_at(memory: Memory, version: int) -> dict[str, Any]:
     wording = {}
     for name, column in _STORED_IN.items():
         if event := earlier.alias(value=KT(f"{column}__{name}")).filter(value__gt="").first():
-            wording[name] = getattr(fact_of(event), name)
+            wording[name] = getattr(payload_of(event), name)
     return wording

@@ -1,6 +1,6 @@
 from accounts.queries import find_repository, interest_in
 from memories import presentation, queries
-from memories.actions import filing, links, reverting, wording
+from memories.actions import links, record, reverting, scope
 from memories.anchors.queries import anchored_at
 from memories.events import memory_event_types
 from memories.models import Memory
@@ -18,9 +18,9 @@ from memories.schemas import (
     Written,
 )
 from memories.search import coverage
-from memories.search.finding import search
-from memories.search.narrowing import Narrowing
+from memories.search.filters import SearchFilters
 from memories.search.places import around
+from memories.search.ranking import search
 from memories.search.recall import RESERVES, answer
 from memories.search.schemas import RecallArguments, Recalled
 from memories.search.similar import similar
@@ -43,12 +43,12 @@ def record_memory(principal: Principal, arguments: RecordArguments) -> Recorded:
     """Save what the next session should know: a decision, a gotcha and its fix, a convention. Not progress
     notes, and never secrets. Anchor it to the code it depends on. Safe to retry. If a memory in `similar`
     says the same, archive one; if yours replaces it, link with supersedes."""
-    memory, created = wording.record(principal, arguments)
+    memory, created = record.record(principal, arguments)
     return Recorded(
         slug=memory.slug,
         version=memory.version,
         created=created,
-        scope=filing.place_of(memory).scope,
+        scope=scope.place_of(memory).scope,
         repository=memory.repository or None,
         similar=similar(principal, memory),
     )
@@ -67,7 +67,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         principal,
         arguments.query,
         around(principal, repository, plan, everywhere=arguments.everywhere),
-        Narrowing(arguments.kinds, arguments.tags, among),
+        SearchFilters(arguments.kinds, arguments.tags, among),
         limit=arguments.limit + (RESERVES if arguments.query else 0),
         min_relevance=arguments.min_relevance,
     )
@@ -92,14 +92,14 @@ def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
 @operation("PATCH", "/memories/{slug}", Access.WRITE)
 def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
     """Correct a memory. Pass the version you read and only what changes; tags and anchors replace the old."""
-    return _written(wording.revise(principal, arguments))
+    return _written(record.revise(principal, arguments))
 
 
 @operation("POST", "/memories/{slug}/refile", Access.WRITE)
 def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
     """Move a memory to another scope, such as global when it holds for every repository."""
     return _written(
-        filing.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
+        scope.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
     )
 
 
@@ -118,7 +118,7 @@ def unlink_memories(principal: Principal, arguments: LinkArguments) -> Written:
 @operation("POST", "/memories/{slug}/archive", Access.WRITE)
 def archive_memory(principal: Principal, arguments: ReasonArguments) -> Written:
     """Take a wrong or obsolete memory out of recall. Its history stays, and it can be restored."""
-    return _written(filing.archive(principal, arguments.slug, arguments.reason))
+    return _written(scope.archive(principal, arguments.slug, arguments.reason))
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)

@@ -35,77 +35,79 @@ def advance(event: Event, **changes: Any) -> None:
 
 
 @projection
-def recorded(event: Event, fact: MemoryRecorded) -> None:
+def recorded(event: Event, payload: MemoryRecorded) -> None:
     memory = Memory.objects.create(
         team_id=event.team_id,
         id=event.stream,
-        slug=fact.slug or erased_slug(event.stream),
+        slug=payload.slug or erased_slug(event.stream),
         version=event.version,
-        title=fact.title,
-        body=fact.body,
-        kind=fact.kind,
-        tags=fact.tags,
-        **fact.place.model_dump(),
-        immutable=fact.immutable,
+        title=payload.title,
+        body=payload.body,
+        kind=payload.kind,
+        tags=payload.tags,
+        **payload.place.model_dump(),
+        immutable=payload.immutable,
         author=event.actor,
         created_at=event.dated,
         updated_at=event.dated,
-        recorded_digest=fact.digest(),
-        retry_key=fact.retry_key,
+        recorded_digest=payload.digest(),
+        retry_key=payload.retry_key,
     )
     Subject.objects.create(
         team_id=event.team_id, id=memory.id, name=memory.slug, repository=memory.repository, plan=memory.plan
     )
-    if fact.anchoring:
-        replace_anchors(event, fact.anchoring)
+    if payload.anchoring:
+        replace_anchors(event, payload.anchoring)
     reindex(memory.id)
 
 
 @projection
-def revised(event: Event, fact: MemoryRevised) -> None:
-    changes = fact.model_dump(include={"title", "body", "tags", "kind"}, exclude_none=True)
-    if fact.anchoring:
-        replace_anchors(event, fact.anchoring)
-    advance(event, **changes, **({"revised_by": event.actor, "vouched_by": []} if fact.reworded else {}))
+def revised(event: Event, payload: MemoryRevised) -> None:
+    changes = payload.model_dump(include={"title", "body", "tags", "kind"}, exclude_none=True)
+    if payload.anchoring:
+        replace_anchors(event, payload.anchoring)
+    advance(event, **changes, **({"revised_by": event.actor, "vouched_by": []} if payload.reworded else {}))
 
 
 @projection
-def confirmed(event: Event, fact: MemoryConfirmed) -> None:
-    if fact.anchoring:
-        add_baseline(event, fact.anchoring)
+def confirmed(event: Event, payload: MemoryConfirmed) -> None:
+    if payload.anchoring:
+        add_baseline(event, payload.anchoring)
     advance(event)
 
 
 @projection
-def confirmation_withdrawn(event: Event, fact: MemoryConfirmationWithdrawn) -> None:
-    withdraw_baseline(event, fact.confirmation)
+def confirmation_withdrawn(event: Event, payload: MemoryConfirmationWithdrawn) -> None:
+    withdraw_baseline(event, payload.confirmation)
     advance(event)
 
 
 @projection
-def refiled(event: Event, fact: MemoryRefiled) -> None:
-    advance(event, **fact.place.model_dump())
-    Subject.objects.filter(id=event.stream).update(repository=fact.place.repository, plan=fact.place.plan)
+def refiled(event: Event, payload: MemoryRefiled) -> None:
+    advance(event, **payload.place.model_dump())
+    Subject.objects.filter(id=event.stream).update(
+        repository=payload.place.repository, plan=payload.place.plan
+    )
 
 
 @projection
-def archived_or_restored(event: Event, fact: MemoryArchived | MemoryRestored) -> None:
-    advance(event, archived=isinstance(fact, MemoryArchived))
+def archived_or_restored(event: Event, payload: MemoryArchived | MemoryRestored) -> None:
+    advance(event, archived=isinstance(payload, MemoryArchived))
 
 
 @projection
-def vouched_or_withdrawn(event: Event, fact: MemoryVouched | MemoryUnvouched) -> None:
+def vouched_or_withdrawn(event: Event, payload: MemoryVouched | MemoryUnvouched) -> None:
     if "imported" in event.actor:  # a file cannot vouch
         return advance(event)
     before = Memory.objects.values_list("vouched_by", flat=True).get(id=event.stream)
     others = [person for person in before if person != event.actor["person"]]
     return advance(
-        event, vouched_by=[*others, event.actor["person"]] if isinstance(fact, MemoryVouched) else others
+        event, vouched_by=[*others, event.actor["person"]] if isinstance(payload, MemoryVouched) else others
     )
 
 
 @projection
-def redacted(event: Event, fact: MemoryRedacted) -> None:
+def redacted(event: Event, payload: MemoryRedacted) -> None:
     slug = erased_slug(event.stream)
     erased = {"title": "", "body": "", "tags": [], "recorded_digest": "", "vouched_by": []}
     advance(event, slug=slug, archived=True, redacted=True, **erased)
@@ -113,14 +115,14 @@ def redacted(event: Event, fact: MemoryRedacted) -> None:
 
 
 @projection
-def linked(event: Event, fact: MemoryLinked) -> None:
+def linked(event: Event, payload: MemoryLinked) -> None:
     Link.objects.create(
-        team_id=event.team_id, source_id=event.stream, relation=fact.relation, target_id=fact.target
+        team_id=event.team_id, source_id=event.stream, relation=payload.relation, target_id=payload.target
     )
     advance(event)
 
 
 @projection
-def unlinked(event: Event, fact: MemoryUnlinked) -> None:
-    Link.objects.filter(source_id=event.stream, relation=fact.relation, target_id=fact.target).delete()
+def unlinked(event: Event, payload: MemoryUnlinked) -> None:
+    Link.objects.filter(source_id=event.stream, relation=payload.relation, target_id=payload.target).delete()
     advance(event)

@@ -12,23 +12,23 @@ from django.utils import timezone
 
 from plans.format.definition import GUARDS, NodeSpec
 from plans.models import Node, Plan
-from plans.progress import Claim, Finding, node_stream
+from plans.progress import Claim, NodeOutcome, node_stream
 from streams.refusals import NotFound
 
 Status = Literal["blocked", "ready", "claimed", "waiting", "failed", "unknown", "done"]
 
 
 @dataclass(slots=True)
-class Standing:
+class NodeState:
     """Where one node stands."""
 
     spec: NodeSpec
     asked_from: str
     number: int | None  # of its issue or pull request, as planned or as attached
-    finding: Finding | None
+    finding: NodeOutcome | None
     stored_claim: str | None
     requested_at: datetime | None
-    questions: list["Standing"] = field(default_factory=list)
+    questions: list["NodeState"] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)  # the nearest nodes before it that are not done
     held: bool = False
     status: Status = "ready"
@@ -81,9 +81,9 @@ class Standing:
 @dataclass(frozen=True)
 class Board:
     plan: Plan
-    nodes: dict[str, Standing]  # each after those that it needs
+    nodes: dict[str, NodeState]  # each after those that it needs
 
-    def node(self, key: str) -> Standing:
+    def node(self, key: str) -> NodeState:
         if key not in self.nodes:
             raise NotFound(f"the plan '{self.plan.slug}' has no node '{key}'.", field="node", see="get_plan")
         return self.nodes[key]
@@ -91,7 +91,7 @@ class Board:
     def stream(self, key: str) -> UUID:
         return node_stream(self.plan.id, key)
 
-    def passed_guards_after(self, key: str) -> list[Standing]:
+    def passed_guards_after(self, key: str) -> list[NodeState]:
         """The gates and decisions that need this node, directly or not, and are done."""
         reached, guards = {key}, []
         for node in self.nodes.values():
@@ -104,7 +104,7 @@ class Board:
 
 def load_boards(plans: Sequence[Plan]) -> list[Board]:
     """In one query."""
-    nodes: dict[str, dict[str, Standing]] = {str(plan.id): {} for plan in plans}
+    nodes: dict[str, dict[str, NodeState]] = {str(plan.id): {} for plan in plans}
     # As text, which pydantic reads in half the time that it takes to go through Python's own objects.
     texts = [Cast(column, TextField()) for column in ("plan_id", "spec", "finding", "claim")]
     rows = Node.objects.filter(plan__in=plans).order_by("position")
@@ -112,8 +112,8 @@ def load_boards(plans: Sequence[Plan]) -> list[Board]:
         *texts, "asked_from", "attached_number", "requested_at"
     ):
         spec = NodeSpec.model_validate_json(stored_spec)
-        found = Finding.model_validate_json(finding) if finding else None
-        nodes[plan_id][spec.id] = Standing(
+        found = NodeOutcome.model_validate_json(finding) if finding else None
+        nodes[plan_id][spec.id] = NodeState(
             spec, asked_from, spec.number or attached, found, claim, requested_at
         )
     now = timezone.now()
@@ -124,7 +124,7 @@ def load_board(plan: Plan) -> Board:
     return load_boards([plan])[0]
 
 
-def _worked_out(nodes: dict[str, Standing], now: datetime) -> dict[str, Standing]:
+def _worked_out(nodes: dict[str, NodeState], now: datetime) -> dict[str, NodeState]:
     for node in nodes.values():
         if node.asked_from:
             nodes[node.asked_from].questions.append(node)
@@ -148,7 +148,7 @@ def _worked_out(nodes: dict[str, Standing], now: datetime) -> dict[str, Standing
     return nodes
 
 
-def _unfinished_status(node: Standing, claim: Claim | None) -> Status:
+def _unfinished_status(node: NodeState, claim: Claim | None) -> Status:
     finding = node.finding
     if node.questions and node.open_questions:
         return "waiting"

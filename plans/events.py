@@ -5,22 +5,22 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from accounts.events import AdministrativeFact
+from accounts.events import AuditEvent
 from plans.format.definition import NodeSpec
 from plans.progress import State
-from streams.log.payloads import FACT_TYPES, Fact, stored_as
+from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer
 
 
-class PlanFact(Fact, frozen=True):
+class PlanEvent(EventPayload, frozen=True):
     def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
         # A claim's id is its holder's proof, and a whole plan is too much for a feed.
         return self.model_dump(mode="json", exclude_none=True, exclude={"claim", "source", "nodes"})
 
 
 @stored_as("PlanSaved", version=1)
-class PlanSaved(PlanFact, frozen=True):
+class PlanSaved(PlanEvent, frozen=True):
     erasable = frozenset({"title", "description", "source", "nodes"})
 
     version: int
@@ -37,45 +37,45 @@ class PlanSaved(PlanFact, frozen=True):
 
 
 @stored_as("PlanArchived", version=1)
-class PlanArchived(PlanFact, frozen=True):
+class PlanArchived(PlanEvent, frozen=True):
     pass
 
 
 @stored_as("PlanRestored", version=1)
-class PlanRestored(PlanFact, frozen=True):
+class PlanRestored(PlanEvent, frozen=True):
     pass
 
 
-class NodeFact(PlanFact, frozen=True):
+class NodeEvent(PlanEvent, frozen=True):
     node: str
 
 
 @stored_as("NodeClaimed", version=1)
-class NodeClaimed(NodeFact, frozen=True):
+class NodeClaimed(NodeEvent, frozen=True):
     claim: UUID
     minutes: float
     expires_at: datetime
 
 
 @stored_as("ClaimRenewed", version=1)
-class ClaimRenewed(NodeFact, frozen=True):
+class ClaimRenewed(NodeEvent, frozen=True):
     expires_at: datetime
 
 
 @stored_as("NodeReleased", version=1)
-class NodeReleased(NodeFact, frozen=True):
+class NodeReleased(NodeEvent, frozen=True):
     erasable = frozenset({"note"})
 
     note: str | None = None
 
 
 @stored_as("ClaimLapsed", version=1)
-class ClaimLapsed(NodeFact, frozen=True):
+class ClaimLapsed(NodeEvent, frozen=True):
     origin = "observed"
 
 
 @stored_as("NodeReported", version=1)
-class NodeReported(NodeFact, frozen=True):
+class NodeReported(NodeEvent, frozen=True):
     erasable = frozenset({"note", "pull_requests"})
 
     note: str = ""
@@ -85,12 +85,12 @@ class NodeReported(NodeFact, frozen=True):
 
 
 @stored_as("NumberAttached", version=1)
-class NumberAttached(NodeFact, frozen=True):
+class NumberAttached(NodeEvent, frozen=True):
     number: int
 
 
 @stored_as("NodeReopened", version=2)
-class NodeReopened(NodeFact, frozen=True):
+class NodeReopened(NodeEvent, frozen=True):
     keeps_claim: bool  # someone is at work on it, who keeps the claim and the number they reported
 
     @classmethod
@@ -99,7 +99,7 @@ class NodeReopened(NodeFact, frozen=True):
 
 
 @stored_as("QuestionAsked", version=1)
-class QuestionAsked(NodeFact, frozen=True):
+class QuestionAsked(NodeEvent, frozen=True):
     """Adds the decision `node`, which `asked_from` waits for."""
 
     erasable = frozenset({"question", "options"})
@@ -110,7 +110,7 @@ class QuestionAsked(NodeFact, frozen=True):
 
 
 @stored_as("DecisionRequested", version=1)
-class DecisionRequested(NodeFact, frozen=True):
+class DecisionRequested(NodeEvent, frozen=True):
     """Nothing stands before this decision any more: it has begun to wait for a person."""
 
     origin = "observed"
@@ -120,7 +120,7 @@ class DecisionRequested(NodeFact, frozen=True):
     options: list[str] = []
 
 
-class FindingFact(NodeFact, frozen=True):
+class OutcomeEvent(NodeEvent, frozen=True):
     """Says where a node stands, and on what evidence."""
 
     erasable = frozenset({"reason", "evidence"})
@@ -131,43 +131,43 @@ class FindingFact(NodeFact, frozen=True):
 
 
 @stored_as("TaskCompleted", version=1)
-class TaskCompleted(FindingFact, frozen=True):
+class TaskCompleted(OutcomeEvent, frozen=True):
     pass
 
 
 @stored_as("DecisionAnswered", version=1)
-class DecisionAnswered(FindingFact, frozen=True):
+class DecisionAnswered(OutcomeEvent, frozen=True):
     pass
 
 
 @stored_as("NodeObserved", version=1)
-class NodeObserved(FindingFact, frozen=True):
+class NodeObserved(OutcomeEvent, frozen=True):
     """What GitHub or a registry showed."""
 
     origin = "observed"
 
 
 @stored_as("GateObserved", version=1)
-class GateObserved(FindingFact, frozen=True):
+class GateObserved(OutcomeEvent, frozen=True):
     """A run of the command that the gate declares."""
 
     origin = "observed"
 
 
 @stored_as("GateAsserted", version=1)
-class GateAsserted(FindingFact, frozen=True):
+class GateAsserted(OutcomeEvent, frozen=True):
     """A run of a command that the caller chose, for a gate that declares none."""
 
 
 @stored_as("GitHubTokenSet", version=1)
-class GitHubTokenSet(AdministrativeFact, frozen=True):
+class GitHubTokenSet(AuditEvent, frozen=True):
     summary = "Set the GitHub token"
 
 
 @stored_as("GitHubTokenRemoved", version=1)
-class GitHubTokenRemoved(AdministrativeFact, frozen=True):
+class GitHubTokenRemoved(AuditEvent, frozen=True):
     summary = "Removed the GitHub token"
 
 
-def event_types(*bases: type[Fact]) -> frozenset[str]:
-    return frozenset(name for name, fact_type in FACT_TYPES.items() if issubclass(fact_type, bases))
+def event_types(*bases: type[EventPayload]) -> frozenset[str]:
+    return frozenset(name for name, payload_class in EVENT_TYPES.items() if issubclass(payload_class, bases))

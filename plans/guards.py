@@ -8,7 +8,7 @@ from plans.format.graph import Ancestry
 from plans.format.packages import normal_package, normal_version
 
 
-class Weakening(NamedTuple):
+class GuardedChange(NamedTuple):
     node: str  # where to point in the new plan, if it is still there
     what: str
 
@@ -29,7 +29,7 @@ class _Edit:
         }
 
 
-def first_weakening(before: Sequence[NodeSpec], after: Sequence[NodeSpec]) -> Weakening | None:
+def first_weakening(before: Sequence[NodeSpec], after: Sequence[NodeSpec]) -> GuardedChange | None:
     edit = _Edit(before, after)
     guards = [node for node in before if node.kind in GUARDS]
     for check in (_of_itself, _of_what_follows, _of_what_precedes):
@@ -55,9 +55,9 @@ def _name(guard: NodeSpec) -> str:
     return f"the {guard.kind} '{guard.id}'"
 
 
-def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
+def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     if guard.id not in edit.new:
-        yield Weakening(guard.id, f"removes {_name(guard)}")
+        yield GuardedChange(guard.id, f"removes {_name(guard)}")
         return
     # A gate that took any command, or any repository, only gets stricter by naming one.
     may_gain = (
@@ -66,25 +66,25 @@ def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
     now = edit.new[guard.id].criteria()
     for name, value in guard.criteria().items():
         if now[name] != value and (value or name not in may_gain):
-            yield Weakening(guard.id, f"changes the `{name}` of {_name(guard)}")
+            yield GuardedChange(guard.id, f"changes the `{name}` of {_name(guard)}")
 
 
-def _of_what_follows(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
+def _of_what_follows(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     # Work behind a guard may be renamed or split, as long as all that takes its place is behind it too.
     replaced_behind = bool(edit.added) and all(edit.now.needs(key, guard.id) for key in edit.added)
     for key in edit.old:
         if not edit.was.needs(key, guard.id):
             continue
         if key not in edit.new and not replaced_behind:
-            yield Weakening(guard.id, f"takes '{key}' from behind {_name(guard)}, which would bypass it")
+            yield GuardedChange(guard.id, f"takes '{key}' from behind {_name(guard)}, which would bypass it")
         if key in edit.new and not edit.now.needs(key, guard.id):
-            yield Weakening(key, f"lets '{key}' bypass {_name(guard)}")
+            yield GuardedChange(key, f"lets '{key}' bypass {_name(guard)}")
     for key, twin in edit.twins.items():
         if edit.was.needs(twin, guard.id) and not edit.now.needs(key, guard.id):
-            yield Weakening(key, f"lets '{key}' do the work of '{twin}' and bypass {_name(guard)}")
+            yield GuardedChange(key, f"lets '{key}' do the work of '{twin}' and bypass {_name(guard)}")
 
 
-def _of_what_precedes(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
+def _of_what_precedes(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     replacements = {edit.new[key].kind for key in edit.added if edit.now.needs(guard.id, key)}
     for key, node in edit.old.items():
         if not edit.was.needs(guard.id, key):
@@ -95,4 +95,4 @@ def _of_what_precedes(edit: _Edit, guard: NodeSpec) -> Iterator[Weakening]:
             kinds = {edit.new[key].kind} if edit.now.needs(guard.id, key) else set()
         # Anything can stand in for a task, which is only asserted. What is observed must stay so.
         if not (kinds if node.kind == "task" else node.kind in kinds):
-            yield Weakening(guard.id, f"lets {_name(guard)} go ahead without the {node.kind} '{key}'")
+            yield GuardedChange(guard.id, f"lets {_name(guard)} go ahead without the {node.kind} '{key}'")

@@ -8,7 +8,7 @@ from django.db.models import Count, Func, JSONField, Max, Min, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
-from plans.events import ClaimRenewed, PlanFact, event_types
+from plans.events import ClaimRenewed, PlanEvent, event_types
 from streams.log.feed import ShownEvent, shown_events, within_bytes
 from streams.log.payloads import Origin
 from streams.models import Event, Subject
@@ -43,7 +43,7 @@ class SessionCard(BaseModel):
     memories: int = Field(description="How many it recorded.")
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     at: datetime
     type: str
     origin: Origin
@@ -57,7 +57,9 @@ class Entry(BaseModel):
 
 
 class Journal(SessionCard):
-    entries: list[Entry] = Field(description=f"The latest {MAX_ENTRIES}, or fewer if large; oldest first.")
+    entries: list[JournalEntry] = Field(
+        description=f"The latest {MAX_ENTRIES}, or fewer if large; oldest first."
+    )
     truncated: bool = Field(description="Whether earlier entries were left out.")
     commits: list[str]
     pull_requests: list[str]
@@ -65,7 +67,7 @@ class Journal(SessionCard):
 
 def _events(principal: Principal) -> QuerySet[Event]:
     """Those of sessions that belong in a journal, and that the caller sees."""
-    types = (memory_event_types() | event_types(PlanFact)) - event_types(
+    types = (memory_event_types() | event_types(PlanEvent)) - event_types(
         ClaimRenewed, MemoryLinked, MemoryUnlinked
     )
     events = Event.objects.filter(type__in=types, actor__has_key="token").exclude(session="")
@@ -133,10 +135,10 @@ def access_journal(principal: Principal, session: str, agent: str | None = None)
     )
 
 
-def _entry(event: ShownEvent) -> Entry:
+def _entry(event: ShownEvent) -> JournalEntry:
     data = event.data
     said = (data[name] for name in ("note", "question", "title", "reason", "number") if data.get(name))
-    return Entry(
+    return JournalEntry(
         at=event.at,
         type=event.type,
         origin=event.origin,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.events import PlanSaved
 from plans.queries import reported_nodes
 from plans.seen import digest, node_state
@@ -36,14 +36,14 @@ def find_losses(board: Board, edit: PlanSaved) -> Losses:
     return Losses(lines, digest(lines, states))
 
 
-def _result(node: Standing) -> list[str]:
+def _result(node: NodeState) -> list[str]:
     finding = node.finding
     if finding and "answer" in finding.evidence:
         return [f"the answer of {finding.by}"]
     return ["its status of done"] if node.status == "done" else []
 
 
-def _work_under_way(node: Standing) -> list[str]:
+def _work_under_way(node: NodeState) -> list[str]:
     lost = []
     if node.held and node.claim:
         lost.append(f"the claim of {node.claim.holder}")

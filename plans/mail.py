@@ -10,14 +10,14 @@ from django.utils import timezone
 
 from accounts import mail
 from accounts.models import Membership, Role, Team
-from plans.board import Standing
+from plans.board import NodeState
 from plans.events import DecisionRequested
 from plans.models import PendingMail, Plan
 from plans.progress import node_stream
 from plans.queries import waiting_decisions
 from stoat_common.text import quoted, shortened
 from streams.log import cursors
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 _READER = "decision mail"
@@ -35,7 +35,7 @@ def mail_decisions(team_id: int) -> bool:
 
     No transaction is open meanwhile, so a slow mail server cannot undo the record of what was sent.
     """
-    with reading(team_id):
+    with in_team(team_id):
         _queue_mail(team_id)
         pending = _take_due_mail()
         if pending is None:
@@ -47,7 +47,7 @@ def mail_decisions(team_id: int) -> bool:
         subject, body = _compose(recipient.team, decisions)
         failed = mail.deliver(subject, body, recipient.person.email) is mail.Delivery.FAILED
     if not failed:
-        with reading(team_id):
+        with in_team(team_id):
             pending.delete()
     return True
 
@@ -81,13 +81,13 @@ def _take_due_mail() -> PendingMail | None:
     return pending
 
 
-def _still_waiting(pending: PendingMail) -> list[tuple[Plan, Standing]]:
+def _still_waiting(pending: PendingMail) -> list[tuple[Plan, NodeState]]:
     streams = set(pending.decisions)
     waiting = waiting_decisions(Principal.server(pending.team_id))
     return [(plan, node) for plan, node in waiting if node_stream(plan.id, node.spec.id) in streams]
 
 
-def _compose(team: Team, decisions: Sequence[tuple[Plan, Standing]]) -> tuple[str, str]:
+def _compose(team: Team, decisions: Sequence[tuple[Plan, NodeState]]) -> tuple[str, str]:
     subject = (
         f"A decision is waiting: {shortened(decisions[0][1].spec.question, 100)}"
         if len(decisions) == 1

@@ -1,7 +1,7 @@
 from memories.presentation import cards
 from plans import events, presentation, queries
 from plans.actions import claims, decisions, editing, gates, reports
-from plans.recollection import relevant_memories
+from plans.related_memories import relevant_memories
 from plans.schemas import (
     AskArguments,
     AwaitArguments,
@@ -26,7 +26,7 @@ from plans.schemas import (
     Saved,
 )
 from streams import log
-from streams.log.feed import Interest, within_bytes
+from streams.log.feed import EventFilter, within_bytes
 from streams.operations.registry import Parked, operation
 from streams.tenancy.principal import Access, Principal
 
@@ -110,8 +110,10 @@ def await_node(principal: Principal, arguments: AwaitArguments) -> Awaited | Par
     awaited = presentation.awaited(board, board.node(arguments.node))
     if awaited.ready:
         return awaited
-    types = events.event_types(events.PlanFact) - events.event_types(events.ClaimRenewed, events.NodeReported)
-    return Parked(awaited, after, Interest(plan=arguments.plan, types=types), arguments.timeout)
+    types = events.event_types(events.PlanEvent) - events.event_types(
+        events.ClaimRenewed, events.NodeReported
+    )
+    return Parked(awaited, after, EventFilter(plan=arguments.plan, types=types), arguments.timeout)
 
 
 @operation("POST", f"{_NODE}/ask", Access.WRITE)

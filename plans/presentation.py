@@ -4,7 +4,7 @@ from collections import Counter
 
 from accounts.queries import find_repository
 from plans import events, queries
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.schemas import Answer, Awaited, HandOver, NodeCard, NodeStatus, PlanCard, PlanDetail, Ready
 from streams.log.feed import ShownEvent
 from streams.tenancy.principal import Principal
@@ -14,7 +14,7 @@ _NOTES = 10
 _HISTORY = 50
 
 
-def _reason(node: Standing) -> str | None:
+def _reason(node: NodeState) -> str | None:
     if node.status == "waiting":
         return f"A person has yet to answer {', '.join(node.open_questions) or 'this'}."
     if node.finding:
@@ -22,7 +22,7 @@ def _reason(node: Standing) -> str | None:
     return f"There is no answer from {node.service} yet." if node.status == "unknown" else None
 
 
-def node_card(board: Board, node: Standing) -> NodeCard:
+def node_card(board: Board, node: NodeState) -> NodeCard:
     card = NodeCard(
         **{**vars(node.spec), "title": node.spec.label(), "number": node.number},
         plan=board.plan.slug,
@@ -80,7 +80,7 @@ def plan_detail(
 
 
 def history(principal: Principal, board: Board, key: str) -> list[ShownEvent]:
-    types = events.event_types(events.NodeFact) - events.event_types(events.ClaimRenewed)
+    types = events.event_types(events.NodeEvent) - events.event_types(events.ClaimRenewed)
     return queries.node_history(principal, board, key, types, _HISTORY)
 
 
@@ -102,7 +102,7 @@ def ready_work(principal: Principal, plan: str | None = None, repository: str | 
     return work
 
 
-def _concerns(board: Board, node: Standing, repository: str | None) -> bool:
+def _concerns(board: Board, node: NodeState, repository: str | None) -> bool:
     involved = [node.spec.repository] if node.spec.repository else board.plan.repositories
     return not involved or repository in involved
 
@@ -116,7 +116,7 @@ def notes(principal: Principal, board: Board, key: str) -> list[HandOver]:
     ]
 
 
-def answers(board: Board, node: Standing) -> list[Answer]:
+def answers(board: Board, node: NodeState) -> list[Answer]:
     related = [*(board.nodes[need] for need in node.spec.needs), *node.questions, node]
     return [
         Answer(
@@ -132,7 +132,7 @@ def answers(board: Board, node: Standing) -> list[Answer]:
     ]
 
 
-def awaited(board: Board, node: Standing) -> Awaited:
+def awaited(board: Board, node: NodeState) -> Awaited:
     if node.asked_from:  # whoever awaits a question means to wait for its answer
         blockers = [] if node.status == "done" else [node]
     else:

@@ -16,7 +16,7 @@ def node_stream(plan: UUID, key: str) -> UUID:
     return uuid5(plan, key)
 
 
-class Finding(BaseModel, frozen=True):
+class NodeOutcome(BaseModel, frozen=True):
     state: State
     reason: str
     evidence: dict[str, Any]

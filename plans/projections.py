@@ -8,7 +8,7 @@ from accounts.events import RepositoryFolded
 from plans import events
 from plans.format.definition import NodeSpec
 from plans.models import Node, Plan
-from plans.progress import Claim, Finding, node_stream
+from plans.progress import Claim, NodeOutcome, node_stream
 from streams.log.payloads import projection
 from streams.models import Event
 from streams.tenancy.principal import Actor
@@ -29,8 +29,8 @@ def _note_progress(event: Event) -> None:
 
 
 @projection
-def saved(event: Event, fact: events.PlanSaved) -> None:
-    said = fact.model_dump(include={"version", "title", "description", "source", "repositories"})
+def saved(event: Event, payload: events.PlanSaved) -> None:
+    said = payload.model_dump(include={"version", "title", "description", "source", "repositories"})
     if not Plan.objects.filter(id=event.stream).update(**said):
         Plan.objects.create(
             team_id=event.team_id,
@@ -42,9 +42,9 @@ def saved(event: Event, fact: events.PlanSaved) -> None:
             **said,
         )
     nodes = Node.objects.filter(plan_id=event.stream)
-    gone = [*fact.removed, *fact.replaced]
+    gone = [*payload.removed, *payload.replaced]
     nodes.filter(Q(key__in=gone) | Q(asked_from__in=gone)).delete()
-    nodes.filter(key__in=fact.reset).update(finding=None, requested_at=None)
+    nodes.filter(key__in=payload.reset).update(finding=None, requested_at=None)
     Node.objects.bulk_create(
         [
             Node(
@@ -55,7 +55,7 @@ def saved(event: Event, fact: events.PlanSaved) -> None:
                 position=position,
                 spec=_stored(spec),
             )
-            for position, spec in enumerate(fact.nodes)
+            for position, spec in enumerate(payload.nodes)
         ],
         update_conflicts=True,
         unique_fields=["id"],
@@ -65,82 +65,84 @@ def saved(event: Event, fact: events.PlanSaved) -> None:
 
 
 @projection
-def archived_or_restored(event: Event, fact: events.PlanArchived | events.PlanRestored) -> None:
-    archived = isinstance(fact, events.PlanArchived)
+def archived_or_restored(event: Event, payload: events.PlanArchived | events.PlanRestored) -> None:
+    archived = isinstance(payload, events.PlanArchived)
     Plan.objects.filter(id=event.stream).update(archived=archived, updated_at=event.at)
 
 
 @projection
-def claimed(event: Event, fact: events.NodeClaimed) -> None:
+def claimed(event: Event, payload: events.NodeClaimed) -> None:
     claim = Claim(
-        id=fact.claim,
+        id=payload.claim,
         holder=Actor.model_validate(event.actor),
-        minutes=fact.minutes,
+        minutes=payload.minutes,
         claimed_at=event.at,
-        expires_at=fact.expires_at,
+        expires_at=payload.expires_at,
     )
     _update_node(event, claim=claim.model_dump(mode="json"))
 
 
 @projection
-def renewed(event: Event, fact: events.ClaimRenewed | events.NodeReported) -> None:
+def renewed(event: Event, payload: events.ClaimRenewed | events.NodeReported) -> None:
     if claim := Node.objects.filter(id=event.stream).values_list("claim", flat=True).first():
-        _update_node(event, claim={**claim, **fact.model_dump(mode="json", include={"expires_at"})})
+        _update_node(event, claim={**claim, **payload.model_dump(mode="json", include={"expires_at"})})
 
 
 @projection
-def claim_ended(event: Event, fact: events.NodeReleased | events.ClaimLapsed) -> None:
+def claim_ended(event: Event, payload: events.NodeReleased | events.ClaimLapsed) -> None:
     _update_node(event, claim=None)
 
 
 @projection
-def attached(event: Event, fact: events.NumberAttached) -> None:
-    _update_node(event, attached_number=fact.number, finding=None)
+def attached(event: Event, payload: events.NumberAttached) -> None:
+    _update_node(event, attached_number=payload.number, finding=None)
     _note_progress(event)
 
 
 @projection
-def reopened(event: Event, fact: events.NodeReopened) -> None:
+def reopened(event: Event, payload: events.NodeReopened) -> None:
     _update_node(event, finding=None, requested_at=None)
-    if not fact.keeps_claim:
+    if not payload.keeps_claim:
         _update_node(event, attached_number=None, claim=None)
     _note_progress(event)
 
 
 @projection
-def asked(event: Event, fact: events.QuestionAsked) -> None:
-    spec = NodeSpec(id=fact.node, kind="decision", question=fact.question, options=tuple(fact.options))
+def asked(event: Event, payload: events.QuestionAsked) -> None:
+    spec = NodeSpec(
+        id=payload.node, kind="decision", question=payload.question, options=tuple(payload.options)
+    )
     Node.objects.create(
         team_id=event.team_id,
         id=event.stream,
         plan=Plan.objects.only("id").get(slug=event.plan),
-        key=fact.node,
-        position=Node.objects.filter(plan__slug=event.plan, asked_from=fact.asked_from).count(),
+        key=payload.node,
+        position=Node.objects.filter(plan__slug=event.plan, asked_from=payload.asked_from).count(),
         spec=_stored(spec),
-        asked_from=fact.asked_from,
+        asked_from=payload.asked_from,
     )
     _note_progress(event)
 
 
 @projection
-def requested(event: Event, fact: events.DecisionRequested) -> None:
+def requested(event: Event, payload: events.DecisionRequested) -> None:
     _update_node(event, requested_at=event.at)
 
 
 @projection
 def found(
     event: Event,
-    fact: events.TaskCompleted
+    payload: events.TaskCompleted
     | events.DecisionAnswered
     | events.NodeObserved
     | events.GateObserved
     | events.GateAsserted,
 ) -> None:
-    finding = Finding(
-        state=fact.state,
-        reason=fact.reason,
-        evidence=fact.evidence,
-        origin=fact.origin,
+    finding = NodeOutcome(
+        state=payload.state,
+        reason=payload.reason,
+        evidence=payload.evidence,
+        origin=payload.origin,
         by=Actor.model_validate(event.actor),
         at=event.at,
     )
@@ -149,10 +151,10 @@ def found(
 
 
 @projection
-def folded(event: Event, fact: RepositoryFolded) -> None:
-    for plan in Plan.objects.filter(repositories__contains=[fact.folded]).only("repositories"):
-        plan.repositories = sorted({*plan.repositories, fact.repository} - {fact.folded})
+def folded(event: Event, payload: RepositoryFolded) -> None:
+    for plan in Plan.objects.filter(repositories__contains=[payload.folded]).only("repositories"):
+        plan.repositories = sorted({*plan.repositories, payload.repository} - {payload.folded})
         plan.save(update_fields=["repositories"])
-    for node in Node.objects.filter(spec__contains={"repository": fact.folded}):
-        node.spec["repository"] = fact.repository
+    for node in Node.objects.filter(spec__contains={"repository": payload.folded}):
+        node.spec["repository"] = payload.repository
         node.save(update_fields=["spec"])

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from memories.models import Memory
 from memories.queries import visible_memories
-from plans.board import Board, Standing, load_board, load_boards
+from plans.board import Board, NodeState, load_board, load_boards
 from plans.events import NodeReported, PlanSaved
 from plans.models import Node, Plan
 from streams.log.feed import ShownEvent, shown_events
@@ -58,7 +58,7 @@ def active_boards(principal: Principal) -> Iterator[Board]:
     return boards_of(_active_plans(principal))
 
 
-def waiting_decisions(principal: Principal) -> list[tuple[Plan, Standing]]:
+def waiting_decisions(principal: Principal) -> list[tuple[Plan, NodeState]]:
     """Those that have waited longest first."""
     unanswered = Node.objects.filter(requested_at__isnull=False, finding__isnull=True)
     waiting = [

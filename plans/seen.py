@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from streams.refusals import Conflict
 
 
@@ -11,7 +11,7 @@ def digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:10]
 
 
-def node_state(node: Standing, *, also: Sequence[Standing] = ()) -> str:
+def node_state(node: NodeState, *, also: Sequence[NodeState] = ()) -> str:
     """A digest for each thing that can change, so that a refusal can say which did.
 
     `also` are the other nodes that the action would change.
@@ -27,7 +27,7 @@ def node_state(node: Standing, *, also: Sequence[Standing] = ()) -> str:
     return "-".join(parts)
 
 
-def require_node_as_seen(node: Standing, seen: str, *, also: Sequence[Standing] = ()) -> None:
+def require_node_as_seen(node: NodeState, seen: str, *, also: Sequence[NodeState] = ()) -> None:
     now = node_state(node, also=also)
     if seen == now:
         return
@@ -45,7 +45,7 @@ def require_node_as_seen(node: Standing, seen: str, *, also: Sequence[Standing] 
     )
 
 
-def _describe_finding(node: Standing) -> str:
+def _describe_finding(node: NodeState) -> str:
     finding = node.finding
     if finding is None:
         return "It has started again."

@@ -3,12 +3,12 @@
 from datetime import datetime
 from uuid import UUID
 
-from accounts.events import AdministrativeFact
+from accounts.events import AuditEvent
 from streams.log.payloads import stored_as
 
 
 @stored_as("WritesArchived", version=1)
-class WritesArchived(AdministrativeFact, frozen=True):
+class WritesArchived(AuditEvent, frozen=True):
     """Only in older logs, from when recovery archived and did no more."""
 
     summary = "Archived what {writer} wrote (memories: {count})"
@@ -19,7 +19,7 @@ class WritesArchived(AdministrativeFact, frozen=True):
 
 
 @stored_as("WritesUndone", version=1)
-class WritesUndone(AdministrativeFact, frozen=True):
+class WritesUndone(AuditEvent, frozen=True):
     summary = "Undid what {writer} did (memories: {count})"
 
     writer: str
@@ -29,7 +29,7 @@ class WritesUndone(AdministrativeFact, frozen=True):
 
 
 @stored_as("RedactionMade", version=1)
-class RedactionMade(AdministrativeFact, frozen=True):
+class RedactionMade(AuditEvent, frozen=True):
     summary = "Redacted a memory: {reason}"
     erasable = frozenset({"reason"})
 
@@ -39,7 +39,7 @@ class RedactionMade(AdministrativeFact, frozen=True):
 
 
 @stored_as("TextRedacted", version=1)
-class TextRedacted(AdministrativeFact, frozen=True):
+class TextRedacted(AuditEvent, frozen=True):
     summary = "Redacted a piece of text: {reason}"
     erasable = frozenset({"reason"})
 

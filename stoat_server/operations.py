@@ -16,8 +16,8 @@ from stoat_common import __version__
 from stoat_server.api.briefing import Briefing, BriefingArguments, brief
 from stoat_server.api.catalog import tool_list
 from streams import log
-from streams.log.feed import Feed, Interest, first_events, read_feed
-from streams.log.payloads import FACT_TYPES
+from streams.log.feed import EventFilter, Feed, first_events, read_feed
+from streams.log.payloads import EVENT_TYPES
 from streams.operations.arguments import Arguments, Position, WaitSeconds
 from streams.operations.registry import Parked, operation
 from streams.tasks import worker_is_running
@@ -117,7 +117,7 @@ def briefing(principal: Principal, arguments: BriefingArguments) -> Briefing:
 
 
 def _event_type(name: str) -> str:
-    if name not in FACT_TYPES:
+    if name not in EVENT_TYPES:
         raise ValueError("is not a type of event. Types look like MemoryRecorded.")
     return name
 
@@ -131,7 +131,7 @@ class FollowArguments(Arguments):
     def start(self, principal: Principal) -> int:
         return log.head(principal.team_id) if self.after is None else self.after
 
-    def interest(self, principal: Principal) -> Interest:
+    def interest(self, principal: Principal) -> EventFilter:
         types = frozenset(self.type) if self.type else None
         return accounts.interest_in(principal, self.repository, self.plan, types)
 

@@ -13,7 +13,7 @@ from django.dispatch import Signal
 from redis import Redis
 
 from streams.redis import try_redis
-from streams.tenancy import WritesPaused, reading
+from streams.tenancy import WritesPaused, in_team
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def team_task(
     name: str,
     *,
     is_pending: Callable[[], bool],
-    inside: _EnterTeam | None = reading,
+    inside: _EnterTeam | None = in_team,
     signal: Signal | None = None,
 ) -> Callable[[Callable[[int], bool]], TeamTask]:
     """Declares a task, in an app's `tasks.py`, that takes a team's id and returns whether more is waiting.

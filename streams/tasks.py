@@ -9,7 +9,7 @@ from streams import sql
 from streams.jobs import TeamTask, team_tasks
 from streams.models import Tenant
 from streams.redis import try_redis
-from streams.tenancy import reading
+from streams.tenancy import in_team
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def sweep() -> None:
 
 
 def pending_tasks(team_id: int) -> list[TeamTask]:
-    with reading(team_id):
+    with in_team(team_id):
         sql.run(_BY_INDEX)
         return [task for task in team_tasks() if _is_pending(task, team_id)]
 

@@ -9,7 +9,7 @@ from accounts import mail
 from accounts.actions.links import link_to
 from accounts.actions.people import open_account, parse_email, set_password
 from accounts.actions.teams import MEMBERS_LOCK, enrol
-from accounts.events import InvitationSent, InvitationWithdrawn, note
+from accounts.events import InvitationSent, InvitationWithdrawn, append_audit_event
 from accounts.models import Invitation, Membership, Person, Role
 from accounts.queries import own_membership
 from accounts.token_format import digest_of, new_secret
@@ -48,7 +48,7 @@ def invite(
                 "expires_at": timezone.now() + LIFETIME,
             },
         )
-        note(principal, InvitationSent(email=email, role=role.value))
+        append_audit_event(principal, InvitationSent(email=email, role=role.value))
     return invitation, None if mailed else link
 
 
@@ -59,7 +59,7 @@ def withdraw_invitation(principal: Principal, email: str) -> None:
         deleted, _ = Invitation.objects.filter(team_id=principal.team_id, email=email).delete()
         if not deleted:
             raise NotFound(f"{email} has no invitation.", field="email")
-        note(principal, InvitationWithdrawn(email=email))
+        append_audit_event(principal, InvitationWithdrawn(email=email))
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -1,9 +1,15 @@
-from accounts.events import AliasAdded, AliasRemoved, RepositoryFolded, RepositoryRegistered, note
+from accounts.events import (
+    AliasAdded,
+    AliasRemoved,
+    RepositoryFolded,
+    RepositoryRegistered,
+    append_audit_event,
+)
 from accounts.models import RepositoryName, Token
 from accounts.queries import access_repository, find_repository, parse_repository
 from stoat_common.remotes import without_host
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
-from streams.tenancy import lock, reading, writing
+from streams.tenancy import in_team, lock, writing
 from streams.tenancy.principal import Access, Principal
 
 _NAMES_LOCK = "repository names"
@@ -13,7 +19,7 @@ def register_repository(principal: Principal, spelling: str) -> str:
     """The repository that a write is meant for, registered if it is new."""
     principal.require(Access.WRITE)
     name = parse_repository(spelling)
-    with reading(principal.team_id):
+    with in_team(principal.team_id):
         repository = find_repository(principal, name)
         if repository and not _adds_host(name, repository):
             return repository
@@ -24,9 +30,9 @@ def register_repository(principal: Principal, spelling: str) -> str:
             allowed = ", ".join(sorted(principal.repositories))
             raise Forbidden(f"this token is limited to {allowed}.", field="repository")
         if repository is None:
-            note(principal, RepositoryRegistered(repository=name))
+            append_audit_event(principal, RepositoryRegistered(repository=name))
         elif _adds_host(name, repository):
-            note(principal, AliasAdded(repository=repository, alias=name))
+            append_audit_event(principal, AliasAdded(repository=repository, alias=name))
         return repository or name
 
 
@@ -61,7 +67,7 @@ def add_new_name(principal: Principal, repository: str, alias: str) -> str:
 def _take_name(principal: Principal, repository: str, name: str) -> None:
     taken = RepositoryName.objects.filter(name=name).first()
     if taken is None:
-        note(principal, AliasAdded(repository=repository, alias=name))
+        append_audit_event(principal, AliasAdded(repository=repository, alias=name))
     elif taken.repository != repository:
         raise Conflict(
             f"{name} already names the repository {taken.repository}. "
@@ -78,7 +84,7 @@ def remove_alias(principal: Principal, alias: str) -> None:
         row = RepositoryName.objects.filter(name=name).exclude(repository=name).first()
         if row is None:
             raise NotFound(f"{name} is not an alias.", field="alias")
-        note(principal, AliasRemoved(repository=row.repository, alias=name))
+        append_audit_event(principal, AliasRemoved(repository=row.repository, alias=name))
 
 
 def fold_names(principal: Principal, repository: str, into: str) -> tuple[str, str]:
@@ -90,5 +96,5 @@ def fold_names(principal: Principal, repository: str, into: str) -> tuple[str, s
     for token in Token.objects.filter(team_id=principal.team_id, repositories__contains=[folded]):
         token.repositories = sorted({*(token.repositories or ()), kept} - {folded})
         token.save(update_fields=["repositories"])
-    note(principal, RepositoryFolded(repository=kept, folded=folded))
+    append_audit_event(principal, RepositoryFolded(repository=kept, folded=folded))
     return folded, kept

@@ -3,7 +3,7 @@ import re
 from django.db import transaction
 
 from accounts.actions.people import open_account, parse_email
-from accounts.events import MemberAdded, MemberRemoved, MemberRoleChanged, TeamCreated, note
+from accounts.events import MemberAdded, MemberRemoved, MemberRoleChanged, TeamCreated, append_audit_event
 from accounts.models import Invitation, Membership, Person, Role, Team
 from accounts.queries import access_member
 from streams.log import open_log
@@ -24,7 +24,7 @@ def create_team(slug: str, owner_email: str) -> Team:
         raise Conflict(f"there is already a team '{slug}'.", field="slug")
     operator = Principal.server(team.pk)
     with writing(team.pk):
-        note(operator, TeamCreated(slug=slug))
+        append_audit_event(operator, TeamCreated(slug=slug))
         add_member(operator, owner_email, Role.OWNER)
     return team
 
@@ -45,7 +45,7 @@ def enrol(principal: Principal, person: Person, role: Role, *, invited: bool) ->
     if not created:
         raise Conflict(f"{person.email} is already in this team, as {membership.role}.", field="email")
     Invitation.objects.filter(team_id=principal.team_id, email=person.email).delete()
-    note(principal, MemberAdded(email=person.email, role=role.value))
+    append_audit_event(principal, MemberAdded(email=person.email, role=role.value))
     return membership
 
 
@@ -58,7 +58,7 @@ def change_role(principal: Principal, email: str, role: Role) -> Membership:
             _keep_an_owner(membership)
             membership.role = role
             membership.save(update_fields=["role"])
-            note(principal, MemberRoleChanged(email=membership.person.email, role=role.value))
+            append_audit_event(principal, MemberRoleChanged(email=membership.person.email, role=role.value))
     return membership
 
 
@@ -71,7 +71,7 @@ def remove_member(principal: Principal, email: str) -> None:
             principal.require(max(Access.ADMIN, Role(membership.role).access))
         _keep_an_owner(membership)
         membership.delete()
-        note(principal, MemberRemoved(email=membership.person.email))
+        append_audit_event(principal, MemberRemoved(email=membership.person.email))
 
 
 def _keep_an_owner(leaving: Membership) -> None:

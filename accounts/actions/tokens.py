@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from accounts.actions.repositories import register_repository
-from accounts.events import TokenCreated, TokenLimited, TokenRevoked, TokenRotated, note
+from accounts.events import TokenCreated, TokenLimited, TokenRevoked, TokenRotated, append_audit_event
 from accounts.models import Membership, Role, Token, TokenAccess
 from accounts.queries import find_repository, live_tokens
 from accounts.token_format import digest_of, new_secret
@@ -64,7 +64,7 @@ def issue_token(principal: Principal, holder: Membership, name: str, grant: Gran
             repositories=_repository_limit(principal, grant),
             expires_at=grant.expires_at,
         )
-        note(principal, TokenCreated(email=holder.person.email, **_terms(token)))
+        append_audit_event(principal, TokenCreated(email=holder.person.email, **_terms(token)))
     return token
 
 
@@ -83,7 +83,7 @@ def limit_token(principal: Principal, name: str, grant: Grant) -> Token:
         token.repositories = _repository_limit(principal, grant)
         if _terms(token) != before:
             token.save(update_fields=["access", "repositories", "expires_at"])
-            note(principal, TokenLimited(**_terms(token)))
+            append_audit_event(principal, TokenLimited(**_terms(token)))
     return token
 
 
@@ -96,7 +96,7 @@ def rotate_token(principal: Principal, name: str) -> tuple[Token, str]:
             _require_control(principal, token.membership, TokenAccess(token.access))
         token.digest = digest_of(secret)
         token.save(update_fields=["digest"])
-        note(principal, TokenRotated(token=token.id, name=name))
+        append_audit_event(principal, TokenRotated(token=token.id, name=name))
     return token, secret
 
 
@@ -105,7 +105,7 @@ def revoke_token(principal: Principal, name: str) -> None:
         token = _token_to_change(principal, name)
         token.revoked_at = timezone.now()
         token.save(update_fields=["revoked_at"])
-        note(principal, TokenRevoked(token=token.id, name=name))
+        append_audit_event(principal, TokenRevoked(token=token.id, name=name))
 
 
 def _token_to_change(principal: Principal, name: str) -> Token:

@@ -20,7 +20,7 @@ from accounts.models import Person
 from streams import log
 from streams.operations.registry import database_or_refusal
 from streams.refusals import Conflict, Invalid, NotFound, Refusal, TooLarge, Unauthenticated
-from streams.tenancy import current, reading, writing
+from streams.tenancy import current, in_team, writing
 from streams.tenancy.principal import Access, Principal
 
 View = Callable[..., HttpResponseBase]
@@ -85,7 +85,7 @@ def team_page(access: Access, *, alone: bool = False) -> Callable[[View], View]:
             principal.require(access)
             request.position = log.head(principal.team_id)
             posting = request.method == "POST"
-            with writing(principal.team_id, alone=alone) if posting else reading(principal.team_id):
+            with writing(principal.team_id, alone=alone) if posting else in_team(principal.team_id):
                 return view(request, principal, **arguments)
 
         return page

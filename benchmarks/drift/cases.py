@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from benchmarks.drift.history import DAY, History
 from benchmarks.drift.labels import Label, Place, Snapshot, labels
-from stoat_client.fingerprints import Baseline, Finding, Source, Target, Unanchorable, judge, take_baseline
+from stoat_client.fingerprints import (
+    AnchorResult,
+    Baseline,
+    Source,
+    Target,
+    Unanchorable,
+    judge,
+    take_baseline,
+)
 
 HORIZONS = (30, 180, 365)
 
@@ -23,8 +31,8 @@ class Case(NamedTuple):
     place: Place
     label: Label
     same_file: bool  # by SHA-256
-    finding: Finding
-    finding_without_history: Finding  # as in a shallow clone, with no renames and no earlier files
+    finding: AnchorResult
+    finding_without_history: AnchorResult  # as in a shallow clone, with no renames and no earlier files
 
 
 def over_time(history: History, bases: int, sample: int) -> Iterator[Case]:
@@ -67,7 +75,7 @@ class _Anchored:
         for place, label in labels(list(self._baselines), Snapshot(self._files), Snapshot(files)):
             path, baseline = place[0], self._baselines[place]
             same_file = path in files and _sha256(files[path]) == _sha256(self._files[path])
-            informed = uninformed = Finding("unverified")  # a refused anchor counts against Stoat
+            informed = uninformed = AnchorResult("unverified")  # a refused anchor counts against Stoat
             if baseline:
                 informed = judge(
                     baseline,

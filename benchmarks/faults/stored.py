@@ -6,22 +6,22 @@ from memories.models import Memory
 from memories.search.models import Entry, Section
 from streams.log.replay import rebuild
 from streams.models import Event
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.teams import snapshots_of
 
 
 def last_public_position(team_id: int) -> int:
-    with reading(team_id):
+    with in_team(team_id):
         return Event.objects.filter(administrative=False).latest("position").position
 
 
 def embedded_count(team_id: int) -> int:
-    with reading(team_id):
+    with in_team(team_id):
         return Section.objects.count()
 
 
 def read_stored(team_id: int) -> Stored:
-    with reading(team_id):
+    with in_team(team_id):
         memories = {
             memory.id: Wording(memory.slug, memory.version, memory.body) for memory in Memory.objects.all()
         }

@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 from benchmarks.hooks.workplace import REPOSITORY, Workplace, workplace
-from stoat_client.anchors.taking import take
+from stoat_client.anchors.baselines import take
 from stoat_client.errors import Refused
 from stoat_client.git import find_checkout
 

@@ -11,17 +11,17 @@ from unittest.mock import patch
 
 from accounts.queries import find_team
 from benchmarks.recall.suites import read_suites
-from memories.search import finding, graphs, places, postings
+from memories.search import hnsw, places, postings, ranking
 from memories.search.recall import RESERVES
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 
 def top_fives(principal: Principal, repository: str, queries: list[str]) -> list[set[object]]:
-    with reading(principal.team_id):
+    with in_team(principal.team_id):
         where = places.around(principal, repository, None)
         found = (
-            finding.search(principal, text, where, limit=5 + RESERVES, min_relevance=0) for text in queries
+            ranking.search(principal, text, where, limit=5 + RESERVES, min_relevance=0) for text in queries
         )
         return [{hit.memory_id for hit in findings.hits[:5]} for findings in found]
 
@@ -38,9 +38,9 @@ if __name__ == "__main__":
     real = top_fives(*asked)
     # No graph, every prefix, and the best 1,000 by words and 2,000 by vectors judged in full.
     with (
-        patch.object(graphs, "SCAN_LIMIT", sys.maxsize),
+        patch.object(hnsw, "SCAN_LIMIT", sys.maxsize),
         patch.object(postings, "_PREFIX_POSTINGS", 2**31),
-        patch.object(finding, "_SPARE_CANDIDATES", 1000),
+        patch.object(ranking, "_SPARE_CANDIDATES", 1000),
     ):
         exact = top_fives(*asked)
     print(sum(len(one & other) for one, other in zip(real, exact, strict=True)) / sum(map(len, exact)))

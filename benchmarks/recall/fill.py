@@ -24,11 +24,11 @@ from benchmarks.recall.suites import read_suites
 from memories.anchors.models import Anchor
 from memories.events import Kind
 from memories.models import Memory
-from memories.search import embedding, graphs
+from memories.search import embedding, hnsw
 from memories.search.indexing import reindex
 from memories.search.models import Entry
 from stoat_client.fingerprints import Source, parse_target, take_baseline
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Principal
 
 BATCH = 500
@@ -96,12 +96,12 @@ def fill(embedded_notes: Path, slug: str, repository: str, count: int) -> None:
             )
             for memory in batch:
                 reindex(memory.id)
-        with reading(team.pk):
+        with in_team(team.pk):
             entries = Entry.objects.defer("terms").in_bulk([memory.id for memory in batch])
             embedding.store(
                 loaded_model(), [(entries[memory.id], made.sections) for memory, made in batch.items()]
             )
-    graphs.tend(team.pk, loaded_model())
+    hnsw.ensure_index(team.pk, loaded_model())
     with connection.cursor() as cursor:
         cursor.execute("VACUUM (ANALYZE)")  # as autovacuum would within a minute or two
 

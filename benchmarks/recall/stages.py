@@ -17,14 +17,14 @@ from accounts.authentication import token_principal
 from benchmarks.recall.prepared import CHECKOUT
 from benchmarks.recall.suites import read_suites
 from memories import operations
-from memories.search import finding, vectors, words
+from memories.search import bm25, ranking, vectors
 from streams.operations.registry import OPERATIONS
 
 STAGES = {
-    "words": (words, "match"),
+    "words": (bm25, "match"),
     "nearest": (vectors, "nearest"),
     "passages": (vectors, "measure"),
-    "spelling": (finding, "respelled"),
+    "spelling": (ranking, "respelled"),
     "trust and excerpts": (operations, "answer"),
 }
 spent: Counter[str] = Counter()

@@ -13,17 +13,17 @@ from benchmarks.recall.suites import read_suites
 from memories.models import Memory
 from memories.search import vectors
 from memories.search.places import Corpus
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 if __name__ == "__main__":
     model, principal, ranked = loaded_model(), Principal.server(find_team("starter").pk), {}
-    with reading(principal.team_id):
+    with in_team(principal.team_id):
         slugs = dict(Memory.objects.values_list("id", "slug"))
         for suite in read_suites(Path(sys.argv[1])):
             corpus = Corpus.of(principal, Q(repository=f"suite/{suite.name}"))
             for query in suite.queries:
-                probe = vectors.Probe(model, model.query(query["text"]))
+                probe = vectors.QueryVector(model, model.query(query["text"]))
                 measured = vectors.measure(probe, vectors.nearest(probe, corpus, None, 100))
                 near = sorted((-nearness.closeness, slugs[key]) for _, key, nearness in measured if nearness)
                 ranked[query["id"]] = [slug for _, slug in near[:10]]

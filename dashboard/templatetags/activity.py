@@ -38,7 +38,7 @@ _DEEDS = {
 }
 
 
-class Happening(NamedTuple):
+class ActivityItem(NamedTuple):
     event: ShownEvent
     icon: str
     title: str  # of the memory that it is about
@@ -64,7 +64,7 @@ def activity(
     named = Memory.objects.filter(slug__in={event.data["slug"] for event in events if "slug" in event.data})
     titles = dict(named.values_list("slug", "title"))
     happenings = [
-        Happening(event, _wording(event)[0], titles.get(event.data.get("slug", ""), ""), _said(event))
+        ActivityItem(event, _wording(event)[0], titles.get(event.data.get("slug", ""), ""), _said(event))
         for event in events
     ]
     return {"happenings": happenings, "request": context["request"], "full": full}

@@ -6,7 +6,7 @@ from django import template
 
 from accounts.queries import memberships_of
 from plans.queries import waiting_decisions
-from streams.tenancy import reading
+from streams.tenancy import in_team
 
 register = template.Library()
 
@@ -33,7 +33,7 @@ _SECTIONS = [
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
     request = context["request"]
     sections = [section._replace(url=f"/t/{request.team}/{section.url}") for section in _SECTIONS]
-    with reading(request.principal.team_id):
+    with in_team(request.principal.team_id):
         waiting = len(waiting_decisions(request.principal))
     return {
         "waiting": waiting,

@@ -28,8 +28,8 @@ def link(principal: Principal, slug: str, relation: Relation, target_slug: str) 
 def unlink(principal: Principal, slug: str, relation: Relation, target_slug: str) -> Memory:
     source, target, linked = _ends(principal, slug, relation, target_slug)
     if linked:
-        fact = MemoryUnlinked(relation=relation, target=target.id)
-        return append_to(principal, source, fact, also_about=[target.id])
+        payload = MemoryUnlinked(relation=relation, target=target.id)
+        return append_to(principal, source, payload, also_about=[target.id])
     if Link.objects.filter(source=target, relation=relation, target=source).exists():
         raise Invalid(
             f"that link runs from '{target.slug}' to '{source.slug}'. Swap the two.", field="target"

@@ -3,17 +3,17 @@
 from typing import Any
 
 from accounts.actions.repositories import register_repository
-from memories.actions import filing
+from memories.actions import scope
 from memories.actions.stream import append_to
 from memories.anchors.actions import append_anchoring
 from memories.anchors.baselines import MAX_BASELINES, Anchoring
-from memories.anchors.wordings import current_wording
+from memories.anchors.past_texts import current_wording
 from memories.events import MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
 from memories.versions import MemoryState, outlines
-from streams.log.payloads import fact_of
+from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden, NotFound
 from streams.tenancy.principal import Principal
@@ -27,7 +27,7 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
     revision = _revision_to_version(principal, memory, arguments.version) if arguments.version else None
     if arguments.expected_version is not None and (revision or memory.archived):
         require_version(memory, arguments.expected_version)
-    memory = filing.restore(principal, memory.slug, arguments.reason)
+    memory = scope.restore(principal, memory.slug, arguments.reason)
     if revision is None:
         return memory
     notes = {"restored_version": arguments.version, "reason": arguments.reason}
@@ -51,7 +51,7 @@ def revision_between(
     """What gives the memory the `wanted` text and anchors. None if it has them."""
     differing = {name: wanted.values[name].version for name in present.differing_values(wanted)}
     stored = Event.objects.filter(stream=memory.id, version__in=differing.values())
-    facts = {event.version: fact_of(event) for event in stored}
+    facts = {event.version: payload_of(event) for event in stored}
     changes: dict[str, Any] = {name: getattr(facts[version], name) for name, version in differing.items()}
     if present.anchor_versions != wanted.anchor_versions:
         now, then = (anchoring_in(principal, memory, state) for state in (present, wanted))

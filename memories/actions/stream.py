@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memories.events import MemoryFact, Place
+from memories.events import MemoryEvent, Place
 from memories.models import Memory
 from streams import log
 from streams.tenancy.principal import Principal
@@ -10,7 +10,7 @@ from streams.tenancy.principal import Principal
 def append_to(
     principal: Principal,
     memory: Memory,
-    fact: MemoryFact,
+    payload: MemoryEvent,
     *,
     also_about: Sequence[UUID] = (),
     moving_to: Place | None = None,
@@ -20,7 +20,7 @@ def append_to(
     log.append(
         principal,
         memory.id,
-        fact,
+        payload,
         version=memory.version + 1,
         repository=place.repository,
         plan=place.plan,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from accounts.actions.repositories import register_repository
-from memories.actions import filing, links
+from memories.actions import links, scope
 from memories.actions.reverting import anchoring_in, append_revision, revision_between
 from memories.actions.stream import append_to
 from memories.anchors.actions import append_anchoring
@@ -118,7 +118,7 @@ def apply_undos(principal: Principal, undos: Sequence[Undo], reason: str) -> lis
 def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
     memory, parts = undo.memory, set(undo.parts)
     if "archiving" in parts and not undo.wanted.archived:
-        memory = filing.restore(principal, memory.slug, reason)
+        memory = scope.restore(principal, memory.slug, reason)
     if parts & {"wording", "kind", "tags", "anchors"}:
         memory = _restore_content(principal, memory, undo, reason)
     if "scope" in parts:
@@ -127,7 +127,7 @@ def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
             place = place.model_copy(update={"repository": register_repository(principal, place.repository)})
         append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
     if "archiving" in parts and undo.wanted.archived:
-        filing.archive(principal, memory.slug, reason)
+        scope.archive(principal, memory.slug, reason)
 
 
 def _restore_content(principal: Principal, memory: Memory, undo: Undo, reason: str) -> Memory:

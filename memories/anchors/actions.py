@@ -6,8 +6,8 @@ from memories.anchors.baselines import Anchoring, Baseline
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, Finding, Verdict
-from memories.anchors.wordings import current_wording
-from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryFact
+from memories.anchors.past_texts import current_wording
+from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
 from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
@@ -52,9 +52,9 @@ def reanchoring_for(
     )
 
 
-def append_anchoring(principal: Principal, memory: Memory, fact: MemoryFact) -> Memory:
+def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent) -> Memory:
     """Appends a fact that changes the memory's baselines, and so voids its stored verdicts."""
-    memory = append_to(principal, memory, fact)
+    memory = append_to(principal, memory, payload)
     verdicts = Verdict.objects.filter(memory=memory)
     repositories = Anchor.objects.filter(memory=memory, active=True).values("repository")
     verdicts.exclude(checkout__repository__in=repositories).delete()
@@ -70,8 +70,8 @@ def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:
     if arguments.withdraw:
         return _withdraw(principal, memory, arguments.withdraw, arguments.reason)
     anchoring = _confirmed_anchoring(principal, memory, arguments) if memory.anchored else None
-    fact = MemoryConfirmed(reason=arguments.reason, anchoring=anchoring)
-    return memory if _just_said(principal, memory, fact) else append_anchoring(principal, memory, fact)
+    payload = MemoryConfirmed(reason=arguments.reason, anchoring=anchoring)
+    return memory if _just_said(principal, memory, payload) else append_anchoring(principal, memory, payload)
 
 
 def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: ConfirmArguments) -> Anchoring:
@@ -96,15 +96,15 @@ def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: Confir
     return anchoring
 
 
-def _just_said(principal: Principal, memory: Memory, fact: MemoryConfirmed) -> bool:
+def _just_said(principal: Principal, memory: Memory, payload: MemoryConfirmed) -> bool:
     """Whether this is the memory's last event, sent again."""
-    said = fact.model_dump(mode="json")
+    said = payload.model_dump(mode="json")
     return Event.objects.filter(
         stream=memory.id,
         version=memory.version,
         type=MemoryConfirmed.stored_type,
         actor=principal.actor.model_dump(mode="json"),
-        text={name: said[name] for name in fact.erasable},
+        text={name: said[name] for name in payload.erasable},
     ).exists()
 
 

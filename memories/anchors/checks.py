@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.db.models import Count
 from django.utils import timezone
 
-from memories.anchors.events import AnchorDrifted, AnchorFact, AnchorMoved, AnchorRecovered
+from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered
 from memories.anchors.models import Anchor, Checkout, TrustTally, Verdict
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
-from memories.anchors.verdicts import Evidence, Weighed
+from memories.anchors.verdicts import BaselineVerdict, Evidence
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
@@ -46,7 +46,7 @@ def check_pending() -> bool:
     return len(verdicts) == _BATCH
 
 
-def _settle(verdict: Verdict, checkout: Checkout, weighed: Weighed) -> None:
+def _settle(verdict: Verdict, checkout: Checkout, weighed: BaselineVerdict) -> None:
     if not weighed.arrived:
         verdict.since = weighed.first.taken_at
     elif weighed.trust != verdict.trust:
@@ -68,15 +68,15 @@ def _announce(
     if anchor.state == "unverified":
         return before
     now = [anchor.state, _new_place(anchor)]
-    fact_type: type[AnchorFact] | None = None
+    payload_class: type[AnchorEvent] | None = None
     if anchor.state in DRIFTED:
-        fact_type = AnchorDrifted if anchor.state != before[0] else None
+        payload_class = AnchorDrifted if anchor.state != before[0] else None
     elif before[0] in DRIFTED:
-        fact_type = AnchorRecovered
+        payload_class = AnchorRecovered
     elif now[1] not in (None, before[1]):
-        fact_type = AnchorMoved
-    if fact_type:
-        fact = fact_type(
+        payload_class = AnchorMoved
+    if payload_class:
+        payload = payload_class(
             anchor=anchor.target,
             state=anchor.state,
             moved_to=anchor.moved_to,
@@ -86,7 +86,9 @@ def _announce(
         )
         reporter = replace(Principal.server(view.team_id), actor=Actor.model_validate(view.reported_by))
         stream = uuid.uuid5(memory.id, "anchors")
-        log.append(reporter, stream, fact, repository=view.repository, plan=memory.plan, subjects=[memory.id])
+        log.append(
+            reporter, stream, payload, repository=view.repository, plan=memory.plan, subjects=[memory.id]
+        )
     return now
 
 

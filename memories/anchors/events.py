@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from accounts.events import AdministrativeFact
-from streams.log.payloads import Fact, stored_as
+from accounts.events import AuditEvent
+from streams.log.payloads import EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer
 
 
-class AnchorFact(Fact, frozen=True):
+class AnchorEvent(EventPayload, frozen=True):
     origin = "observed"
     erasable = frozenset({"anchor", "moved_to"})
 
@@ -27,22 +27,22 @@ class AnchorFact(Fact, frozen=True):
 
 
 @stored_as("AnchorDrifted", version=1)
-class AnchorDrifted(AnchorFact, frozen=True):
+class AnchorDrifted(AnchorEvent, frozen=True):
     pass
 
 
 @stored_as("AnchorMoved", version=1)
-class AnchorMoved(AnchorFact, frozen=True):
+class AnchorMoved(AnchorEvent, frozen=True):
     pass
 
 
 @stored_as("AnchorRecovered", version=1)
-class AnchorRecovered(AnchorFact, frozen=True):
+class AnchorRecovered(AnchorEvent, frozen=True):
     pass
 
 
 @stored_as("TeamViewReset", version=1)
-class TeamViewReset(AdministrativeFact, frozen=True):
+class TeamViewReset(AuditEvent, frozen=True):
     summary = "Reset the team view of {repository}"
 
     repository: str

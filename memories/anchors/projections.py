@@ -77,7 +77,7 @@ def _retire(event: Event) -> None:
 
 
 @projection
-def forget_anchors(event: Event, fact: MemoryRedacted) -> None:
+def forget_anchors(event: Event, payload: MemoryRedacted) -> None:
     Verdict.objects.filter(memory_id=event.stream).delete()
     Anchor.objects.filter(memory_id=event.stream).delete()
     # The bare rows stay, because it is by them that each client is told to forget its copy.
@@ -87,6 +87,6 @@ def forget_anchors(event: Event, fact: MemoryRedacted) -> None:
 
 
 @projection
-def fold_anchors(event: Event, fact: RepositoryFolded) -> None:
-    Anchor.objects.filter(repository=fact.folded).update(repository=fact.repository)
-    Checkout.objects.filter(repository=fact.folded).delete()
+def fold_anchors(event: Event, payload: RepositoryFolded) -> None:
+    Anchor.objects.filter(repository=payload.folded).update(repository=payload.repository)
+    Checkout.objects.filter(repository=payload.folded).delete()

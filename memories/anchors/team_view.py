@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from accounts.events import note
+from accounts.events import append_audit_event
 from accounts.queries import access_repository, parse_repository
 from memories.anchors import checkouts, findings, sources
 from memories.anchors.events import TeamViewReset
@@ -124,4 +124,4 @@ def reset_team_view(principal: Principal, repository: str, branch: str = "", rem
         view.branch = branch.strip()
         view.chosen_source = parse_repository(remote, field="remote") if remote.strip() else ""
         view.save()
-        note(principal, TeamViewReset(repository=view.repository, branch=view.branch))
+        append_audit_event(principal, TeamViewReset(repository=view.repository, branch=view.branch))

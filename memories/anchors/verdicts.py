@@ -11,8 +11,8 @@ from uuid import UUID
 from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
 from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding
+from memories.anchors.past_texts import wordings_at
 from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAnchor, Trust
-from memories.anchors.wordings import wordings_at
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams.tenancy.principal import Principal
@@ -22,7 +22,7 @@ _NOT_ARRIVED = ("awaiting_merge", "behind")
 _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reason="other_repository")
 
 
-class Weighed(NamedTuple):
+class BaselineVerdict(NamedTuple):
     """One baseline in one checkout."""
 
     first: Anchor  # stands for what the baseline's anchors share
@@ -78,7 +78,7 @@ class Evidence:
     def repository_of(self, memory_id: UUID) -> str | None:
         return self.anchors[memory_id][0].repository if self.anchors[memory_id] else None
 
-    def weigh(self, memory_id: UUID, checkout: UUID | None) -> Weighed:
+    def weigh(self, memory_id: UUID, checkout: UUID | None) -> BaselineVerdict:
         """The baseline that fits best. It counts as a whole: halves of two never add up to trust."""
         anchors = self.anchors[memory_id]
         view = team_view_id(anchors[0].repository)
@@ -94,7 +94,7 @@ class Evidence:
         for _, rows in groupby(anchors, attrgetter("baseline")):
             baseline = list(rows)
             shown = [_shown(anchor, here.get(anchor.id), on_default_branch) for anchor in baseline]
-            candidates.append(Weighed(baseline[0], shown))
+            candidates.append(BaselineVerdict(baseline[0], shown))
         best = max(candidates, key=_fit)
         return best._replace(anchors=list(map(_disputed, best.anchors))) if disputed else best
 
@@ -119,7 +119,7 @@ def _completed(finding: Finding, in_team_view: Finding | None) -> Finding:
     return completed
 
 
-def _fit(weighed: Weighed) -> tuple[bool, bool, float, bool, int]:
+def _fit(weighed: BaselineVerdict) -> tuple[bool, bool, float, bool, int]:
     in_place = all(anchor.state == "valid" for anchor in weighed.anchors)
     # A baseline from code that never came here must not hide that the code which did come has changed.
     return weighed.trust == "trusted", weighed.arrived, weighed.integrity, in_place, weighed.first.baseline

@@ -8,13 +8,13 @@ from django.db.models import Q, QuerySet
 from pgvector import HalfVector
 
 from memories.models import Memory
-from memories.search import graphs, passages
+from memories.search import hnsw, passages
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder, embedder, is_configured
 from memories.search.models import Entry, Section
 from memories.search.places import Corpus
 from streams import sql
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 # A team's turn at the worker. Another team's fresh memory waits for about this long.
@@ -42,20 +42,20 @@ def pending_embeddings(principal: Principal) -> int:
 
 def is_pending() -> bool:
     model = embedder(wait=False)
-    return model is not None and (_unembedded(model).exists() or graphs.is_due(model))
+    return model is not None and (_unembedded(model).exists() or hnsw.is_due(model))
 
 
 def embed_pending(team_id: int) -> bool:
     model = embedder()
     if not model:
         return False
-    with reading(team_id):
+    with in_team(team_id):
         [(is_our_turn, _)] = sql.run(_TAKE_TURN)
         if not is_our_turn:
             return False
-        more, is_graph_due = _embed_newest(model), graphs.is_due(model)
+        more, is_graph_due = _embed_newest(model), hnsw.is_due(model)
     if is_graph_due:
-        graphs.tend(team_id, model)
+        hnsw.ensure_index(team_id, model)
     return more
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from memories.search import postings
-from memories.search.complaints import complaints, messages
+from memories.search.error_lines import error_lines, messages
 from memories.search.excerpts import densest
 from memories.search.places import Corpus
 from memories.search.terms import Term, distinction, terms_of_token, tokens
@@ -33,13 +33,13 @@ def is_plain(text: str) -> bool:
     return len(text) <= _MAX_GIST and messages(text) == [text]
 
 
-def readings(text: str, corpus: Corpus) -> Iterator[Query]:
+def interpretations(text: str, corpus: Corpus) -> Iterator[Query]:
     """The likeliest reading first. The caller takes the next only if that found nothing strong."""
     if is_plain(text) and len((query := as_typed(text)).terms) <= _MAX_TERMS:
         yield query
         return
     lines, rarity = messages(text), _rarity(text, corpus)
-    complaint, everything = "\n".join(complaints(lines)), "\n".join(lines)
+    complaint, everything = "\n".join(error_lines(lines)), "\n".join(lines)
     if complaint:
         yield _shortened(complaint, rarity, 1)
     if complaint != everything:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from memories.models import Memory
 from memories.presentation import EXCERPT_LENGTH
 from memories.schemas import MemoryCard
-from memories.search.finding import Findings, Hit
+from memories.search.ranking import Hit, SearchResults
 from memories.search.schemas import Recalled, RecallResult, Searched, Status
 
 # Search for this many beyond the limit: they move up when better matches turn out to be stale.
@@ -19,7 +19,7 @@ _Row = tuple[Hit, Memory, MemoryCard]
 
 
 def answer(
-    findings: Findings,
+    findings: SearchResults,
     limit: int,
     cards: Callable[[Sequence[Memory]], list[MemoryCard]],
     searched: Searched,
@@ -75,7 +75,7 @@ def _by_score(row: _Row) -> tuple[float, float]:
     return -hit.relevance * card.integrity, -hit.relevance
 
 
-def _result(findings: Findings, row: _Row, length: int) -> RecallResult:
+def _result(findings: SearchResults, row: _Row, length: int) -> RecallResult:
     hit, memory, card = row
     relevance = round(hit.relevance, 4)
     return RecallResult(

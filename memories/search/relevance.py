@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memories.search.words import Proof, WordMatches
+from memories.search.bm25 import Proof, WordMatches
 
 MATCH = 0.4
 # For callers that speak up unasked.

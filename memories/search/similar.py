@@ -4,7 +4,7 @@ import numpy as np
 
 from memories.models import Memory
 from memories.schemas import Similar
-from memories.search import places, postings, words
+from memories.search import bm25, places, postings
 from memories.search.models import OCCURRENCE
 from memories.search.places import Corpus
 from memories.search.terms import PART, WHOLE, weighted_terms
@@ -40,10 +40,10 @@ def similar(principal: Principal, memory: Memory) -> list[Similar]:
     own = np.array([(0, min(weight, 999), min(weights.total(), 9999)) for _, weight in chosen], OCCURRENCE)
     shared = np.zeros(1 + max(int(occurrences["number"].max()) for occurrences in found.values()))
     attainable = 0.0
-    for (term, _), worth in zip(chosen, words.saturation(corpus, own), strict=True):
+    for (term, _), worth in zip(chosen, bm25.saturation(corpus, own), strict=True):
         occurrences = found.get(term, postings.NONE)
         rarity = corpus.rarity(len(occurrences))
-        shared[occurrences["number"]] += rarity * np.minimum(words.saturation(corpus, occurrences), worth)
+        shared[occurrences["number"]] += rarity * np.minimum(bm25.saturation(corpus, occurrences), worth)
         attainable += rarity * worth
     alike = np.flatnonzero(shared >= _LIKENESS * attainable)
     best = alike[np.argsort(-shared[alike], kind="stable")[: _MOST + 1]].tolist()  # one may be itself

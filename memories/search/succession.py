@@ -9,14 +9,14 @@ from django.db.models import Q, QuerySet
 
 from memories.models import Memory
 from memories.queries import visible_memories
-from memories.search.narrowing import Narrowing
+from memories.search.filters import SearchFilters
 from memories.search.places import live_memories
 from memories.successors import successions_from
 from streams.tenancy.principal import Principal
 
 
-def heirs(
-    principal: Principal, ids: Collection[UUID], places: Q, narrowing: Narrowing
+def current_successors(
+    principal: Principal, ids: Collection[UUID], places: Q, narrowing: SearchFilters
 ) -> dict[UUID, list[UUID]]:
     """For each of `ids` that is superseded, the last in its lines of succession that pass `narrowing`.
 

@@ -9,11 +9,11 @@ from uuid import UUID
 import numpy as np
 from pgvector import HalfVector
 
-from memories.search import graphs
+from memories.search import hnsw
+from memories.search.bm25 import Numbers
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder
 from memories.search.places import Corpus
-from memories.search.words import Numbers
 from streams import sql
 from streams.tenancy import current
 
@@ -51,23 +51,23 @@ WHERE entry.team_id = %(team)s AND entry.number = ANY(%(numbers)b::integer[])
 
 
 @dataclass(frozen=True)
-class Probe:
+class QueryVector:
     """A query's vector, with the model that made it."""
 
     model: Embedder
     vector: Vectors
 
 
-class Nearness(NamedTuple):
+class Similarity(NamedTuple):
     closeness: float
     section: int
     passage: int
 
 
-def nearest(probe: Probe, corpus: Corpus, allowed: Numbers | None, count: int) -> dict[int, float]:
+def nearest(probe: QueryVector, corpus: Corpus, allowed: Numbers | None, count: int) -> dict[int, float]:
     """The entries that the nearest sections belong to, each with a first estimate of its closeness."""
     size = corpus.size if allowed is None else len(allowed)
-    if size > graphs.SCAN_LIMIT and size > _GRAPH_SHARE * _team_size():
+    if size > hnsw.SCAN_LIMIT and size > _GRAPH_SHARE * _team_size():
         wanted = count * corpus.size // size
         sql.run(_PREFER_GRAPH, breadth=str(min(wanted, _MAX_BREADTH)))
         walked = _nearest(probe, _walk(probe.model), wanted, places=corpus.places)
@@ -96,17 +96,17 @@ def _scan(rows: str) -> str:
     return _NEAREST.format(team="%(team)s", model="%(model)s", rows=rows, vector="vector")
 
 
-def _nearest(probe: Probe, statement: str, count: int, **parameters: list[int]) -> dict[int, float]:
+def _nearest(probe: QueryVector, statement: str, count: int, **parameters: list[int]) -> dict[int, float]:
     found = sql.run(
         statement, query=HalfVector(probe.vector).to_text(), model=probe.model.key, count=count, **parameters
     )
     return {number: probe.model.closeness(-distance) for number, distance in reversed(found) if number}
 
 
-def measure(probe: Probe | None, numbers: Collection[int]) -> list[tuple[int, UUID, Nearness | None]]:
+def measure(probe: QueryVector | None, numbers: Collection[int]) -> list[tuple[int, UUID, Similarity | None]]:
     """Each entry's number, its memory, and how near its nearest section is, if this model has embedded it."""
     rows = sql.run(_DETAILS, numbers=list(numbers), model=probe.model.key if probe else 0)
-    nearness: dict[int, Nearness] = {}
+    nearness: dict[int, Similarity] = {}
     if probe:
         width = probe.model.dimensions
         embedded = [(number, ordinal, detail) for number, _, ordinal, detail in rows if detail]
@@ -119,7 +119,7 @@ def measure(probe: Probe | None, numbers: Collection[int]) -> list[tuple[int, UU
             whole, *passages = islice(cosines, len(detail) // width)
             best = max(passages, default=whole)
             # The topic and the sentence must both fit.
-            near = Nearness(
+            near = Similarity(
                 probe.model.closeness((whole + best) / 2), ordinal, passages.index(best) if passages else 0
             )
             nearness[number] = max(near, nearness.get(number, near))

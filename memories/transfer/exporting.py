@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 
 from accounts.queries import find_repository
-from memories.actions.filing import place_of
+from memories.actions.scope import place_of
 from memories.anchors.baselines import Anchoring
 from memories.anchors.queries import anchoring_of
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
@@ -18,7 +18,7 @@ from memories.history import first_within
 from memories.models import Link, Memory
 from memories.queries import visible_memories
 from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, ExportPage, Step
-from streams.log.payloads import Fact, fact_of
+from streams.log.payloads import EventPayload, payload_of
 from streams.models import Event
 from streams.refusals import NotFound, TooLarge
 from streams.tenancy.principal import Actor, Principal
@@ -128,20 +128,20 @@ def _history(
     history: list[Step] = []
     numbers: dict[int, int] = {}
     for event in events:
-        fact = fact_of(event)
-        arguments = fact.model_dump(mode="json", include=_PLAIN_FIELDS, exclude_none=True)
-        anchoring: Anchoring | None = getattr(fact, "anchoring", None)
+        payload = payload_of(event)
+        arguments = payload.model_dump(mode="json", include=_PLAIN_FIELDS, exclude_none=True)
+        anchoring: Anchoring | None = getattr(payload, "anchoring", None)
         if anchoring and viewer.sees(anchoring.repository):
-            arguments |= _anchors(fact, anchoring)
-        place: Place | None = getattr(fact, "place", None)
+            arguments |= _anchors(payload, anchoring)
+        place: Place | None = getattr(payload, "place", None)
         if place:
             seen = place if viewer.sees(place.repository, place.plan) else place_of(memory)
             arguments |= seen.shown(viewer)
         if event.subjects[1:]:
             arguments["target"] = slugs[event.subjects[1]]
-        if isinstance(fact, MemoryConfirmationWithdrawn):
+        if isinstance(payload, MemoryConfirmationWithdrawn):
             numbers = numbers or _step_numbers(steps.filter(stream=memory.id))
-            arguments["withdraw"] = numbers[fact.confirmation]
+            arguments["withdraw"] = numbers[payload.confirmation]
         history.append(Step(type=event.type, at=event.claimed_at, author=_author(event), arguments=arguments))
     return history
 
@@ -152,13 +152,13 @@ def _step_numbers(steps: QuerySet[Event]) -> dict[int, int]:
     return {version: number for number, version in enumerate(versions, 1)}
 
 
-def _anchors(fact: Fact, anchoring: Anchoring) -> dict[str, Any]:
+def _anchors(payload: EventPayload, anchoring: Anchoring) -> dict[str, Any]:
     baselines = [baseline.model_dump(mode="json") for baseline in anchoring.baselines]
-    if isinstance(fact, MemoryConfirmed):
+    if isinstance(payload, MemoryConfirmed):
         return {"baseline": baselines[-1]}
     where = (
         {"repository": anchoring.repository}
-        if isinstance(fact, MemoryRecorded) and anchoring.repository
+        if isinstance(payload, MemoryRecorded) and anchoring.repository
         else {}
     )
     return {"anchors": anchoring.targets, "baselines": baselines, **where}

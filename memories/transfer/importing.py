@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from memories import slugs
-from memories.actions import filing, links, wording
+from memories.actions import links, record, scope
 from memories.actions.stream import append_to
 from memories.anchors.actions import confirm
 from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched, Relation
@@ -79,19 +79,19 @@ def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
     if step.follows_source and (copy := imported_in_these_words(principal, arguments)):
         return StepOutcome(outcome="present", slug=copy.slug)
     try:
-        memory, created = wording.record(principal, arguments)
+        memory, created = record.record(principal, arguments)
     except Conflict as conflict:
         if conflict.field != "slug" or not arguments.slug:
             raise
         numbered = slugs.numbered(arguments.slug)
-        memory, created = wording.record(principal, arguments.model_copy(update={"slug": numbered}))
+        memory, created = record.record(principal, arguments.model_copy(update={"slug": numbered}))
     return StepOutcome(outcome="added" if created else "present", slug=memory.slug)
 
 
 def _imported_before(principal: Principal, step: ImportedStep, arguments: RecordArguments) -> Memory | None:
     """Or exported from this very team."""
     memories = visible_memories(principal)
-    by_key = memories.exclude(retry_key="").filter(retry_key=wording.retry_key(principal, step.key)).first()
+    by_key = memories.exclude(retry_key="").filter(retry_key=record.retry_key(principal, step.key)).first()
     if by_key or not (arguments.slug and step.at):
         return by_key
     namesake = memories.filter(slug=arguments.slug).first()
@@ -114,7 +114,7 @@ def _follow_source(principal: Principal, memory: Memory, arguments: RecordArgume
         given |= {"anchors": arguments.anchors, "baselines": arguments.baselines}
     if not given or (memory.archived and not reworded):
         return StepOutcome(outcome="present", slug=memory.slug)
-    wording.revise(principal, ReviseArguments(slug=memory.slug, expected_version=memory.version, **given))
+    record.revise(principal, ReviseArguments(slug=memory.slug, expected_version=memory.version, **given))
     return StepOutcome(outcome="updated", slug=memory.slug)
 
 
@@ -164,11 +164,11 @@ def _parts_at_stake(principal: Principal, step: ImportedStep) -> set[str]:
 
 
 def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
-    return wording.revise(principal, ReviseArguments.parse({**raw, "expected_version": memory.version}))
+    return record.revise(principal, ReviseArguments.parse({**raw, "expected_version": memory.version}))
 
 
 def _refile(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
-    return filing.refile(principal, **dict(RefileArguments.parse(raw)))
+    return scope.refile(principal, **dict(RefileArguments.parse(raw)))
 
 
 def _linking(action: Callable[[Principal, str, Relation, str], Memory]) -> _Action:
@@ -192,8 +192,8 @@ _LATER_STEPS: dict[str, _Action] = {
     "MemoryRefiled": _refile,
     "MemoryLinked": _linking(links.link),
     "MemoryUnlinked": _linking(links.unlink),
-    "MemoryArchived": _with_reason(filing.archive),
-    "MemoryRestored": _with_reason(filing.restore),
+    "MemoryArchived": _with_reason(scope.archive),
+    "MemoryRestored": _with_reason(scope.restore),
     "MemoryConfirmed": _confirm,
     "MemoryConfirmationWithdrawn": _confirm,
     # These stay in the history and count for nothing: only a signed-in person can vouch.

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_on, team_page
-from memories.actions import wording
+from memories.actions import record
 from memories.models import Memory
 from memories.queries import access_memory, access_memory_to_change, revised_since
 from memories.schemas import RecordArguments, ReviseArguments
@@ -25,7 +25,7 @@ def create(request: TeamRequest, principal: Principal) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             said = {name: form.cleaned_data[name] for name in WORDING}
-            memory, _ = wording.record(principal, RecordArguments.parse(said | form.place_arguments()))
+            memory, _ = record.record(principal, RecordArguments.parse(said | form.place_arguments()))
             return redirect("memory", request.team, memory.slug)
     return render(request, "memories/edit.html", {"form": form})
 
@@ -47,7 +47,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
                 if differences:
                     changed = {change.field: change.new for change in differences}
                     arguments = {"slug": slug, "expected_version": memory.version, **changed}
-                    wording.revise(principal, ReviseArguments.parse(arguments))
+                    record.revise(principal, ReviseArguments.parse(arguments))
                 return redirect("memory", request.team, slug)
     return render(request, "memories/edit.html", {"memory": memory, "form": form, "overwrites": overwrites})
 

@@ -14,8 +14,8 @@ from memories import facets
 from memories.models import Memory
 from memories.presentation import cards
 from memories.queries import visible_memories
-from memories.search.finding import search
-from memories.search.narrowing import Narrowing
+from memories.search.filters import SearchFilters
+from memories.search.ranking import search
 from streams.tenancy.principal import Access, Principal
 
 BEST_MATCHES = 100
@@ -51,17 +51,17 @@ class Selection:
         return self.tags if facet == "tag" else [self.chosen[facet]] if facet in self.chosen else []
 
     def among(self, memories: QuerySet[Memory]) -> QuerySet[Memory]:
-        memories = Narrowing(tags=self.tags).apply(memories.filter(archived=self.archived))
+        memories = SearchFilters(tags=self.tags).apply(memories.filter(archived=self.archived))
         if self.archived and self.text:  # the search index holds only live memories
             memories = memories.filter(Q(title__icontains=self.text) | Q(slug=self.text))
         return facets.narrowed(memories, self.chosen)
 
-    def for_search(self, memories: QuerySet[Memory]) -> tuple[Q, Narrowing]:
+    def for_search(self, memories: QuerySet[Memory]) -> tuple[Q, SearchFilters]:
         """Each filter where search applies it most cheaply."""
         places = {facet: value for facet, value in self.chosen.items() if facet in ("scope", "repository")}
         others = {facet: value for facet, value in self.chosen.items() if facet in ("trust", "author")}
         among = facets.narrowed(memories, others) if others else None
-        return Q(**places), Narrowing(self.values("kind"), self.tags, among)
+        return Q(**places), SearchFilters(self.values("kind"), self.tags, among)
 
 
 @team_page(Access.READ)

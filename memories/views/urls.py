@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memories.views import editing, listing, reading, review, tending
+from memories.views import editing, listing, manage, reading, review
 
 urlpatterns = [
     path("review/", review.review, name="review"),
@@ -11,11 +11,11 @@ urlpatterns = [
     path("memories/<slug>/", reading.memory, name="memory"),
     path("memories/<slug>/history/", reading.history, name="memory_history"),
     path("memories/<slug>/edit/", editing.edit, name="edit_memory"),
-    path("memories/<slug>/refile/", tending.refile, name="refile_memory"),
-    path("memories/<slug>/link/", tending.link, name="link_memory"),
-    path("memories/<slug>/unlink/", tending.unlink, name="unlink_memory"),
-    path("memories/<slug>/archive/", tending.archive, name="archive_memory"),
-    path("memories/<slug>/restore/", tending.restore, name="restore_memory"),
-    path("memories/<slug>/vouch/", tending.vouch, name="vouch"),
-    path("memories/<slug>/withdraw-vouch/", tending.withdraw_vouch, name="withdraw_vouch"),
+    path("memories/<slug>/refile/", manage.refile, name="refile_memory"),
+    path("memories/<slug>/link/", manage.link, name="link_memory"),
+    path("memories/<slug>/unlink/", manage.unlink, name="unlink_memory"),
+    path("memories/<slug>/archive/", manage.archive, name="archive_memory"),
+    path("memories/<slug>/restore/", manage.restore, name="restore_memory"),
+    path("memories/<slug>/vouch/", manage.vouch, name="vouch"),
+    path("memories/<slug>/withdraw-vouch/", manage.withdraw_vouch, name="withdraw_vouch"),
 ]

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from memories.actions import links, wording
+from memories.actions import links, record
 from memories.actions.stream import append_to
 from memories.events import MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.schemas import RecordArguments
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.events import DecisionAnswered, event_types
 from plans.queries import answer_memory, node_history
 from stoat_common.secrets import scrubbed
@@ -19,7 +19,7 @@ from streams.tenancy.principal import Principal
 
 
 def record_answer(
-    principal: Principal, board: Board, node: Standing, answer: str, reason: str | None, *, proceeds: bool
+    principal: Principal, board: Board, node: NodeState, answer: str, reason: str | None, *, proceeds: bool
 ) -> Memory:
     question = node.spec.question
     paragraphs = [
@@ -29,7 +29,7 @@ def record_answer(
         None if node.asked_from else f"The plan {'proceeds' if proceeds else 'stops here'}.",
         f"Decided at `{board.plan.slug}/{node.spec.id}`, {_now()}.",
     ]
-    memory, _ = wording.record(
+    memory, _ = record.record(
         principal,
         RecordArguments(
             # A mark that let the question through may be cut off, or be a comment in the plan.
@@ -48,7 +48,7 @@ def record_answer(
     return memory
 
 
-def withdraw_answers(principal: Principal, nodes: Iterable[Standing], cause: str) -> None:
+def withdraw_answers(principal: Principal, nodes: Iterable[NodeState], cause: str) -> None:
     """Rewords the memories of these nodes' answers. `cause` is what `principal` did: "reopened it"."""
     # As the server, since the memory may have been refiled beyond the caller's reach.
     server = Principal.server(principal.team_id)

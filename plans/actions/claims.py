@@ -16,31 +16,31 @@ from plans.actions.stream import (
     require_person,
     require_unblocked,
 )
-from plans.board import Board, Standing, load_board
+from plans.board import Board, NodeState, load_board
 from plans.events import ClaimLapsed, ClaimRenewed, NodeClaimed, NodeReleased
 from plans.models import Node, Plan
 from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
 from plans.seen import require_node_as_seen
 from streams.refusals import Conflict
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Principal
 
 
 def claim(principal: Principal, arguments: ClaimArguments) -> tuple[Board, NodeClaimed]:
     board = board_to_change(principal, arguments.plan)
     _require_claimable(board.node(arguments.node))
-    fact = NodeClaimed(
+    payload = NodeClaimed(
         node=arguments.node,
         claim=uuid.uuid4(),
         minutes=arguments.minutes,
         expires_at=lease_end(arguments.minutes),
     )
-    append_to_node(principal, board, fact)
-    return load_board(board.plan), fact
+    append_to_node(principal, board, payload)
+    return load_board(board.plan), payload
 
 
-def _require_claimable(node: Standing) -> None:
+def _require_claimable(node: NodeState) -> None:
     key = node.spec.id
     if node.spec.kind == "decision":
         raise Conflict(f"'{key}' is a decision, which only a signed-in person answers.", field="node")
@@ -56,7 +56,7 @@ def _require_claimable(node: Standing) -> None:
     require_unblocked(node)
 
 
-def require_claim(principal: Principal, node: Standing, claim_id: str) -> Claim:
+def require_claim(principal: Principal, node: NodeState, claim_id: str) -> Claim:
     claim = node.claim
     is_callers = claim and str(claim.id) == claim_id.strip() and claim.holder.token == principal.actor.token
     # The last holder of a node that is done may still add its closing report.
@@ -73,9 +73,9 @@ def require_claim(principal: Principal, node: Standing, claim_id: str) -> Claim:
 def renew(principal: Principal, arguments: HolderArguments) -> datetime:
     board = board_to_change(principal, arguments.plan)
     held = require_claim(principal, board.node(arguments.node), arguments.claim)
-    fact = ClaimRenewed(node=arguments.node, expires_at=lease_end(held.minutes))
-    append_to_node(principal, board, fact)
-    return fact.expires_at
+    payload = ClaimRenewed(node=arguments.node, expires_at=lease_end(held.minutes))
+    append_to_node(principal, board, payload)
+    return payload.expires_at
 
 
 def release(principal: Principal, arguments: ReleaseArguments) -> Board:
@@ -109,7 +109,7 @@ def overdue_claims() -> QuerySet[Node]:
 
 def end_lapsed(team_id: int) -> None:
     """A lease ends by the clock, with or without this. The event is for those who follow the plan."""
-    with reading(team_id):
+    with in_team(team_id):
         overdue = overdue_claims()
         plans = list(Plan.objects.filter(id__in=overdue.values("plan_id")).defer("source"))
     for plan in plans:

@@ -13,7 +13,7 @@ from plans.actions.stream import (
     require_unblocked,
     settle,
 )
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.events import ClaimRenewed, DecisionAnswered, QuestionAsked
 from plans.queries import answer_memory
 from plans.schemas import AnswerArguments, AskArguments
@@ -39,10 +39,10 @@ def ask(principal: Principal, arguments: AskArguments) -> tuple[Board, str]:
     if len(node.questions) >= MAX_QUESTIONS:
         raise Conflict(f"a node can ask at most {MAX_QUESTIONS} questions.", field="question")
     key = next(key for number in count(1) if (key := f"{arguments.node}-q{number}") not in board.nodes)
-    fact = QuestionAsked(
+    payload = QuestionAsked(
         node=key, asked_from=arguments.node, question=arguments.question, options=arguments.options
     )
-    append_to_node(principal, board, fact)
+    append_to_node(principal, board, payload)
     return settle(arguments.plan), key
 
 
@@ -57,14 +57,14 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     chosen = _chosen(node, arguments.answer)
     proceeds = _proceeds(node, chosen, arguments.proceeds)
     memory = record_answer(principal, board, node, chosen, arguments.reason, proceeds=proceeds)
-    fact = DecisionAnswered(
+    payload = DecisionAnswered(
         node=arguments.node,
         state="done" if proceeds else "failed",
         reason=f"The answer is '{shortened(one_line(chosen), 200)}'"
         + ("." if proceeds else ", which stops it."),
         evidence={"answer": chosen, "reason": arguments.reason, "memory": str(memory.id)},
     )
-    append_to_node(principal, board, fact)
+    append_to_node(principal, board, payload)
     if node.asked_from and (claim := board.nodes[node.asked_from].claim):
         renewal = ClaimRenewed(node=node.asked_from, expires_at=lease_end(claim.minutes))
         append_to_node(Principal.server(principal.team_id), board, renewal)
@@ -72,7 +72,7 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     return memory
 
 
-def _same_answer(principal: Principal, node: Standing, arguments: AnswerArguments) -> Memory | None:
+def _same_answer(principal: Principal, node: NodeState, arguments: AnswerArguments) -> Memory | None:
     """The memory of the standing answer, if this is that one sent twice, as by a double click."""
     finding = node.finding
     if finding is None or finding.by != principal.actor:
@@ -83,7 +83,7 @@ def _same_answer(principal: Principal, node: Standing, arguments: AnswerArgument
     return None
 
 
-def _require_answerable(node: Standing, seen: str) -> None:
+def _require_answerable(node: NodeState, seen: str) -> None:
     if node.spec.kind != "decision":
         raise Invalid(f"'{node.spec.id}' is a {node.spec.kind}, not a decision.", field="node")
     require_node_as_seen(node, seen)
@@ -92,14 +92,14 @@ def _require_answerable(node: Standing, seen: str) -> None:
     require_unblocked(node)
 
 
-def _chosen(node: Standing, answer: str) -> str:
+def _chosen(node: NodeState, answer: str) -> str:
     options = {option.casefold(): option for option in node.spec.options}
     if options and answer.casefold() not in options:
         raise Invalid(f"must be one of: {', '.join(node.spec.options)}.", field="answer")
     return options.get(answer.casefold(), answer)
 
 
-def _proceeds(node: Standing, answer: str, choice: bool | None) -> bool:
+def _proceeds(node: NodeState, answer: str, choice: bool | None) -> bool:
     """Only the plan or the person says so. It is never read from the answer's words."""
     if node.asks_whether_to_proceed:
         if choice is None:

@@ -5,13 +5,13 @@ import uuid
 from accounts.actions.repositories import register_repository
 from plans.actions.answer_memories import withdraw_answers
 from plans.actions.stream import lock_plan, require_in_use, require_person, settle
-from plans.board import Board, Standing, load_board
+from plans.board import Board, NodeState, load_board
 from plans.events import PlanArchived, PlanRestored, PlanSaved
 from plans.format.definition import GUARDS, Definition, NodeSpec
 from plans.format.document import refusal_at
 from plans.format.graph import Ancestry, in_order
 from plans.format.parser import parse_plan
-from plans.guards import Weakening, first_weakening
+from plans.guards import GuardedChange, first_weakening
 from plans.losses import find_losses
 from plans.models import Plan
 from plans.queries import access_board, last_editor, visible_plans
@@ -37,28 +37,30 @@ def save(principal: Principal, arguments: SaveArguments) -> Saved:
         return Saved(plan=definition.slug, version=board.plan.version)
     nodes = in_order(_with_registered_repositories(principal, definition))
     before = [node.spec for node in board.nodes.values() if not node.asked_from] if board else []
-    fact = _saved_fact(board, definition, before, nodes)
+    payload = _saved_fact(board, definition, before, nodes)
     lost = []
     if board:
         _check_question_ids(board, definition)
         if not principal.signed_in:
-            _refuse(first_weakening(before, nodes) or _dropped_question(board, fact), definition)
+            _refuse(first_weakening(before, nodes) or _dropped_question(board, payload), definition)
         if arguments.expected_version is None:
-            _refuse_blind_overwrite(principal, board, fact)
-        lost = _accepted_losses(board, fact, arguments.discard)
-        restarted = [board.nodes[key] for key in dict.fromkeys([*fact.removed, *fact.replaced, *fact.reset])]
+            _refuse_blind_overwrite(principal, board, payload)
+        lost = _accepted_losses(board, payload, arguments.discard)
+        restarted = [
+            board.nodes[key] for key in dict.fromkeys([*payload.removed, *payload.replaced, *payload.reset])
+        ]
         withdraw_answers(principal, restarted, "reopened or removed the decision by editing the plan")
-    log.append(principal, board.plan.id if board else uuid.uuid4(), fact, plan=definition.slug)
+    log.append(principal, board.plan.id if board else uuid.uuid4(), payload, plan=definition.slug)
     settle(definition.slug)
-    changes = fact.model_dump(include={"version", "added", "changed", "removed", "reset"})
+    changes = payload.model_dump(include={"version", "added", "changed", "removed", "reset"})
     return Saved(plan=definition.slug, lost=lost, **changes)
 
 
-def _refuse_blind_overwrite(principal: Principal, board: Board, fact: PlanSaved) -> None:
+def _refuse_blind_overwrite(principal: Principal, board: Board, payload: PlanSaved) -> None:
     """A save that names no version may add to someone else's, but not undo any of it."""
     plan = board.plan
-    reworded = (fact.title, fact.description) != (plan.title, plan.description)
-    if not (reworded or fact.changed or fact.removed):
+    reworded = (payload.title, payload.description) != (plan.title, plan.description)
+    if not (reworded or payload.changed or payload.removed):
         return
     editor = last_editor(plan)
     edited_in_dashboard = editor.token is None and not principal.signed_in
@@ -71,8 +73,8 @@ def _refuse_blind_overwrite(principal: Principal, board: Board, fact: PlanSaved)
         )
 
 
-def _accepted_losses(board: Board, fact: PlanSaved, discard: str | None) -> list[str]:
-    losses = find_losses(board, fact)
+def _accepted_losses(board: Board, payload: PlanSaved, discard: str | None) -> list[str]:
+    losses = find_losses(board, payload)
     if losses.lines and discard != losses.code:
         named = " ".join(losses.lines[:_LOSSES_NAMED])
         more = len(losses.lines) - _LOSSES_NAMED
@@ -158,7 +160,7 @@ def _outdated(board: Board, before: list[NodeSpec], nodes: list[NodeSpec]) -> li
     return outdated
 
 
-def _is_redefined(node: Standing, spec: NodeSpec) -> bool:
+def _is_redefined(node: NodeState, spec: NodeSpec) -> bool:
     criteria = node.spec.criteria()
     return spec.criteria() not in (criteria, {**criteria, "number": node.number})
 
@@ -173,14 +175,14 @@ def _check_question_ids(board: Board, definition: Definition) -> None:
             )
 
 
-def _dropped_question(board: Board, fact: PlanSaved) -> Weakening | None:
-    for key in (*fact.removed, *fact.replaced):
+def _dropped_question(board: Board, payload: PlanSaved) -> GuardedChange | None:
+    for key in (*payload.removed, *payload.replaced):
         for question in board.nodes[key].open_questions:
-            return Weakening(key, f"removes the decision '{question}', which was asked from '{key}'")
+            return GuardedChange(key, f"removes the decision '{question}', which was asked from '{key}'")
     return None
 
 
-def _refuse(weakening: Weakening | None, definition: Definition) -> None:
+def _refuse(weakening: GuardedChange | None, definition: Definition) -> None:
     if weakening:
         line = definition.lines.get(weakening.node)
         raise Forbidden(

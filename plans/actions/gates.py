@@ -4,7 +4,7 @@ import shlex
 
 from accounts.queries import find_repository
 from plans.actions.stream import append_to_node, board_to_change, require_unblocked, settle
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.events import GateAsserted, GateObserved
 from plans.schemas import GateArguments, GateRequest
 from stoat_common.gate_commands import command_for, is_command_for
@@ -14,7 +14,7 @@ from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
 
 
-def check_request(principal: Principal, node: Standing, request: GateRequest) -> None:
+def check_request(principal: Principal, node: NodeState, request: GateRequest) -> None:
     """Refuses a run that could not count. The client asks before it spends time on one."""
     spec = node.spec
     if spec.kind != "gate":
@@ -69,7 +69,7 @@ def record_run(principal: Principal, arguments: GateArguments) -> Board:
     )
     if missing:
         outcome += f" The work of {', '.join(missing)} was not found in that commit."
-    fact = (GateObserved if node.spec.run else GateAsserted)(
+    payload = (GateObserved if node.spec.run else GateAsserted)(
         node=arguments.node,
         state="failed" if faults else "done",
         reason=outcome,
@@ -78,7 +78,7 @@ def record_run(principal: Principal, arguments: GateArguments) -> Board:
             **arguments.model_dump(include={"exit_code", "commit", "clean", "tests"}, exclude_none=True),
         },
     )
-    append_to_node(principal, board, fact)
+    append_to_node(principal, board, payload)
     return settle(arguments.plan)
 
 

@@ -8,12 +8,12 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.encryption import encrypt
-from accounts.events import note
+from accounts.events import append_audit_event
 from plans.events import GitHubTokenRemoved, GitHubTokenSet
 from plans.models import GitHubToken
 from plans.observers.watches import start_afresh
 from streams.refusals import Invalid
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Access, Actor, Principal
 
 
@@ -26,7 +26,7 @@ class GitHubSettings(NamedTuple):
 
 def github_settings(principal: Principal) -> GitHubSettings:
     principal.require(Access.ADMIN)
-    with reading(principal.team_id):
+    with in_team(principal.team_id):
         token = GitHubToken.objects.first()
     if token is None:
         return GitHubSettings(settings.GITHUB_API_URL, False, None, None)
@@ -40,7 +40,7 @@ def set_github_token(principal: Principal, token: str) -> None:
     if token.startswith("stoat_"):
         raise Invalid("is a Stoat token. Make one in GitHub's developer settings.", field="token")
     with writing(principal.team_id):
-        note(principal, GitHubTokenSet())
+        append_audit_event(principal, GitHubTokenSet())
         GitHubToken.objects.update_or_create(
             team_id=principal.team_id,
             defaults={
@@ -56,5 +56,5 @@ def remove_github_token(principal: Principal) -> None:
     principal.require(Access.ADMIN)
     with writing(principal.team_id):
         if GitHubToken.objects.all().delete()[0]:
-            note(principal, GitHubTokenRemoved())
+            append_audit_event(principal, GitHubTokenRemoved())
             start_afresh("github")

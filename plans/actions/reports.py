@@ -11,7 +11,7 @@ from plans.actions.stream import (
     require_unblocked,
     settle,
 )
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.events import NodeReported, NumberAttached, TaskCompleted
 from plans.observers.watches import read_again
 from plans.schemas import ReportArguments
@@ -46,14 +46,14 @@ def report(principal: Principal, arguments: ReportArguments) -> Board:
         append_to_node(principal, board, NumberAttached(node=key, number=number))
     if completes:
         evidence = {name: said[name] for name in ("note", "commits", "pull_requests") if said[name]}
-        fact = TaskCompleted(node=key, state="done", reason="Its holder said so.", evidence=evidence)
-        append_to_node(principal, board, fact)
+        payload = TaskCompleted(node=key, state="done", reason="Its holder said so.", evidence=evidence)
+        append_to_node(principal, board, payload)
     board = settle(arguments.plan)
     read_again(board, key)
     return board
 
 
-def _require_assertable(node: Standing) -> None:
+def _require_assertable(node: NodeState) -> None:
     if node.spec.kind != "task":
         raise Conflict(
             f"'{node.spec.id}' is {node.status}, and saying so cannot make it done. It is done when "
@@ -63,7 +63,7 @@ def _require_assertable(node: Standing) -> None:
     require_unblocked(node)
 
 
-def _number_to_attach(principal: Principal, node: Standing, arguments: ReportArguments) -> int | None:
+def _number_to_attach(principal: Principal, node: NodeState, arguments: ReportArguments) -> int | None:
     number = arguments.number
     if number and node.spec.kind not in ("issue", "pr"):
         raise Invalid(f"is for an issue or a pr, and this node is a {node.spec.kind}.", field="number")

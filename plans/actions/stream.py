@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from plans.board import Board, Standing, load_board
-from plans.events import DecisionRequested, NodeFact
+from plans.board import Board, NodeState, load_board
+from plans.events import DecisionRequested, NodeEvent
 from plans.models import Plan
 from plans.observers.watches import update_watches
 from plans.queries import access_board
@@ -37,7 +37,7 @@ def require_person(principal: Principal, deed: str) -> None:
         raise Forbidden(f"Only a person signed in to the dashboard can {deed}, never a token.")
 
 
-def require_unblocked(node: Standing) -> None:
+def require_unblocked(node: NodeState) -> None:
     if waits_for := node.waits_for:
         raise Conflict(
             f"'{node.spec.id}' is blocked by {', '.join(waits_for)}. Wait with await_node.",
@@ -50,9 +50,9 @@ def lease_end(minutes: float) -> datetime:
     return timezone.now() + timedelta(minutes=minutes)
 
 
-def append_to_node(principal: Principal, board: Board, fact: NodeFact) -> None:
-    repository = board.nodes[fact.node].spec.repository if fact.node in board.nodes else ""
-    log.append(principal, board.stream(fact.node), fact, repository=repository, plan=board.plan.slug)
+def append_to_node(principal: Principal, board: Board, payload: NodeEvent) -> None:
+    repository = board.nodes[payload.node].spec.repository if payload.node in board.nodes else ""
+    log.append(principal, board.stream(payload.node), payload, repository=repository, plan=board.plan.slug)
 
 
 def settle(slug: str) -> Board:
@@ -60,7 +60,9 @@ def settle(slug: str) -> Board:
     board = load_board(Plan.objects.defer("source").get(slug=slug))
     for key, node in board.nodes.items():
         if node.spec.kind == "decision" and node.status == "waiting" and not node.requested_at:
-            fact = DecisionRequested(node=key, question=node.spec.question, options=list(node.spec.options))
-            append_to_node(Principal.server(board.plan.team_id), board, fact)
+            payload = DecisionRequested(
+                node=key, question=node.spec.question, options=list(node.spec.options)
+            )
+            append_to_node(Principal.server(board.plan.team_id), board, payload)
     update_watches(board)
     return board

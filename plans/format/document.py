@@ -26,7 +26,7 @@ def line_of(node: yaml.Node) -> int:
     return node.start_mark.line + 1
 
 
-class Entry(NamedTuple):
+class MappingEntry(NamedTuple):
     line: int
     node: yaml.Node
 
@@ -41,7 +41,7 @@ def read_document(text: str) -> yaml.Node:
         documents = [
             document
             for document in yaml.compose_all(text, yaml.CBaseLoader)
-            if not Entry(0, document).empty  # a trailing `---` starts one
+            if not MappingEntry(0, document).empty  # a trailing `---` starts one
         ]
     except yaml.MarkedYAMLError as error:
         raise _syntax_refusal(error, text) from None
@@ -104,12 +104,12 @@ def _syntax_refusal(error: yaml.MarkedYAMLError, text: str) -> Invalid:
     )
 
 
-def entries(node: yaml.Node, what: str) -> dict[str, Entry]:
+def entries(node: yaml.Node, what: str) -> dict[str, MappingEntry]:
     if not isinstance(node, yaml.MappingNode):
         raise refusal_at(
             line_of(node), f"{what} must be a mapping of `field: value`, with a space after the colon."
         )
-    found: dict[str, Entry] = {}
+    found: dict[str, MappingEntry] = {}
     for key, value in node.value:
         if not isinstance(key, yaml.ScalarNode):
             raise refusal_at(line_of(key), "a field's name must be a word.")
@@ -119,11 +119,11 @@ def entries(node: yaml.Node, what: str) -> dict[str, Entry]:
                 f"{quoted(key.value)} was already given on line {found[key.value].line}. "
                 "If a new node starts here, it needs a dash.",
             )
-        found[key.value] = Entry(line_of(key), value)
+        found[key.value] = MappingEntry(line_of(key), value)
     return found
 
 
-def text_or_list(name: str, entry: Entry) -> str | list[str]:
+def text_or_list(name: str, entry: MappingEntry) -> str | list[str]:
     node = entry.node
     if isinstance(node, yaml.ScalarNode):
         return str(node.value)

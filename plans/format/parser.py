@@ -10,7 +10,15 @@ from unicodedata import normalize
 import yaml
 
 from plans.format.definition import Definition, NodeSpec
-from plans.format.document import Entry, entries, line_of, quoted, read_document, refusal_at, text_or_list
+from plans.format.document import (
+    MappingEntry,
+    entries,
+    line_of,
+    quoted,
+    read_document,
+    refusal_at,
+    text_or_list,
+)
 from plans.format.fields import FIELDS_BY_KIND, PlanFields
 from plans.format.graph import in_order
 from stoat_common.secrets import describe_secret
@@ -32,7 +40,7 @@ def parse_plan(text: str) -> Definition:
     document = read_document(source)
     given = entries(document, "a plan")
     _check_names(given, [*PlanFields.model_fields, "nodes"], "a plan")
-    listed = given.pop("nodes", Entry(line_of(document), document))
+    listed = given.pop("nodes", MappingEntry(line_of(document), document))
     head = _validated(PlanFields, given, line_of(document))
     if not isinstance(listed.node, yaml.SequenceNode) or not listed.node.value:
         raise refusal_at(listed.line, "nodes: must list at least one node, each starting with a dash.")
@@ -63,7 +71,7 @@ def _node(item: yaml.Node) -> NodeSpec:
     return NodeSpec.model_validate({**dict(fields), "needs": list(dict.fromkeys(fields.needs))})
 
 
-def _check_names(given: dict[str, Entry], allowed: Collection[str], what: str) -> None:
+def _check_names(given: dict[str, MappingEntry], allowed: Collection[str], what: str) -> None:
     for name, entry in given.items():
         if name not in allowed:
             hint = " Inside { }, put text that holds a comma in quotes." if entry.empty else ""
@@ -76,7 +84,7 @@ def _check_names(given: dict[str, Entry], allowed: Collection[str], what: str) -
             raise refusal_at(entry.line, f"{name}: has no value. Put text that starts with # in quotes.")
 
 
-def _validated(fields: type[_Fields], given: dict[str, Entry], line: int) -> _Fields:
+def _validated(fields: type[_Fields], given: dict[str, MappingEntry], line: int) -> _Fields:
     values = {name: text_or_list(name, entry) for name, entry in given.items() if not entry.empty}
     try:
         return fields.parse(values, scanned=True)

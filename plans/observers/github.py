@@ -7,7 +7,7 @@ import httpx2
 
 from plans.format.definition import NodeSpec
 from plans.observers.github_checks import read_checks
-from plans.observers.readings import Reading, Unread, unseen
+from plans.observers.observations import Observation, PollFailed, unseen
 from plans.observers.requests import Service
 from stoat_common.remotes import without_host
 
@@ -23,7 +23,7 @@ def repository_host(api_url: str) -> str:
     return host.removeprefix("api.") if host.startswith("api.") else "github.com"
 
 
-def read(github: Service, spec: NodeSpec, *, with_token: bool, passed_commit: str | None) -> Reading:
+def read(github: Service, spec: NodeSpec, *, with_token: bool, passed_commit: str | None) -> Observation:
     path, host = without_host(spec.repository), repository_host(github.base)
     if spec.repository not in (path, f"{host}/{path}") or path.count("/") != 1:
         return unseen(f"{spec.repository} is not a repository on {host}, the GitHub that this server reads.")
@@ -32,9 +32,9 @@ def read(github: Service, spec: NodeSpec, *, with_token: bool, passed_commit: st
         if spec.checks:
             return read_checks(github, repository, spec, passed_commit)
         if spec.kind == "pr":
-            return Reading(*github.get(f"{repository}/pulls/{spec.number}", _pull_request))
-        return Reading(*github.get(f"{repository}/issues/{spec.number}", _issue))
-    except Unread as unread:
+            return Observation(*github.get(f"{repository}/pulls/{spec.number}", _pull_request))
+        return Observation(*github.get(f"{repository}/issues/{spec.number}", _issue))
+    except PollFailed as unread:
         if reason := _why_refused(unread.status, spec, with_token):
             unread.reading = unseen(reason)
         raise
@@ -59,28 +59,28 @@ def _evidence(item: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value}
 
 
-def _issue(response: httpx2.Response) -> Reading:
+def _issue(response: httpx2.Response) -> Observation:
     issue = response.json()
     if issue.get("pull_request"):
-        return Reading("unknown", "That number is a pull request's. Give the node `kind: pr`.")
+        return Observation("unknown", "That number is a pull request's. Give the node `kind: pr`.")
     if issue["state"] != "closed":
-        return Reading("open", "The issue is open.", _evidence(issue))
+        return Observation("open", "The issue is open.", _evidence(issue))
     evidence = _evidence(issue, "state_reason", "closed_at")
     # Issues closed before GitHub had reasons have none.
     if (how := issue.get("state_reason") or "completed") == "completed":
-        return Reading("done", "The issue was closed as completed.", evidence)
-    return Reading("failed", f"The issue was closed as {how.replace('_', ' ')}.", evidence)
+        return Observation("done", "The issue was closed as completed.", evidence)
+    return Observation("failed", f"The issue was closed as {how.replace('_', ' ')}.", evidence)
 
 
-def _pull_request(response: httpx2.Response) -> Reading:
+def _pull_request(response: httpx2.Response) -> Observation:
     pull = response.json()
     if pull.get("merged") or pull.get("merged_at"):
         evidence = _evidence(
             {**pull, "head": pull.get("head", {}).get("sha")}, "merged_at", "head", "merge_commit_sha"
         )
-        return Reading("done", "The pull request was merged.", evidence)
+        return Observation("done", "The pull request was merged.", evidence)
     if pull["state"] == "closed":
-        return Reading(
+        return Observation(
             "failed", "The pull request was closed without being merged.", _evidence(pull, "closed_at")
         )
-    return Reading("open", "The pull request is open.", _evidence(pull))
+    return Observation("open", "The pull request is open.", _evidence(pull))

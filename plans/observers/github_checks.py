@@ -9,7 +9,7 @@ import httpx2
 from django.utils import timezone
 
 from plans.format.definition import NodeSpec
-from plans.observers.readings import Reading, Unread, unseen
+from plans.observers.observations import Observation, PollFailed, unseen
 from plans.observers.requests import Service
 
 # A workflow that anything else started, such as a comment or a timer, is no sign that the commit was tested.
@@ -42,7 +42,7 @@ class Check(TypedDict):
     is_ci: bool
 
 
-def read_checks(github: Service, repository: str, spec: NodeSpec, passed_commit: str | None) -> Reading:
+def read_checks(github: Service, repository: str, spec: NodeSpec, passed_commit: str | None) -> Observation:
     """Of the ref's tip. Once the gate has passed, of `passed_commit`, in case a check started late."""
     ref = quote(passed_commit or spec.checks)
     pages = list(github.pages(f"{repository}/commits/{ref}/status?per_page=100", _statuses))
@@ -70,27 +70,31 @@ def read_checks(github: Service, repository: str, spec: NodeSpec, passed_commit:
     return reading
 
 
-def _judge(checks: Sequence[Check], spec: NodeSpec, commit: str) -> Reading:
+def _judge(checks: Sequence[Check], spec: NodeSpec, commit: str) -> Observation:
     evidence, at = {"ref": spec.checks, "commit": commit}, f"{spec.checks} at {commit[:7]}"
     if failed := _names(checks, "failed", "cancelled")[:_MAX_NAMED]:
-        return Reading(
+        return Observation(
             "failed", f"Checks failed on {at}: {', '.join(failed)}.", {**evidence, "failed": failed}
         )
     settled = (timezone.now() - _SETTLING).timestamp()
     if any(check["verdict"] == "running" or check["finished"] > settled for check in checks):
-        return Reading("unknown", f"Checks are running on {at}, or finished in the last minute.", evidence)
+        return Observation(
+            "unknown", f"Checks are running on {at}, or finished in the last minute.", evidence
+        )
     passed = _names(checks, "passed")
     if missing := [name for name in spec.required_checks if name not in passed]:
-        return Reading("unknown", f"Required checks have not run on {at}: {', '.join(missing)}.", evidence)
+        return Observation(
+            "unknown", f"Required checks have not run on {at}: {', '.join(missing)}.", evidence
+        )
     if not checks:
-        return Reading("unknown", f"No check has started on {at}.", evidence)
+        return Observation("unknown", f"No check has started on {at}.", evidence)
     if not (spec.required_checks or any(check["is_ci"] and check["verdict"] == "passed" for check in checks)):
         reason = (
             f"No CI has run on {at}: its checks were skipped, or not started by a push or a pull request. "
             "If one of them is the CI, name it in `required_checks`."
         )
-        return Reading("unknown", reason, evidence)
-    return Reading(
+        return Observation("unknown", reason, evidence)
+    return Observation(
         "done",
         f"Every {'required ' if spec.required_checks else ''}check is green on {at}.",
         {**evidence, "checks": len(checks), "passed": passed[:_MAX_NAMED]},
@@ -132,13 +136,13 @@ def _read_workflow_runs(github: Service, repository: str, commit: str) -> list[C
     url = f"{repository}/actions/runs?head_sha={quote(commit, safe='')}&per_page=100"
     try:
         pages = list(github.pages(url, _workflow_runs))
-    except Unread as unread:
+    except PollFailed as unread:
         if unread.status == 404:  # the commit was just read, so this GitHub has no Actions
             return []
         raise
     runs = {run["id"]: run for page in pages for run in page["runs"]}
     if len(runs) < pages[-1]["total"]:  # it lists at most 1,000, and a new run shifts the pages
-        raise Unread(unseen(f"GitHub did not list all of the workflow runs on {commit[:7]}."))
+        raise PollFailed(unseen(f"GitHub did not list all of the workflow runs on {commit[:7]}."))
     return list(runs.values())
 
 
@@ -147,7 +151,7 @@ def _read_check_runs(github: Service, repository: str, commit: str) -> list[Chec
     url = f"{repository}/commits/{quote(commit, safe='')}/check-runs?per_page=100"
     try:
         return [check for page in github.pages(url, _check_runs) for check in page]
-    except Unread as unread:
+    except PollFailed as unread:
         if unread.status == 403:
             return None
         raise

@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.encryption import decrypt
-from plans.actions.observations import record_readings
+from plans.actions.observations import record_observations
 from plans.format.definition import NodeSpec
 from plans.models import GitHubToken, ServicePause, Watch
 from plans.observers import github, registries
-from plans.observers.readings import Reading, Unread, unseen
+from plans.observers.observations import Observation, PollFailed, unseen
 from plans.observers.requests import Service
 from streams.refusals import Conflict
 from streams.tenancy import writing
@@ -27,13 +27,13 @@ _SLOWER = 10  # for nodes that hold nothing up, and for GitHub's 60 anonymous re
 _LONGEST_BACK_OFF_SECONDS = 3600
 
 
-class _Unconfigured(Unread):
+class _Unconfigured(PollFailed):
     """The operator has given no address for the service."""
 
 
 class _Look(NamedTuple):
     watch: Watch
-    reading: Reading
+    reading: Observation
     answers: dict[str, Any]
     failed: bool = False
     pause: float = 0
@@ -56,7 +56,9 @@ def poll(team_id: int) -> bool:
     looks = list(_look_at_each(batch, stored))
     for plan in {look.watch.plan for look in looks}:
         with writing(team_id):
-            record_readings(plan, [(look.watch, look.reading) for look in looks if look.watch.plan == plan])
+            record_observations(
+                plan, [(look.watch, look.reading) for look in looks if look.watch.plan == plan]
+            )
     for look in looks:
         # One at a time: a plan's own writes take these rows in another order.
         with writing(team_id):
@@ -104,7 +106,7 @@ def _look(client: httpx2.Client, watch: Watch, token: GitHubToken | None) -> _Lo
     except _Unconfigured as unread:
         # Nobody was asked, so there is nobody to spare, and the setting should take effect soon.
         return _Look(watch, unread.reading, watch.answers)
-    except Unread as unread:
+    except PollFailed as unread:
         return _Look(watch, unread.reading, watch.answers, failed=True, pause=unread.pause)
     return _Look(watch, found, service.answers, pause=service.pause)
 
@@ -113,7 +115,7 @@ def _secret(token: GitHubToken) -> str:
     try:
         return decrypt(token.encrypted)
     except Conflict as refusal:
-        raise Unread(unseen(f"The team's GitHub token cannot be read. {refusal}")) from None
+        raise PollFailed(unseen(f"The team's GitHub token cannot be read. {refusal}")) from None
 
 
 def _address(setting: str, address: str) -> str:

@@ -10,7 +10,7 @@ from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
 from plans.format.definition import Registry
 from plans.format.packages import normal_package, normal_version
-from plans.observers.readings import Reading, Unread, unseen
+from plans.observers.observations import Observation, PollFailed, unseen
 from plans.observers.requests import Service
 
 Release = Literal["served", "absent", "indexing", "unlisted", "yanked", "deprecated"]
@@ -23,35 +23,35 @@ ACCEPT: dict[Registry, str] = {
 }
 
 
-def read(service: Service, registry: Registry, package: str, version: str) -> Reading:
+def read(service: Service, registry: Registry, package: str, version: str) -> Observation:
     release = f"{package} {version}"
     evidence = {"registry": registry, "package": package, "version": version}
     find = {"nuget": _on_nuget, "pypi": _on_pypi, "npm": _on_npm}[registry]
     try:
         found = find(service, normal_package(registry, package), normal_version(registry, version) or version)
-    except Unread as unread:
+    except PollFailed as unread:
         if unread.status != 404:
             raise
         # A private feed answers so too when it does not know the caller.
         return unseen(f"{service.name} does not serve {release}.", "open")._replace(evidence=evidence)
     match found:
         case "served":
-            return Reading("done", f"{service.name} serves {release}.", evidence)
+            return Observation("done", f"{service.name} serves {release}.", evidence)
         case "absent":
-            return Reading("open", f"{service.name} does not serve {release}.", evidence)
+            return Observation("open", f"{service.name} does not serve {release}.", evidence)
         case "indexing":
             return unseen(f"{service.name} has {release}, and is still indexing it.")
         case _:
-            return Reading("failed", f"{release} is {found} on {service.name}.", evidence)
+            return Observation("failed", f"{release} is {found} on {service.name}.", evidence)
 
 
 def _on_nuget(feed: Service, package: str, version: str) -> Release:
     try:
         content, registrations = feed.get(feed.base, _nuget_resources)
-    except Unread as unread:
+    except PollFailed as unread:
         if unread.status != 404:
             raise
-        raise Unread(unseen("There is no NuGet service index at STOAT_NUGET_URL (HTTP 404).")) from None
+        raise PollFailed(unseen("There is no NuGet service index at STOAT_NUGET_URL (HTTP 404).")) from None
     if not feed.get(f"{content}/{quote(package)}/index.json", partial(_nuget_holds, version)):
         return "absent"
     if not registrations:
@@ -59,7 +59,7 @@ def _on_nuget(feed: Service, package: str, version: str) -> Release:
     listing = partial(_nuget_listing, version)
     try:
         found, pages = feed.get(f"{registrations}/{quote(package)}/index.json", listing)
-    except Unread as unread:
+    except PollFailed as unread:
         if unread.status != 404:
             raise
         return "indexing"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import httpx2
 from django.conf import settings
 
-from plans.observers.readings import Unread, outage, unseen
+from plans.observers.observations import PollFailed, outage, unseen
 from stoat_common import __version__
 
 TIMEOUT_SECONDS = 10
@@ -57,7 +57,7 @@ class Service:
             if answer.next_page is None:
                 return
             url = answer.next_page
-        raise Unread(unseen(f"{self.name} has more than {_MAX_PAGES} pages of this."))
+        raise PollFailed(unseen(f"{self.name} has more than {_MAX_PAGES} pages of this."))
 
     def _answer(self, url: str, extract: Extract) -> _Answer:
         key = f"{__version__} {url}"  # another version may have extracted something else
@@ -73,7 +73,7 @@ class Service:
                 answer = _Answer(response.headers.get("ETag"), extract(response), next_page)
         except httpx2.TransportError as error:
             cause = "timed out" if isinstance(error, httpx2.TimeoutException) else "cannot be reached"
-            raise Unread(outage(f"{self.name} {cause}."), pause=settings.POLL_SECONDS) from None
+            raise PollFailed(outage(f"{self.name} {cause}."), pause=settings.POLL_SECONDS) from None
         except (
             httpx2.HTTPError,
             httpx2.InvalidURL,
@@ -83,7 +83,9 @@ class Service:
             AttributeError,
             RecursionError,
         ):
-            raise Unread(outage(f"The answer is not what {self.name} sends. Check its address.")) from None
+            raise PollFailed(
+                outage(f"The answer is not what {self.name} sends. Check its address.")
+            ) from None
         self.answers[key] = answer
         return answer
 
@@ -91,12 +93,12 @@ class Service:
         target = httpx2.URL(url)
         for _ in range(_MAX_REDIRECTS):
             if target.origin != self._origin:
-                raise Unread(unseen(f"{self.name} points to another host, which Stoat does not call."))
+                raise PollFailed(unseen(f"{self.name} points to another host, which Stoat does not call."))
             response = self._send(target, conditions)
             if not response.has_redirect_location:
                 return response
             target = target.join(response.headers["Location"])
-        raise Unread(outage(f"{self.name} redirects in a circle."))
+        raise PollFailed(outage(f"{self.name} redirects in a circle."))
 
     def _send(self, url: httpx2.URL, conditions: Mapping[str, str]) -> httpx2.Response:
         deadline, content = time.monotonic() + 3 * TIMEOUT_SECONDS, bytearray()
@@ -106,7 +108,7 @@ class Service:
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > MAX_BYTES:
-                    raise Unread(outage(f"{self.name}'s answer is over {MAX_BYTES // 2**20} MB."))
+                    raise PollFailed(outage(f"{self.name}'s answer is over {MAX_BYTES // 2**20} MB."))
                 if time.monotonic() > deadline:
                     raise httpx2.ReadTimeout("The answer takes too long.")
         self.pause = _asked_pause(response.headers)
@@ -118,13 +120,13 @@ class Service:
     def _require_success(self, response: httpx2.Response) -> None:
         status = response.status_code
         if status == 429 or (status == 403 and (self.pause or "rate limit" in response.text.lower())):
-            raise Unread(
+            raise PollFailed(
                 outage(f"{self.name}'s rate limit is used up for now."), self.pause or _LIMIT_SECONDS
             )
         if 400 <= status < 500:
-            raise Unread(unseen(f"{self.name} refused the request (HTTP {status})."), self.pause, status)
+            raise PollFailed(unseen(f"{self.name} refused the request (HTTP {status})."), self.pause, status)
         if status != 200:
-            raise Unread(outage(f"{self.name} is unavailable (HTTP {status})."), self.pause)
+            raise PollFailed(outage(f"{self.name} is unavailable (HTTP {status})."), self.pause)
 
 
 def _asked_pause(headers: httpx2.Headers) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from plans.board import Board, Standing
+from plans.board import Board, NodeState
 from plans.models import ServicePause, Watch
 from plans.signals import watches_due
 from streams.tenancy import current
@@ -14,7 +14,7 @@ from streams.tenancy import current
 _LATE_CHECKS = timedelta(hours=1)
 
 
-def _recently_passed_commit(node: Standing) -> str | None:
+def _recently_passed_commit(node: NodeState) -> str | None:
     finding = node.finding
     if (
         node.spec.checks
@@ -26,7 +26,7 @@ def _recently_passed_commit(node: Standing) -> str | None:
     return None
 
 
-def _target(node: Standing) -> dict[str, Any]:
+def _target(node: NodeState) -> dict[str, Any]:
     target = node.spec.model_copy(update={"number": node.number}).model_dump(
         mode="json", exclude={"title", "description", "needs"}, exclude_defaults=True
     )
@@ -34,7 +34,7 @@ def _target(node: Standing) -> dict[str, Any]:
     return {**target, "passed_commit": commit} if commit else target
 
 
-def _is_watched(node: Standing, *, plan_done: bool) -> bool:
+def _is_watched(node: NodeState, *, plan_done: bool) -> bool:
     if _recently_passed_commit(node):
         return True
     if plan_done:

@@ -9,9 +9,9 @@ from accounts.views.access import TeamRequest, team_page
 from memories.presentation import cards
 from plans import presentation, queries
 from plans.board import Board, load_boards
-from plans.recollection import relevant_memories
+from plans.related_memories import relevant_memories
 from plans.seen import node_state, plan_state
-from plans.views.drawing import draw
+from plans.views.graph_layout import draw
 from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 25

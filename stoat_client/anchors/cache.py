@@ -35,7 +35,7 @@ def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
         return None
 
 
-class Ledger:
+class SyncState:
     """One checkout's anchors, what became of each, and how much of that the server has heard."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
@@ -62,7 +62,7 @@ class Ledger:
 
 
 @contextmanager
-def turn_to_sync(login: Login, checkout: Checkout, seconds: float) -> Iterator[None]:
+def sync_lock(login: Login, checkout: Checkout, seconds: float) -> Iterator[None]:
     """Waits for other processes. Going ahead regardless repeats work, but never gives a wrong verdict."""
     from filelock import FileLock  # slow to import, and the file hook mostly has no need of it
 
@@ -76,12 +76,12 @@ def turn_to_sync(login: Login, checkout: Checkout, seconds: float) -> Iterator[N
 
 
 @contextmanager
-def open_ledger(login: Login, checkout: Checkout) -> Iterator[Ledger]:
+def open_sync_state(login: Login, checkout: Checkout) -> Iterator[SyncState]:
     """It is saved even after an error, so that a sync that ran out of time is not begun again."""
     path, stored = _ledger_file(login, checkout), {}
     with suppress(OSError, ValueError, KeyError):
         stored = _load(path)[__version__]
-    ledger = Ledger(stored)
+    ledger = SyncState(stored)
     before = ledger.progress()
     try:
         yield ledger

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from stoat_client.anchors.baselines import locate, take
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
 from stoat_client.anchors.sync import OutOfTime, Synced, sync
-from stoat_client.anchors.taking import locate, take
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from stoat_client.anchors.cache import Ledger
-from stoat_client.anchors.history import OutOfSight
+from stoat_client.anchors.cache import SyncState
+from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.origins import MALFORMED, Anchor, old_source_anywhere
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
@@ -22,7 +22,7 @@ _REPLY_BUDGET = 4000  # characters of diff in one reply, however many results ar
 _HUNK = re.compile(r"^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@.*", re.MULTILINE)
 
 
-def baseline_of(memory: Json, ledger: Ledger) -> list[Json]:
+def baseline_of(memory: Json, ledger: SyncState) -> list[Json]:
     """The anchors that a result was judged by, in order, if it was judged in this checkout."""
     judged = memory.get("judged")
     if not judged or judged["against"] != "checkout":
@@ -32,13 +32,13 @@ def baseline_of(memory: Json, ledger: Ledger) -> list[Json]:
     return sorted(own, key=lambda sent: sent["position"])
 
 
-def drifted_anchors(memory: Json, ledger: Ledger) -> Iterator[tuple[Json, Json]]:
+def drifted_anchors(memory: Json, ledger: SyncState) -> Iterator[tuple[Json, Json]]:
     """Each one as the result shows it, and as the ledger holds it."""
     pairs = zip(memory["anchors"], baseline_of(memory, ledger), strict=False)
     return ((shown, sent) for shown, sent in pairs if shown["state"] in DRIFTED)
 
 
-def attach_short_diffs(memories: list[Json], ledger: Ledger, tree: Tree) -> None:
+def attach_short_diffs(memories: list[Json], ledger: SyncState, tree: Tree) -> None:
     """So that an agent can judge a stale memory in one step."""
     budget = _REPLY_BUDGET
     for memory in (memory for memory in memories if memory["trust"] == "stale"):
@@ -56,7 +56,7 @@ def attach_short_diffs(memories: list[Json], ledger: Ledger, tree: Tree) -> None
 
 def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
     """What now stands in an anchor's place, wherever that has moved."""
-    with suppress(OutOfSight, *MALFORMED):
+    with suppress(FileUnavailable, *MALFORMED):
         path, selector = parse_target(shown["moved_to"] or shown["target"])
         if shown["state"] != "missing" and (source := tree.read(path)):
             return source, source.part(selector)

@@ -24,7 +24,7 @@ _LOGGED_COMMITS = 2000
 _VERSIONS_TRIED = 20
 
 
-class OutOfSight(Exception):
+class FileUnavailable(Exception):
     """The file may well exist, but cannot be read from here. `reason` is one of an unverified anchor's."""
 
     def __init__(self, reason: str) -> None:
@@ -69,7 +69,7 @@ class History:
         return next(iter(self.ask(*arguments)), "")
 
     def _has(self, commit: str) -> bool:
-        with suppress(OutOfSight):
+        with suppress(FileUnavailable):
             return bool(commit and self._object(f"{commit}^{{commit}}"))
         return False
 
@@ -99,7 +99,7 @@ class History:
 
     def source(self, commit: str, path: str) -> Source | None:
         """For a search through history, to which a file that is out of sight is as good as absent."""
-        with suppress(OutOfSight):
+        with suppress(FileUnavailable):
             return self.read(commit, path)
         return None
 
@@ -140,7 +140,7 @@ class History:
             return header[1].decode(), header[2].decode(), self._reader.stdout.read(int(header[3]) + 1)[:-1]
         if header or not line:  # git ends when a partial clone lacks the object
             self._stop_reader()
-            raise OutOfSight("unreadable" if header else "not_fetched")
+            raise FileUnavailable("unreadable" if header else "not_fetched")
         return None
 
     def _stop_reader(self) -> None:

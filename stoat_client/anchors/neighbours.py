@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from stoat_client.anchors.history import WITHHELD, OutOfSight
+from stoat_client.anchors.history import WITHHELD, FileUnavailable
 from stoat_client.anchors.trees import Changes, Tree
 from stoat_client.fingerprints import Baseline, Source, Target, could_hold, search_word
 
@@ -26,7 +26,7 @@ class Neighbours:
         for path in sorted(filter(self._is_eligible, self._changes), key=self._distance)[:_MAX_READ]:
             try:
                 source = self._tree.read(path, MAX_BYTES)
-            except OutOfSight as problem:
+            except FileUnavailable as problem:
                 self.withheld = problem.reason if problem.reason in WITHHELD else self.withheld
                 continue
             if source and self._word in source.content:

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stoat_client.anchors import default_branch, reviews
-from stoat_client.anchors.cache import Ledger, open_ledger, turn_to_sync
+from stoat_client.anchors import default_branch, refresh
+from stoat_client.anchors.cache import SyncState, open_sync_state, sync_lock
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
@@ -33,7 +33,7 @@ class Synced(NamedTuple):
     name: Json  # the `checkout` argument of the server's operations
     commit: str
     branch: str
-    ledger: Ledger
+    ledger: SyncState
     team_view: Json | None  # as the server has it, if this token may report it
 
 
@@ -49,8 +49,8 @@ def sync(
         raise StoatError(f"This checkout belongs to no repository that has a name. {NAME_IT}")
     seconds = float("inf") if seconds is None else seconds
     deadline = time.monotonic() + seconds
-    turn = turn_to_sync(server.login, checkout, min(seconds, _TURN_SECONDS))
-    with turn, open_ledger(server.login, checkout) as ledger, History(checkout.root) as history:
+    turn = sync_lock(server.login, checkout, min(seconds, _TURN_SECONDS))
+    with turn, open_sync_state(server.login, checkout) as ledger, History(checkout.root) as history:
         reporter = _Reporter(server, checkout, ledger, deadline)
         tree = WorkingTree(history, ledger.files)
         view = reporter.report_checkout(tree)
@@ -76,7 +76,7 @@ def judged_in(server: Server, checkout: Checkout, seconds: float | None = None) 
 class _Reporter(NamedTuple):
     server: Server
     checkout: Checkout
-    ledger: Ledger
+    ledger: SyncState
     deadline: float
 
     def report_checkout(self, tree: WorkingTree) -> Json | None:
@@ -178,7 +178,7 @@ class _Reporter(NamedTuple):
         return True
 
     def _refresh(self, review: Json, tree: Tree, news: list[str]) -> None:
-        for anchor_id, is_news in reviews.refresh(review, self.ledger.anchors, tree):
+        for anchor_id, is_news in refresh.refresh(review, self.ledger.anchors, tree):
             self.ledger.judged += 1
             news.extend([anchor_id] if is_news else [])
             self._seconds_left()

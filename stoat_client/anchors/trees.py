@@ -8,7 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
 
-from stoat_client.anchors.history import MAX_FILE_BYTES, History, OutOfSight
+from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
 from stoat_client.fingerprints import Source
 from stoat_client.git import GitError
 from stoat_common.anchors.digests import digest
@@ -69,7 +69,7 @@ class Tree(ABC):
         try:
             fields = self.history.listing(*command, *options, *commits, "--")
         except GitError:  # a partial clone may lack an old commit's folders
-            raise OutOfSight("not_fetched") from None
+            raise FileUnavailable("not_fetched") from None
         return {path: status == "A" for status, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
@@ -77,11 +77,11 @@ class CommitTree(Tree):
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
         if not self.stamp(path):
             if self.in_submodule(path):
-                raise OutOfSight("submodule")
+                raise FileUnavailable("submodule")
             return None
         if source := self.history.read(self.commit, path, limit):
             return source
-        raise OutOfSight("not_fetched")
+        raise FileUnavailable("not_fetched")
 
     def stamp(self, path: str) -> str:
         mode, blob = self.committed.get(path, ("", ""))
@@ -113,13 +113,13 @@ class WorkingTree(Tree):
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
         if status := self._status(path):
             if status.st_size > limit:
-                raise OutOfSight("unreadable")
+                raise FileUnavailable("unreadable")
             return self._load(path)
         self._stamps[path] = ""
         if path in self._skipped:
-            raise OutOfSight("sparse_checkout")
+            raise FileUnavailable("sparse_checkout")
         if self.in_submodule(path):
-            raise OutOfSight("submodule")
+            raise FileUnavailable("submodule")
         return None
 
     def stamp(self, path: str) -> str:
@@ -130,7 +130,7 @@ class WorkingTree(Tree):
                     return known[1]
                 if not (status and self.read(path)):
                     return ""
-            except OutOfSight as problem:
+            except FileUnavailable as problem:
                 return problem.reason
         return self._stamps[path]
 
@@ -151,7 +151,7 @@ class WorkingTree(Tree):
             path, sign = entry[3:], "+" if {"?", "A"} & set(entry[:2]) else " "
             try:
                 marks[path] = sign + _signature(self._status(path))
-            except OutOfSight:
+            except FileUnavailable:
                 marks[path] = sign
         return marks
 
@@ -172,7 +172,7 @@ class WorkingTree(Tree):
                 os.lstat(f"{self._root}/{path}") if self._is_plain_folder(path.rpartition("/")[0]) else None
             )
         except PermissionError:
-            raise OutOfSight("unreadable") from None
+            raise FileUnavailable("unreadable") from None
         except OSError:
             return None
         return status if status and stat.S_ISREG(status.st_mode) else None
@@ -188,7 +188,7 @@ class WorkingTree(Tree):
         try:
             source = Source(path, (self.history.root / path).read_bytes())
         except OSError:
-            raise OutOfSight("unreadable") from None
+            raise FileUnavailable("unreadable") from None
         self._stamps[path] = source.fingerprint
         settled = status and started - max(status.st_mtime_ns, status.st_ctime_ns) > _RACY_NANOSECONDS
         self._known[path] = [_signature(status) if settled else "", source.fingerprint]

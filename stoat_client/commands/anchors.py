@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stoat_client import outbox, rendering
-from stoat_client.anchors import checking, diffs
+from stoat_client.anchors import diffs, staleness
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
@@ -113,7 +113,7 @@ def check(parser: ArgumentParser) -> Run:
     def run(options: Namespace) -> int:
         options.json = options.json or options.format == "json"
         try:
-            result = checking.check(Server.current(), _this_checkout(), options.base)
+            result = staleness.check(Server.current(), _this_checkout(), options.base)
         except (StoatError, OSError) as error:
             if options.json and isinstance(error, StoatError):
                 say_json(error.problem())
@@ -121,8 +121,8 @@ def check(parser: ArgumentParser) -> Run:
             return _COULD_NOT_JUDGE
         show(options, result, _annotations if options.format == "github" else _stale_lines)
         reasons = {anchor["reason"] for memory in result["unjudged"] for anchor in memory["anchors"]}
-        for reason in sorted(reasons & checking.REMEDIES.keys()):
-            warn(f"stoat: not everything could be judged. {checking.REMEDIES[reason]}")
+        for reason in sorted(reasons & staleness.REMEDIES.keys()):
+            warn(f"stoat: not everything could be judged. {staleness.REMEDIES[reason]}")
         if result["stale"]:
             return _STALE
         return _COULD_NOT_JUDGE if result["unjudged"] else 0

@@ -10,10 +10,10 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.runner.choosing import KINDS, Reach, find_clones, server_for, why_no_clone
 from stoat_client.plans.runner.jobs import Workers
 from stoat_client.plans.runner.presets import AGENTS, worker_command
 from stoat_client.plans.runner.scheduler import Scheduler
+from stoat_client.plans.runner.selection import KINDS, Reach, find_clones, server_for, why_no_clone
 from stoat_client.plans.runner.worktrees import Worktree
 
 

@@ -33,13 +33,13 @@ from stoat_client.fingerprints.baselines import could_hold, search_word, take_ba
 from stoat_client.fingerprints.findings import judge
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import compare
-from stoat_common.anchors.records import Baseline, Finding, Part, Unanchorable
+from stoat_common.anchors.records import AnchorResult, Baseline, Part, Unanchorable
 from stoat_common.anchors.states import State
 from stoat_common.anchors.targets import InvalidTarget, Target, parse_target
 
 __all__ = [
+    "AnchorResult",
     "Baseline",
-    "Finding",
     "InvalidTarget",
     "Part",
     "Source",

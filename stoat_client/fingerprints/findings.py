@@ -7,7 +7,7 @@ from contextlib import suppress
 from stoat_client.fingerprints.moves import Earlier, Place, follow
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import Comparison, compare, method_of
-from stoat_common.anchors.records import Baseline, Finding, Part, Unanchorable, Unreadable
+from stoat_common.anchors.records import AnchorResult, Baseline, Part, Unanchorable, Unreadable
 from stoat_common.anchors.targets import Target
 
 
@@ -18,7 +18,7 @@ def judge(
     *,
     renamed_to: str | None = None,
     before: Earlier | None = None,
-) -> Finding:
+) -> AnchorResult:
     """What became of a baseline. `source` is the file now at its path, or None if there is none.
 
     `candidates` are files that it may have moved to: at least those added or edited since the baseline,
@@ -28,22 +28,24 @@ def judge(
     whenever that commit is at hand: it rules out places that the baseline had no room to list.
     """
     if source and source.fingerprint == baseline.file and baseline.landmarks:
-        return Finding("valid", source.part(baseline.selector))
+        return AnchorResult("valid", source.part(baseline.selector))
     try:
         if source and (part := _in_place(baseline, source)):
             shifted = baseline.landmarks and part.name != baseline.name
             return _finding(baseline, Place(source, part), before, moved=bool(shifted))
         if source and baseline.landmarks and (part := source.lines.edited(baseline)):
-            return Finding(
+            return AnchorResult(
                 "changed", part, None if part.name == baseline.name else Target(source.path, part.name)
             )
         if place := follow(baseline, source, candidates, renamed_to, before):
             return _finding(baseline, place, before, moved=True)
-        return _gone(baseline, source) if source and not baseline.landmarks else Finding("missing")
+        return _gone(baseline, source) if source and not baseline.landmarks else AnchorResult("missing")
     except Unreadable:
-        return Finding("unverified", reason="unreadable")
+        return AnchorResult("unverified", reason="unreadable")
     except Unanchorable:
-        return Finding("changed")  # the selector now means several sections, or a pin has lost its version
+        return AnchorResult(
+            "changed"
+        )  # the selector now means several sections, or a pin has lost its version
 
 
 def _in_place(baseline: Baseline, source: Source) -> Part | None:
@@ -56,30 +58,30 @@ def _in_place(baseline: Baseline, source: Source) -> Part | None:
     return None if part and Target(source.path, part.name) in baseline.twins + baseline.namesakes else part
 
 
-def _gone(baseline: Baseline, source: Source) -> Finding:
+def _gone(baseline: Baseline, source: Source) -> AnchorResult:
     """A part that this client's parser does not see may still be there, if its name is."""
     if re.split(r"\.| > ", baseline.name)[-1].encode() in source.content:
         if source.outline.damaged:
-            return Finding("unverified", reason="unreadable")
+            return AnchorResult("unverified", reason="unreadable")
         if source.outline.method not in ("", method_of(baseline.fingerprint)):
-            return Finding("unverified", reason="other_grammar")
-    return Finding("missing")
+            return AnchorResult("unverified", reason="other_grammar")
+    return AnchorResult("missing")
 
 
-def _finding(baseline: Baseline, place: Place, before: Earlier | None, *, moved: bool) -> Finding:
+def _finding(baseline: Baseline, place: Place, before: Earlier | None, *, moved: bool) -> AnchorResult:
     part, moved_to = place.part, place.target if moved else None
     comparison = compare(baseline.fingerprint, part.fingerprint)
     if comparison == "unknown":
         comparison = _compare_afresh(baseline, place, before)
     match comparison:
         case "same":
-            return Finding(
+            return AnchorResult(
                 "moved" if moved else "valid", part, moved_to, _changed_uses(baseline, place, moved)
             )
         case "different":
-            return Finding("changed", part, moved_to)
+            return AnchorResult("changed", part, moved_to)
         case "unknown":
-            return Finding("unverified", part, moved_to, reason="other_grammar")
+            return AnchorResult("unverified", part, moved_to, reason="other_grammar")
 
 
 def _compare_afresh(baseline: Baseline, place: Place, before: Earlier | None) -> Comparison:

@@ -10,7 +10,7 @@ from stoat_client.hooks.payloads import Payload
 from stoat_client.teams import choose_login
 
 if TYPE_CHECKING:
-    from stoat_client.hooks.visit import Visit
+    from stoat_client.hooks.run import HookRun
 
 Reply = dict[str, Any] | None
 
@@ -22,11 +22,11 @@ def respond(payload: Payload) -> Reply:
 def _session_start(payload: Payload) -> Reply:
     if not ((checkout := find_checkout(payload.folder)) and checkout.repository):
         return None
-    from stoat_client.hooks.visit import Visit
+    from stoat_client.hooks.run import HookRun
     from stoat_client.unregistered import find_unregistered
 
     # Each session asks anew, since an admin may have taken a name away.
-    visit = Visit(payload, checkout, choose_login(checkout, ask="always"))
+    visit = HookRun(payload, checkout, choose_login(checkout, ask="always"))
     if not (unregistered := find_unregistered(visit.server, checkout, afresh=True)):
         return visit.brief()
     return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
@@ -67,7 +67,7 @@ def _within(root: Path, files: list[Path]) -> list[str]:
     return [file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)]
 
 
-def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = True) -> "Visit | None":
+def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = True) -> "HookRun | None":
     """None unless the team has registered the repository. `ask_again` if it had not when last asked."""
     if not (checkout and checkout.repository):
         return None
@@ -76,9 +76,9 @@ def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = Tru
     registered = registrations.is_among(checkout.repository, names or [])
     if not (registered or ask_again or names is None):
         return None
-    from stoat_client.hooks.visit import Visit
+    from stoat_client.hooks.run import HookRun
 
-    visit = Visit(payload, checkout, login)
+    visit = HookRun(payload, checkout, login)
     if registered or registrations.is_among(checkout.repository, registrations.fetch_names(visit.server)):
         return visit
     return None

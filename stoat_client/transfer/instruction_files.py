@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from stoat_client.anchors.taking import take
+from stoat_client.anchors.baselines import take
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import Source, Target, Unanchorable
 from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, key_of, wording

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from stoat_client.anchors.taking import take
+from stoat_client.anchors.baselines import take
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout

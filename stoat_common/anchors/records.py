@@ -60,7 +60,7 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnchorResult:
     """What became of one baseline in one set of files."""
 
     state: State

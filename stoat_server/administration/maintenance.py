@@ -21,7 +21,7 @@ from streams.log.replay import ProgressReport
 from streams.models import MaintenanceJob
 from streams.redis import try_redis
 from streams.refusals import NotFound, Refusal, Unavailable
-from streams.tenancy import reading, try_lock
+from streams.tenancy import in_team, try_lock
 from streams.tenancy.principal import Access, Principal
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def enqueue(
 
 def request_rebuild(operator: Principal) -> MaintenanceJob:
     """Joins the rebuild that is under way, if there is one."""
-    with reading(operator.team_id):
+    with in_team(operator.team_id):
         under_way = unfinished_jobs().filter(kind=MaintenanceJob.Kind.REBUILD).first()
         return under_way or enqueue(operator, MaintenanceJob.Kind.REBUILD, uuid.uuid4())
 
@@ -78,7 +78,7 @@ def recent_jobs(principal: Principal) -> list[MaintenanceJob]:
 
 def access_job(principal: Principal, job_id: uuid.UUID) -> MaintenanceJob:
     principal.require(Access.ADMIN)
-    with reading(principal.team_id):
+    with in_team(principal.team_id):
         job = MaintenanceJob.objects.filter(id=job_id).first()
     if job is None:
         raise NotFound("There is no such job.")
@@ -96,7 +96,7 @@ def progress_of(job: MaintenanceJob) -> Progress | None:
 def run_next_job(team_id: int, handlers: Mapping[str, Handler]) -> bool:
     """Returns whether it finished one. A team's jobs run one at a time, oldest first."""
     # The attempt is committed first, so that a job that kills its worker is given up in the end.
-    with reading(team_id):
+    with in_team(team_id):
         job = unfinished_jobs().first() if try_lock("maintenance") else None
         if job is None:
             return False
@@ -117,13 +117,13 @@ def run_next_job(team_id: int, handlers: Mapping[str, Handler]) -> bool:
     except Exception as failure:
         logger.exception("The %s %s failed.", job.kind, job.id)
         error = f"It failed with {type(failure).__name__}: see the worker's log. Nothing was changed."
-    with reading(team_id):
+    with in_team(team_id):
         _finish(job, error=error)
     return True
 
 
 def _attempt(job: MaintenanceJob, handler: Handler) -> bool:
-    with reading(job.team_id):
+    with in_team(job.team_id):
         if not try_lock("maintenance") or not unfinished_jobs().filter(id=job.id).exists():
             return False
         arguments = decrypt(job.encrypted_arguments) if job.encrypted_arguments else ""

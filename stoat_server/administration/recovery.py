@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.text import camel_case_to_spaces
 
-from accounts.events import TokenCreated, note
+from accounts.events import TokenCreated, append_audit_event
 from memories.actions.undoing import Undo, apply_undos, plan_undo
 from memories.events import memory_event_types
 from memories.models import Memory
@@ -135,7 +135,9 @@ def recover(
         for undo in apply_undos(principal, undos, reason):
             found.to_check.append(Change(undo.memory.slug, undo.memory.title, ["unlinked"], []))
         token = UUID(writes.token.id) if writes.token else None
-        note(principal, WritesUndone(writer=writes.writer, token=token, since=writes.since, count=len(undos)))
+        append_audit_event(
+            principal, WritesUndone(writer=writes.writer, token=token, since=writes.since, count=len(undos))
+        )
     return found
 
 

@@ -6,7 +6,7 @@ from django.db.models import Count
 
 from accounts import queries
 from accounts.actions.repositories import fold_names
-from memories.actions.filing import place_of
+from memories.actions.scope import place_of
 from memories.actions.stream import append_to
 from memories.anchors.models import Checkout
 from memories.anchors.queries import team_views

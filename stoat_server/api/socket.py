@@ -23,13 +23,13 @@ from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from stoat_server.operations import FollowArguments
 from streams.live.subscriptions import Identify, Subscription, subscribed
-from streams.log.feed import Interest
+from streams.log.feed import EventFilter
 from streams.operations.arguments import query_arguments
 from streams.operations.fair_share import bill_to, buffering, metered, require_buffer_space
 from streams.operations.registry import database_or_refusal
 from streams.postgres.threads import in_thread
 from streams.refusals import Crashed, Refusal
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class EventsConsumer(AsyncWebsocketConsumer):
         )
 
     async def _send_events(
-        self, principal: Principal, identify: Identify, after: int, interest: Interest
+        self, principal: Principal, identify: Identify, after: int, interest: EventFilter
     ) -> None:
         try:
             with database_or_refusal(), subscribed(principal, identify, after, interest) as subscription:
@@ -110,8 +110,8 @@ def _signed_in(login: str | None, team: str) -> Principal:
     return replace(session_principal(login, team), expires_at=timezone.now() + LOGIN_LEASE)
 
 
-def _subscribe(admit: Identify, arguments: FollowArguments) -> tuple[Principal, int, Interest]:
+def _subscribe(admit: Identify, arguments: FollowArguments) -> tuple[Principal, int, EventFilter]:
     principal = admit()
     bill_to(principal)
-    with database_or_refusal(), reading(principal.team_id):
+    with database_or_refusal(), in_team(principal.team_id):
         return principal, arguments.start(principal), arguments.interest(principal)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from streams.live.wakeups import LogWatch, watching
-from streams.log.feed import Feed, Interest, LogPage, read_page
+from streams.log.feed import EventFilter, Feed, LogPage, read_page
 from streams.operations.fair_share import Caller, current_caller, metered, usage_of
 from streams.postgres.threads import in_thread
 from streams.tenancy.principal import Principal
@@ -22,7 +22,7 @@ Identify = Callable[[], Principal]
 class Subscription:
     principal: Principal
     identify: Identify
-    interest: Interest
+    interest: EventFilter
     cursor: int  # nothing up to here is still owed to the subscriber
     watch: LogWatch
     is_caught_up: bool  # one who is behind reads alone, and so at their own cost
@@ -64,7 +64,7 @@ class Subscription:
 
 @contextmanager
 def subscribed(
-    principal: Principal, identify: Identify, after: int, interest: Interest
+    principal: Principal, identify: Identify, after: int, interest: EventFilter
 ) -> Iterator[Subscription]:
     with watching(principal.team_id) as watch:
         # Most long polls begin like this, beside others that keep the watch current.

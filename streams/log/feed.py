@@ -13,10 +13,10 @@ from pydantic_core import to_json
 
 from stoat_common.remotes import without_host
 from streams import sql
-from streams.log.payloads import Fact, Origin, payload_to_show
+from streams.log.payloads import EventPayload, Origin, payload_to_show
 from streams.models import Event, Subject
 from streams.refusals import Unauthenticated
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Actor, Principal
 from streams.tenancy.viewer import PlanRepositories, Viewer, plan_repositories
 
@@ -55,7 +55,7 @@ class Feed(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Interest:
+class EventFilter:
     """What a subscriber asked for. What belongs to the whole team passes the filters on place."""
 
     repository: str | None = None
@@ -70,20 +70,20 @@ class Interest:
         return plan == self.plan or self.repository in (repository, without_host(repository))
 
 
-EVERYTHING = Interest()
+EVERYTHING = EventFilter()
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
     event: Event
-    fact: Fact
+    payload: EventPayload
     subjects: Sequence[Subject]
 
     @property
     def places(self) -> Sequence[Event | Subject]:
         return self.subjects or [self.event]
 
-    def is_of(self, interest: Interest) -> bool:
+    def is_of(self, interest: EventFilter) -> bool:
         place = self.places[0]
         return interest.wants(self.event.type, place.repository, place.plan)
 
@@ -107,10 +107,10 @@ class EventBatch:
         places: list[Event | Subject] = [*events, *subjects.values()]
         return cls(entries, plan_repositories() if any(place.plan for place in places) else {})
 
-    def may_interest(self, interest: Interest) -> bool:
+    def may_interest(self, interest: EventFilter) -> bool:
         return any(entry.is_of(interest) for entry in self.entries)
 
-    def shown_to(self, principal: Principal, interest: Interest = EVERYTHING) -> Iterator[ShownEvent]:
+    def shown_to(self, principal: Principal, interest: EventFilter = EVERYTHING) -> Iterator[ShownEvent]:
         viewer = Viewer(principal, self.plans)
         for entry in self.entries:
             event, places = entry.event, entry.places
@@ -118,7 +118,7 @@ class EventBatch:
                 continue
             if not entry.is_of(interest):
                 continue
-            if (data := entry.fact.shown(viewer, entry.subjects)) is None:
+            if (data := entry.payload.shown(viewer, entry.subjects)) is None:
                 continue
             # Where a refiled subject used to be may be none of this viewer's business.
             place = event if viewer.sees(event.repository, event.plan) else places[0]
@@ -170,7 +170,7 @@ class LogPage:
 
 def read_page(team_id: int, after: int) -> LogPage:
     """At most PAGE_SIZE events, and fewer if they are large."""
-    with reading(team_id):
+    with in_team(team_id):
         heads = sql.run(_HEADS)
         if not heads:
             raise Unauthenticated("This team has been removed.")
@@ -194,7 +194,7 @@ def first_events(events: Sequence[ShownEvent], cursor: int, limit: int) -> Feed:
     return Feed(events=page, cursor=page[-1].position if len(page) < len(events) else cursor)
 
 
-def read_feed(principal: Principal, after: int, limit: int, interest: Interest = EVERYTHING) -> Feed:
+def read_feed(principal: Principal, after: int, limit: int, interest: EventFilter = EVERYTHING) -> Feed:
     """An empty feed means caught up, however much was skipped on the way."""
     if after == principal.as_of:  # as for most long polls: the log ended here when this request was admitted
         return Feed(events=[], cursor=after)

@@ -1,4 +1,4 @@
-"""What an event says. Each kind of event is a subclass of `Fact`, declared with `stored_as`."""
+"""What an event says. Each kind of event is a subclass of `EventPayload`, declared with `stored_as`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,10 +12,10 @@ from streams.tenancy.viewer import Viewer
 
 Origin = Literal["asserted", "observed"]
 
-FACT_TYPES: dict[str, type["Fact"]] = {}
+EVENT_TYPES: dict[str, type["EventPayload"]] = {}
 
 
-class Fact(BaseModel, frozen=True):
+class EventPayload(BaseModel, frozen=True):
     stored_type: ClassVar[str]
     schema_version: ClassVar[int]
     origin: ClassVar[Origin] = "asserted"
@@ -34,23 +34,23 @@ class Fact(BaseModel, frozen=True):
         return self.model_dump(mode="json", exclude_none=True)
 
 
-_Payload = TypeVar("_Payload", bound=type[Fact])
+_Payload = TypeVar("_Payload", bound=type[EventPayload])
 
 
 def stored_as(name: str, *, version: int) -> Callable[[_Payload], _Payload]:
     """Gives a class its type in the log. The name is permanent; a new version needs an `upcast`."""
 
     def register(payload_class: _Payload) -> _Payload:
-        if name in FACT_TYPES:
+        if name in EVENT_TYPES:
             raise TypeError(f"Two classes are stored as {name}.")
         payload_class.stored_type, payload_class.schema_version = name, version
-        FACT_TYPES[name] = payload_class
+        EVENT_TYPES[name] = payload_class
         return payload_class
 
     return register
 
 
-class UnknownPayload(Fact, frozen=True):
+class UnknownPayload(EventPayload, frozen=True):
     """Stands in for an event that a newer Stoat wrote, as happens during a rolling upgrade."""
 
     def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
@@ -58,40 +58,40 @@ class UnknownPayload(Fact, frozen=True):
 
 
 def is_known(event: Event) -> bool:
-    return event.type in FACT_TYPES and event.schema_version <= FACT_TYPES[event.type].schema_version
+    return event.type in EVENT_TYPES and event.schema_version <= EVENT_TYPES[event.type].schema_version
 
 
-def fact_of(event: Event) -> Fact:
+def payload_of(event: Event) -> EventPayload:
     """The event's payload in the current version. Refuses a newer one, rather than lose what it says."""
     if not is_known(event):
         raise Unavailable(f"A later version of Stoat wrote event {event.position}. Upgrade this process.")
-    payload_class = FACT_TYPES[event.type]
+    payload_class = EVENT_TYPES[event.type]
     fields = {**event.data, **(event.text or {})}
     for version in range(event.schema_version, payload_class.schema_version):
         fields = payload_class.upcast(fields, version)
     return payload_class.model_validate(fields)
 
 
-def payload_to_show(event: Event) -> Fact:
+def payload_to_show(event: Event) -> EventPayload:
     """For feeds and lists, which go on past an event that they cannot read."""
-    return fact_of(event) if is_known(event) else UnknownPayload()
+    return payload_of(event) if is_known(event) else UnknownPayload()
 
 
 _Projection = TypeVar("_Projection", bound=Callable[[Event, Any], None])
-_projections: defaultdict[type[Fact], list[Callable[[Event, Any], None]]] = defaultdict(list)
+_projections: defaultdict[type[EventPayload], list[Callable[[Event, Any], None]]] = defaultdict(list)
 
 
 def projection(function: _Projection) -> _Projection:
-    """Registers `function(event, fact)` to apply the facts in its annotation, on a write and on a replay.
+    """Registers `function(event, payload)` to apply the payloads in its annotation, on a write and on a replay.
 
     It may use only the event and the snapshots: no clock, no random value, and not `event.position`.
     """
-    annotation = get_type_hints(function)["fact"]
-    for fact_type in get_args(annotation) or [annotation]:
-        _projections[fact_type].append(function)
+    annotation = get_type_hints(function)["payload"]
+    for payload_class in get_args(annotation) or [annotation]:
+        _projections[payload_class].append(function)
     return function
 
 
-def project(event: Event, fact: Fact) -> None:
-    for apply in _projections[type(fact)]:
-        apply(event, fact)
+def project(event: Event, payload: EventPayload) -> None:
+    for apply in _projections[type(payload)]:
+        apply(event, payload)

@@ -6,9 +6,9 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import QuerySet
 
-from streams.log.payloads import fact_of, project
+from streams.log.payloads import payload_of, project
 from streams.models import Event, Snapshot
-from streams.tenancy import pause_writes, reading, writing
+from streams.tenancy import in_team, pause_writes, writing
 
 # Takes the stage, the steps done in it, and its steps in all, or 0 if it has no count.
 ProgressReport = Callable[[str, int, int], None]
@@ -20,7 +20,7 @@ def snapshot_models() -> list[type[Snapshot]]:
 
 def rebuild(team_id: int, report: ProgressReport = lambda stage, done, total: None) -> int:
     """Returns how many events it replayed. Until it commits, readers see the old rows and nobody writes."""
-    with reading(team_id):
+    with in_team(team_id):
         pause_writes()
         with writing(team_id, alone=True), connection.cursor() as cursor:
             # Not through the ORM, whose cascades would take rows that no event brings back, such as vectors.
@@ -34,6 +34,6 @@ def replay(events: QuerySet[Event], report: ProgressReport) -> int:
     total = events.count()
     for done, event in enumerate(events.order_by("position").iterator(chunk_size=100)):
         report("replaying", done, total)
-        project(event, fact_of(event))
+        project(event, payload_of(event))
     report("indexing", 0, 0)  # which happens as the transaction ends
     return total

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from streams import sql, tenancy
 from streams.live.wakeups import announce
-from streams.log.payloads import Fact, project
+from streams.log.payloads import EventPayload, project
 from streams.models import Event, LogHead, Tenant
 from streams.postgres.connection import execute
 from streams.tenancy.principal import Principal
@@ -46,14 +46,14 @@ def head(team_id: int) -> int:
 def append(
     principal: Principal,
     stream: UUID,
-    fact: Fact,
+    payload: EventPayload,
     *,
     version: int | None = None,
     repository: str = "",
     plan: str = "",
     subjects: Sequence[UUID] = (),
 ) -> Event:
-    """Applies `fact` to the snapshots now. Its event is stored, with a position, as the transaction ends.
+    """Applies `payload` to the snapshots now. Its event is stored, with a position, as the transaction ends.
 
     Pass `version` if you hold a lock on the stream's snapshot. An event with `subjects` is for those who see
     all of them as they are now, and any other for those who see its `repository` and `plan`.
@@ -61,26 +61,26 @@ def append(
     state = tenancy.current()
     if not state.writable or state.team_id != principal.team_id:
         raise RuntimeError("Events are appended inside `writing(principal.team_id)`.")
-    data = fact.model_dump(mode="json")
-    text = {name: data.pop(name) for name in fact.erasable}
+    data = payload.model_dump(mode="json")
+    text = {name: data.pop(name) for name in payload.erasable}
     event = Event(
         team_id=principal.team_id,
         stream=stream,
         version=version or _lock_stream(state, stream) + 1,
-        type=fact.stored_type,
-        schema_version=fact.schema_version,
-        origin=fact.origin,
+        type=payload.stored_type,
+        schema_version=payload.schema_version,
+        origin=payload.origin,
         actor=principal.actor.model_dump(mode="json"),
         session=principal.actor.session or "",
         at=timezone.now(),
         repository=repository,
         plan=plan,
         subjects=list(subjects),
-        administrative=fact.administrative,
+        administrative=payload.administrative,
         data=data,
         text=text,
     )
-    project(event, fact)
+    project(event, payload)
     state.unsaved_events.append(event)
     state.last_step = _save_events
     return event

@@ -10,10 +10,10 @@ from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
 
-from streams.log.feed import Feed, Interest
+from streams.log.feed import EventFilter, Feed
 from streams.operations.arguments import Arguments
 from streams.refusals import NotFound, Unavailable
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Access, Principal
 
 _Result = TypeVar("_Result", bound=BaseModel)
@@ -32,7 +32,7 @@ class Parked(Generic[_Result]):
 
     result: _Result
     after: int
-    interest: Interest
+    interest: EventFilter
     seconds: float
     answer: Callable[[Feed], _Result] | None = None
 
@@ -61,7 +61,7 @@ class Operation:
 
     def run(self, principal: Principal, arguments: Arguments) -> BaseModel | Parked[Any]:
         principal.require(self.access)
-        enter = reading if self.access is Access.READ else writing
+        enter = in_team if self.access is Access.READ else writing
         with database_or_refusal(), enter(principal.team_id):
             return self.function(principal, arguments)
 

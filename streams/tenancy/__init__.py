@@ -4,9 +4,9 @@ from streams.tenancy.transactions import (
     TeamTransaction,
     WritesPaused,
     current,
+    in_team,
     lock,
     pause_writes,
-    reading,
     try_lock,
     writing,
 )
@@ -15,9 +15,9 @@ __all__ = [
     "TeamTransaction",
     "WritesPaused",
     "current",
+    "in_team",
     "lock",
     "pause_writes",
-    "reading",
     "try_lock",
     "writing",
 ]

@@ -56,11 +56,11 @@ _current: ContextVar[TeamTransaction | None] = ContextVar("team_transaction", de
 def current() -> TeamTransaction:
     state = _current.get()
     if state is None:
-        raise RuntimeError("Team content is reached inside `reading(team_id)` or `writing(team_id)`.")
+        raise RuntimeError("Team content is reached inside `in_team(team_id)` or `writing(team_id)`.")
     return state
 
 
-def reading(team_id: int) -> AbstractContextManager[TeamTransaction]:
+def in_team(team_id: int) -> AbstractContextManager[TeamTransaction]:
     """Enters a team. A block inside another joins its transaction."""
     outer = _open_transaction(team_id)
     return nullcontext(outer) if outer else _transaction(team_id)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from stoat_client.anchors.taking import take
+from stoat_client.anchors.baselines import take
 from stoat_client.git import find_checkout
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API

@@ -9,7 +9,7 @@ from accounts.actions.repositories import add_alias
 from memories.anchors.models import Checkout, Verdict
 from memories.anchors.team_view import reset_team_view
 from stoat_client.diagnosis import diagnose
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.checkouts import REMOTE
 from tests.support.clones import EDITED, RETRY, state
 from tests.support.teams import API
@@ -23,7 +23,7 @@ def remote_folder(clone):
 
 
 def age_reports(team, **time):
-    with reading(team.id):
+    with in_team(team.id):
         Checkout.objects.update(reported_at=F("reported_at") - timedelta(**time))
 
 
@@ -181,7 +181,7 @@ def test_a_view_that_a_later_clone_contradicts_is_unverified_until_a_sync_asks_t
 
     team.work()
     assert state(owner.get(slug)) == DISPUTED
-    with reading(team.id):
+    with in_team(team.id):
         assert Verdict.objects.get(of_team_view=True).trust == "unverified"
     assert fresh.stoat("sync").returncode == 0
     assert state(owner.get(slug)) == fresh.state(slug) == "changed"

@@ -10,7 +10,7 @@ from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_server.administration.redaction.request import request_redaction
 from streams.log.replay import rebuild
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API, WEB
 
@@ -110,7 +110,7 @@ def test_what_a_server_sends_is_never_an_option_or_a_path_outside(mine, theirs, 
     outside, written = tmp_path / "app.py", tmp_path / "written"
     outside.write_text(APP)
     slugs = [mine.record(RETRY, title=f"Memory {number}") for number in range(4)]
-    with reading(team.id):
+    with in_team(team.id):
         rows = [Anchor.objects.get(memory__slug=slug) for slug in slugs]
         rows[0].commit = f"--output={written}"
         rows[1].fingerprints["path"] = str(outside)
@@ -137,7 +137,7 @@ def test_redaction_erases_paths_and_symbol_names_everywhere(mine, team, owner):
     team.work()
 
     def tables_that_hold_them():
-        with reading(team.id), connection.cursor() as cursor:
+        with in_team(team.id), connection.cursor() as cursor:
             found = []
             for table in connection.introspection.table_names():
                 if table.startswith(("memories_", "streams_event")):

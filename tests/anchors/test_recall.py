@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.verdicts import judge
 from memories.models import Memory
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.plans import plan_text
 from tests.support.teams import API
@@ -175,10 +175,10 @@ def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(min
         mine.record(RETRY, "README.md", title=f"Anchored {number}")
     principal, counts = owner.principal, []
 
-    with reading(team.id):
+    with in_team(team.id):
         plain, *anchored = Memory.objects.order_by("created_at")
     for memories in ([plain], anchored[:1], anchored):
-        with reading(team.id), CaptureQueriesContext(connection) as queries:
+        with in_team(team.id), CaptureQueriesContext(connection) as queries:
             judge(principal, memories, CheckoutName(repository=API))
         counts.append(len(queries))
 

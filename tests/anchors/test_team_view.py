@@ -10,7 +10,7 @@ from memories.anchors.team_view import reset_team_view
 from memories.models import Memory
 from stoat_server.administration.repositories import fold_repository
 from streams.refusals import Forbidden
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API, WEB
 
@@ -167,7 +167,7 @@ def test_the_worker_stores_verdicts_for_lists_counts_and_review(mine, team, owne
     team.work()
 
     assert owner.call("status")["pending_checks"] == 0
-    with reading(team.id):
+    with in_team(team.id):
         memories = Memory.objects.all()
         trust = dict(queries.with_team_trust(memories).values_list("slug", "team_trust"))
         assert trust == {stale: "stale", trusted: "trusted", unmerged: "unverified", "plain": "unanchored"}
@@ -185,12 +185,12 @@ def test_the_worker_stores_verdicts_for_lists_counts_and_review(mine, team, owne
 
 def test_an_idle_checkout_expires_and_is_reported_afresh_when_it_wakes(mine, team):
     slug = mine.record(RETRY)
-    with reading(team.id):
+    with in_team(team.id):
         Checkout.objects.update(reported_at=F("reported_at") - timedelta(days=8))
 
     team.work()
 
-    with reading(team.id):
+    with in_team(team.id):
         assert [checkout.is_team_view for checkout in Checkout.objects.all()] == [True]
         assert Finding.objects.count() == Verdict.objects.count() == 1
     assert mine.state(slug) == "valid"

@@ -6,8 +6,8 @@ from itertools import pairwise
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memories.search.finding import search
-from streams.tenancy import reading
+from memories.search.ranking import search
+from streams.tenancy import in_team
 from tests.support.teams import WEB
 
 
@@ -60,7 +60,7 @@ def test_a_long_history_is_read_in_bounded_pages(team, owner, sign_in):
 
 def test_recall_follows_a_long_line_of_succession_in_no_more_queries(team, owner):
     def queries_of_recall():
-        with CaptureQueriesContext(connection) as captured, reading(team.id):
+        with CaptureQueriesContext(connection) as captured, in_team(team.id):
             [hit] = search(owner.principal, "zebra", limit=5).memories()
         return len(captured), hit[1].slug
 

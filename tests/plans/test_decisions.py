@@ -8,7 +8,7 @@ from plans.schemas import AnswerArguments
 from stoat_client.plans import drawing
 from streams.log.replay import rebuild
 from streams.refusals import Conflict, Forbidden, Invalid
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from tests.support.plans import WorkedPlan, signed_in
 
 BUILD = "id: build, kind: task"
@@ -34,7 +34,7 @@ def test_a_decision_begins_to_wait_once_and_only_when_its_turn_comes(team, owner
 
     assert [event["data"]["question"] for event in plan.events("DecisionRequested")] == ["Ship as 7.0?"]
     assert (plan.statuses()["go"], plan.ready()) == ("waiting", [])
-    with reading(team.id):
+    with in_team(team.id):
         assert [node.spec.id for _, node in queries.waiting_decisions(signed_in(team))] == ["go"]
 
 

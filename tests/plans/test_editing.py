@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from accounts.events import RepositoryFolded, note
+from accounts.events import RepositoryFolded, append_audit_event
 from plans.actions import editing
 from plans.events import NodeReopened
-from streams.log.payloads import fact_of
+from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden
 from streams.tenancy import writing
@@ -199,7 +199,7 @@ def test_a_folded_repository_takes_its_nodes_along(team, owner):
     )
 
     with writing(team.id):
-        note(team.operator, RepositoryFolded(repository=CORE, folded=CONSOLE))
+        append_audit_event(team.operator, RepositoryFolded(repository=CORE, folded=CONSOLE))
 
     assert plan.node("build")["repository"] == CORE
     assert owner.call("list_plans")["plans"][0]["repositories"] == [CORE]
@@ -231,4 +231,4 @@ def test_a_person_reopens_a_task_that_was_wrongly_called_done(team, owner):
 def test_a_reopening_that_the_first_version_stored_still_ends_the_claim():
     stored = Event(type="NodeReopened", schema_version=1, data={"node": "build"})
 
-    assert fact_of(stored) == NodeReopened(node="build", keeps_claim=False)
+    assert payload_of(stored) == NodeReopened(node="build", keeps_claim=False)

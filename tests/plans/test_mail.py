@@ -5,7 +5,7 @@ from django.db import connection
 from psycopg.pq import TransactionStatus
 
 from plans.tasks import mail_decisions
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.plans import WorkedPlan
 
 GO = "id: go, kind: decision, question: 'Ship it?'"
@@ -85,5 +85,5 @@ def test_a_mail_server_that_is_too_slow_to_confirm_gets_each_mail_once(
 
 def test_without_a_mail_server_there_is_nothing_to_do(team, owner):
     WorkedPlan(team, owner, GO)
-    with reading(team.id):
+    with in_team(team.id):
         assert not mail_decisions.is_pending()

@@ -5,9 +5,9 @@ import pytest
 
 from plans.presentation import plan_detail
 from plans.queries import access_board
-from plans.views.drawing import NODE_HEIGHT, NODE_WIDTH, draw
+from plans.views.graph_layout import NODE_HEIGHT, NODE_WIDTH, draw
 from streams.refusals import Conflict
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.plans import CORE, WorkedPlan, plan_text
 
 TASK = "id: build, kind: task"
@@ -208,7 +208,7 @@ def test_no_node_covers_another_and_no_edge_runs_behind_one(team, owner):
         *(f"id: {key}, kind: task, needs: [build]" for key in middle),
         f"id: last, kind: task, needs: [build, {', '.join(middle)}]",
     )
-    with reading(team.id):
+    with in_team(team.id):
         drawing = draw(plan_detail(team.operator, access_board(team.operator, "ship")).nodes)
     for one, other in combinations(drawing.boxes, 2):
         assert abs(one.x - other.x) >= NODE_WIDTH or abs(one.y - other.y) >= NODE_HEIGHT

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 from django.core.management import CommandError, call_command
 
-from memories.search import graphs
+from memories.search import hnsw
 from stoat_server.hosting.services.programs import install_programs
 from streams import sql
 from streams.log.replay import rebuild
@@ -61,7 +61,7 @@ def test_stoat_runs_behind_a_pooler_with_pgvector_in_another_schema_and_no_super
     services, http, monkeypatch, tmp_path
 ):
     provider = Provider(services)
-    monkeypatch.setattr(graphs, "SCAN_LIMIT", 3)
+    monkeypatch.setattr(hnsw, "SCAN_LIMIT", 3)
 
     with pgbouncer(provider.set_up()) as url, using_database(url):
         grant = f"GRANT USAGE ON SCHEMA extensions TO {provider.name};"

@@ -5,7 +5,7 @@ from django.db import connection
 from memories import tasks
 from streams.jobs import team_task, team_tasks
 from streams.tasks import sweep
-from streams.tenancy import current, reading
+from streams.tenancy import current, in_team
 from tests.support.waiting import wait_until
 
 
@@ -59,7 +59,7 @@ def test_a_message_that_cannot_be_sent_is_logged(team, monkeypatch, caplog):
 
     monkeypatch.setattr(tasks.find_duplicates, "apply_async", refuse)
 
-    with reading(team.id):
+    with in_team(team.id):
         tasks.find_duplicates.enqueue(team.id)
 
     record = wait_until(

@@ -4,17 +4,17 @@ from contextlib import suppress
 import pytest
 from django.db import DatabaseError
 
-from memories.actions import filing
+from memories.actions import scope
 from memories.models import Memory
 from streams import log
 from streams.log.replay import rebuild
 from streams.models import Event
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from tests.support.teams import API
 
 
 def stored(team, *columns):
-    with reading(team.id):
+    with in_team(team.id):
         return list(Event.objects.order_by("position").values_list(*columns))
 
 
@@ -46,9 +46,9 @@ def test_a_failed_step_inside_a_write_takes_only_its_own_events_with_it(team, ow
 
     with writing(team.id):
         with suppress(ZeroDivisionError), writing(team.id):
-            filing.archive(team.operator, undone)
+            scope.archive(team.operator, undone)
             raise ZeroDivisionError
-        filing.archive(team.operator, kept)
+        scope.archive(team.operator, kept)
 
     assert [event["data"]["slug"] for event in owner.events(type="MemoryArchived")] == [kept]
     assert (owner.get(kept)["archived"], owner.get(undone)["archived"]) == (True, False)

@@ -4,7 +4,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from streams.refusals import Unavailable
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.databases import using_database
 from tests.support.teams import ScratchTeam
 
@@ -86,5 +86,5 @@ def test_a_database_without_tables_or_without_pgvector_is_named(services):
 
 
 def test_a_role_that_bypasses_row_level_security_enters_no_team(services):
-    with using_database(services.superuser_url), pytest.raises(Unavailable, match="bypasses"), reading(1):
+    with using_database(services.superuser_url), pytest.raises(Unavailable, match="bypasses"), in_team(1):
         pass

@@ -7,7 +7,7 @@ from django.db import OperationalError
 from accounts.actions.tokens import revoke_token
 from streams import log
 from streams.live import subscriptions, wakeups
-from streams.log.feed import EVERYTHING, EventBatch, Interest, read_page
+from streams.log.feed import EVERYTHING, EventBatch, EventFilter, read_page
 from streams.refusals import Unauthenticated
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB
@@ -71,7 +71,7 @@ def test_one_read_serves_all_who_are_parked_and_wakes_only_those_it_concerns(tea
             watch.advance(principal.as_of)
             parked = {
                 name: asyncio.gather(
-                    *(next_feed(principal, principal.as_of, Interest(name)) for _ in range(5))
+                    *(next_feed(principal, principal.as_of, EventFilter(name)) for _ in range(5))
                 )
                 for name in (API, WEB)
             }
@@ -118,7 +118,7 @@ def test_the_last_to_stop_waiting_leaves_nothing_behind(team, owner):
 
 @pytest.mark.parametrize("heard_in_time", [True, False])
 @pytest.mark.parametrize("from_now", [True, False])
-@pytest.mark.parametrize("interest", [EVERYTHING, Interest(types=frozenset({"PlanSaved"}))])
+@pytest.mark.parametrize("interest", [EVERYTHING, EventFilter(types=frozenset({"PlanSaved"}))])
 def test_a_token_revoked_between_its_admission_and_its_parking_hears_nothing(
     team, heard_in_time, from_now, interest
 ):

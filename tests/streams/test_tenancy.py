@@ -6,7 +6,7 @@ from django.db import DatabaseError, IntegrityError, connection
 
 from memories.models import Link, Memory
 from streams.models import TeamRow
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 
 READ_BEFORE_A_TEAM_IS_KNOWN = {
     "streams_loghead",
@@ -46,7 +46,7 @@ def test_sql_with_no_filter_sees_one_team_inside_it_and_nothing_outside(team, ou
     team.owner.record("Ours")
     outsider.record("Theirs")
 
-    with reading(team.id):
+    with in_team(team.id):
         assert rows("SELECT title FROM memories_memory") == [("Ours",)]
     assert rows("SELECT title FROM memories_memory") == []
 

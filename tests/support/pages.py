@@ -7,13 +7,13 @@ import pytest
 from accounts.models import Team
 from plans import journal
 from stoat_server.hosting.sample import fill_sample_team
-from streams.tenancy import reading
+from streams.tenancy import in_team
 
 LISTS = ["", "memories/", "review/", "plans/", "inbox/", "sessions/"]
 
 
 def team_pages(team, memory, plan, nodes):
-    with reading(team.id):
+    with in_team(team.id):
         session = journal.sessions(team.operator)[0]
     return [
         *LISTS,

@@ -7,7 +7,7 @@ from plans.actions import claims, decisions, editing, reopening
 from plans.queries import access_board
 from plans.schemas import AnswerArguments, SaveArguments
 from plans.seen import node_state, plan_state
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 
 CORE = "github.com/acme/core"
 CONSOLE = "github.com/acme/console"
@@ -85,7 +85,7 @@ class WorkedPlan:
         return self.call("record_gate_run", node, **{**run, **arguments})
 
     def board(self):
-        with reading(self.team.id):
+        with in_team(self.team.id):
             return access_board(self.team.operator, self.slug)
 
     def seen(self, node):

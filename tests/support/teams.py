@@ -14,7 +14,7 @@ from accounts.models import Membership, Role, TokenAccess
 from memories.search.embedder import embedder, is_configured
 from streams.log.replay import rebuild, snapshot_models
 from streams.tasks import pending_tasks
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 from tests.support.search_index import INDEX_MODELS, index_contents
 from tests.support.waiting import wait_until
@@ -120,7 +120,7 @@ class ScratchTeam:
 
 def snapshots_of(team_id):
     """Every row that projections wrote, without the serial numbers that a replay hands out anew."""
-    with reading(team_id):
+    with in_team(team_id):
         models = [model for model in snapshot_models() if model not in INDEX_MODELS]
         return {"index": index_contents(), **{model.__name__: _rows(model) for model in models}}
 

@@ -12,8 +12,8 @@ from queue import Empty, SimpleQueue
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.feed import follow, is_passing
-from stoat_client.plans.runner.choosing import Reach, earlier_branches, why_no_clone
 from stoat_client.plans.runner.jobs import Job, Outcome, Workers
+from stoat_client.plans.runner.selection import Reach, earlier_branches, why_no_clone
 from stoat_client.plans.runner.worktrees import Worktree
 
 INTERRUPTED = 130

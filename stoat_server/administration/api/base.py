@@ -24,7 +24,7 @@ from stoat_server.api.rate_limit import count_request
 from streams.operations.arguments import json_object
 from streams.operations.registry import database_or_refusal
 from streams.refusals import Forbidden, Invalid, NotFound, Refusal, Unauthenticated, Unreadable, WrongMethod
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Access, Principal
 
 _Handler = Callable[..., Any]
@@ -160,7 +160,7 @@ def endpoint(
                     given = takes(data=request.query_params.dict() if reads else dict(request.data))
                     given.is_valid(raise_exception=True)
                     arguments |= given.validated_data
-                with reading(principal.team_id) if reads else writing(principal.team_id, alone=alone):
+                with in_team(principal.team_id) if reads else writing(principal.team_id, alone=alone):
                     result = method(view, principal, **arguments)
                     shown = None if gives is None else gives.to_representation(result)
             return Response(shown, status, headers={"Cache-Control": "no-store"})

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.events import RepositoryFolded, RepositoryRegistered, note
+from accounts.events import RepositoryFolded, RepositoryRegistered, append_audit_event
 from memories.actions.stream import append_to
 from memories.anchors.models import Anchor, Checkout
 from memories.events import MemoryRedacted
@@ -22,7 +22,7 @@ from stoat_server.administration.redaction.preview import matches_receipt
 from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
 from stoat_server.events import RedactionMade, TextRedacted
 from streams import log
-from streams.log.payloads import fact_of
+from streams.log.payloads import payload_of
 from streams.log.replay import ProgressReport, rebuild, replay
 from streams.models import Event, Subject
 from streams.refusals import Conflict, Unavailable
@@ -116,7 +116,7 @@ def _rewrite(event: Event, changes: dict[str, Any]) -> None:
         changes["stream"] = node_stream(Plan.objects.only("id").get(slug=event.plan).id, new_node)
     for column, value in changes.items():
         setattr(event, column, value)
-    fact_of(event)  # raises, rather than store what would not replay
+    payload_of(event)  # raises, rather than store what would not replay
     log.rewrite(event, changes)
 
 
@@ -166,6 +166,8 @@ def _cut_outside_the_log(secret: str, cutter: Cutter) -> set[str]:
 def _record(principal: Principal, order: RedactionOrder, cut_count: int) -> None:
     if order.memory_id:
         append_to(principal, Memory.objects.get(id=order.memory_id), MemoryRedacted(reason=order.reason))
-        note(principal, RedactionMade(memory=order.memory_id, reason=order.reason, quotes=cut_count))
+        append_audit_event(
+            principal, RedactionMade(memory=order.memory_id, reason=order.reason, quotes=cut_count)
+        )
     else:
-        note(principal, TextRedacted(reason=order.reason, events=cut_count))
+        append_audit_event(principal, TextRedacted(reason=order.reason, events=cut_count))

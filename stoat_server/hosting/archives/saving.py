@@ -20,7 +20,7 @@ from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, m
 from stoat_server.hosting.services.private_files import private_file
 from streams.models import LogHead, TeamRow, Tenant
 from streams.refusals import Invalid
-from streams.tenancy import reading
+from streams.tenancy import in_team
 
 # Made again by migrations, good for minutes only, or useless under another secret key.
 _LEFT_OUT = (
@@ -70,7 +70,7 @@ class _Archive:
     def add_team_content(self, model: type[TeamRow], teams: Sequence[Team]) -> None:
         with self._table(model) as stream:
             for team in teams:
-                with reading(team.pk):
+                with in_team(team.pk):
                     _copy(model._base_manager.all(), stream, {})
 
     @contextmanager

@@ -19,7 +19,7 @@ from streams.live.wakeups import parked_count
 from streams.models import Tenant
 from streams.redis import try_redis
 from streams.tasks import worker_is_running
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 REQUEST_SECONDS = Histogram(
@@ -58,7 +58,7 @@ def _backlogs() -> Iterator[Metric]:
     now = oldest = timezone.now()
     pending = 0
     for team_id in Tenant.objects.values_list("id", flat=True) if is_configured() else ():
-        with reading(team_id):
+        with in_team(team_id):
             pending += pending_embeddings(Principal.server(team_id))
             never_embedded = Entry.objects.filter(model=0)
             oldest = min(oldest, never_embedded.aggregate(at=Min("changed_at", default=now))["at"])

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.actions.wording import record
+from memories.actions.record import record
 from memories.schemas import RecordArguments
 from memories.search import embedder
 from streams.tenancy import writing

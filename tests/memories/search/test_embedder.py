@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 
 from memories.search import embedder
 from memories.search.models import Section
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.waiting import wait_until
 
 PARAPHRASE = "ssl cert is outdated"
@@ -61,7 +61,7 @@ def test_a_change_of_model_embeds_again_and_never_mixes_vectors(
     assert progress(owner) == (True, 0)
     assert found(owner, PARAPHRASE) == ["tls"]
     assert found(owner, "how do I centre a div") == []
-    with reading(team.id):
+    with in_team(team.id):
         assert {len(section.vector) for section in Section.objects.all()} == {768}
 
 

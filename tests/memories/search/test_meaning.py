@@ -2,11 +2,11 @@
 
 import pytest
 
-from memories.search import graphs
-from memories.search.finding import search
+from memories.search import hnsw
+from memories.search.ranking import search
 from streams.log.replay import rebuild
 from streams.sql import run
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.teams import API, WEB
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -65,7 +65,7 @@ def test_a_team_that_outgrows_a_scan_gets_a_graph_and_the_same_answers(
     five, team, owner, found, record_many, monkeypatch
 ):
     def graph_scans():
-        with reading(team.id):
+        with in_team(team.id):
             search(team.operator, PARAPHRASE, limit=5)
             return run(
                 "SELECT pg_stat_get_xact_numscans(oid) FROM pg_class WHERE relname LIKE %(name)s",
@@ -77,7 +77,7 @@ def test_a_team_that_outgrows_a_scan_gets_a_graph_and_the_same_answers(
     questions = [{}, {"repository": WEB}, {"repository": WEB, "kinds": ["gotcha"]}]
     scanned = [found(owner, PARAPHRASE, **question) for question in questions]
     assert graph_scans() == []
-    monkeypatch.setattr(graphs, "SCAN_LIMIT", 3)
+    monkeypatch.setattr(hnsw, "SCAN_LIMIT", 3)
     team.work()
     assert graph_scans()[0][0] > 0
     assert [found(owner, PARAPHRASE, **question) for question in questions] == scanned

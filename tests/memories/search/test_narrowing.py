@@ -2,11 +2,11 @@
 
 import pytest
 
-from memories.actions.filing import archive
+from memories.actions.scope import archive
 from memories.models import Memory
-from memories.search.finding import search
-from memories.search.narrowing import Narrowing
-from streams.tenancy import reading, writing
+from memories.search.filters import SearchFilters
+from memories.search.ranking import search
+from streams.tenancy import in_team, writing
 from tests.support.teams import API, WEB
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -40,12 +40,13 @@ def test_near_matches_that_a_filter_rejects_do_not_hide_these(team, owner, found
     assert set(found(owner, QUERY, kinds=["decision", "todo"], limit=3)) == wanted
     assert set(found(owner, QUERY, tags=["ci", "nuget"], limit=3)) == wanted
     assert found(owner, QUERY, tags=["nuget"], kinds=["gotcha"]) == []
-    with reading(team.id):
-        among = Narrowing(among=Memory.objects.filter(title__endswith="agent"))
+    with in_team(team.id):
+        among = SearchFilters(among=Memory.objects.filter(title__endswith="agent"))
         findings = search(team.operator, QUERY, narrowing=among, limit=3)
         assert {memory.slug for _, memory in findings.memories()} == wanted
         assert (
-            search(team.operator, QUERY, narrowing=Narrowing(among=Memory.objects.none()), limit=3).hits == []
+            search(team.operator, QUERY, narrowing=SearchFilters(among=Memory.objects.none()), limit=3).hits
+            == []
         )
 
 

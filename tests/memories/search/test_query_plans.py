@@ -3,10 +3,10 @@
 import pytest
 from django.core.management import call_command
 
-from memories.search.finding import search
 from memories.search.places import around
+from memories.search.ranking import search
 from streams import sql
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.databases import using_database
 from tests.support.teams import API, WEB, ScratchTeam
 
@@ -36,7 +36,7 @@ WHERE oid IN ('memories_entry'::regclass, 'memories_section'::regclass) OR oid I
 
 
 def rows_read(team, repository):
-    with reading(team.id):
+    with in_team(team.id):
         [(before,)] = sql.run(ROWS_READ)
         assert search(
             team.operator, "expired certificate", around(team.operator, repository, None), limit=5
@@ -53,7 +53,7 @@ def test_a_search_in_a_small_scope_does_not_read_the_large_scope_beside_it(servi
         for number in range(5):
             team.owner.record(f"Certificate {number} expired", repository=API)
         team.work()
-        with reading(team.id):
+        with in_team(team.id):
             for statement in MULTIPLY:
                 sql.run(statement.format(copies=COPIES))
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from plans.models import ServicePause, Watch
 from plans.observers.github import repository_host
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.outside import look_again
 from tests.support.plans import CORE, WorkedPlan
 
@@ -142,7 +142,7 @@ def test_a_service_that_is_down_is_unknown(team, plan, github):
 def test_failures_back_off_and_success_ends_that(team, plan, github):
     def wait():
         look_again(team)
-        with reading(team.id):
+        with in_team(team.id):
             return round((Watch.objects.get().due_at - timezone.now()) / timedelta(minutes=5))
 
     github.serve(github.ISSUE, status=500)
@@ -173,7 +173,7 @@ def test_a_rate_limit_pauses_every_request_even_after_a_report(
     team.work()
 
     assert len(github.requests) == 1
-    with reading(team.id):
+    with in_team(team.id):
         assert round((ServicePause.objects.get().until - started) / timedelta(minutes=1)) == minutes
 
 

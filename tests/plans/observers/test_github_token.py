@@ -7,7 +7,7 @@ from plans.actions.github_token import github_settings, remove_github_token, set
 from plans.models import GitHubToken, Watch
 from streams.models import Event
 from streams.refusals import Forbidden, Invalid
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.plans import CORE, WorkedPlan, signed_in
 
 ISSUE = f"id: fix, kind: issue, repository: {CORE}, number: 41"
@@ -31,7 +31,7 @@ def test_the_token_is_stored_encrypted_used_at_once_and_only_for_its_team(
     WorkedPlan(other, other.owner, ISSUE)
     other.work()
 
-    with reading(team.id):
+    with in_team(team.id):
         assert TOKEN not in str(
             [*GitHubToken.objects.values(), *Event.objects.values(), *Watch.objects.values()]
         )
@@ -55,7 +55,7 @@ def test_only_an_admin_sets_the_token_and_only_a_token(team):
 
 def test_a_token_that_cannot_be_decrypted_is_said(team, plan, github):
     set_github_token(team.operator, TOKEN)
-    with reading(team.id):
+    with in_team(team.id):
         GitHubToken.objects.update(encrypted="damaged")
 
     team.work()

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memories.actions.wording import record
+from memories.actions.record import record
 from memories.schemas import RecordArguments
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.responses import respond
@@ -39,7 +39,7 @@ def checkout(make_checkout, owner, gateway, monkeypatch):
     client.environment["STOAT_URL"] = gateway.url
     for name in ("STOAT_URL", "STOAT_TOKEN", "STOAT_HOME"):
         monkeypatch.setenv(name, client.environment[name])
-    monkeypatch.setattr("stoat_client.hooks.visit.SYNC_SECONDS", 120)
+    monkeypatch.setattr("stoat_client.hooks.run.SYNC_SECONDS", 120)
     return client
 
 
@@ -107,7 +107,7 @@ def test_a_sync_that_runs_out_of_time_leaves_anchors_unverified_and_goes_on_behi
     anchor(checkout, "Run returns one", "src/app.py#run")
     checkout.write({"src/app.py": APP.replace("1", "2")})
     gateway.requests.clear()
-    monkeypatch.setattr("stoat_client.hooks.visit.SYNC_SECONDS", 0)
+    monkeypatch.setattr("stoat_client.hooks.run.SYNC_SECONDS", 0)
     assert "UNVERIFIED" in hook("session-start")
     wait_until(lambda: "report_checkout" in gateway.operations, "the sync in the background")
 

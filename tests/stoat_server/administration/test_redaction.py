@@ -12,7 +12,7 @@ from stoat_server.hosting.services.programs import install_programs
 from stoat_server.tasks import run_maintenance
 from streams.log.replay import rebuild
 from streams.models import Event, MaintenanceJob
-from streams.tenancy import reading, writing
+from streams.tenancy import in_team, writing
 from tests.support.plans import WorkedPlan
 from tests.support.services import CACHE
 from tests.support.teams import API
@@ -68,7 +68,7 @@ def test_a_redacted_memory_is_nowhere_in_a_dump_even_after_a_rebuild(
         checkout.stoat("sync")
         team.work()
     assert "AnchorDrifted" in [event["type"] for event in owner.events(after=0)]
-    with reading(team.id):
+    with in_team(team.id):
         memory = Memory.objects.get(slug=slug)
         assert Section.objects.filter(memory_id=memory.id).exists()
     assert all(trace in dump() for trace in (secret, memory.recorded_digest))
@@ -79,7 +79,7 @@ def test_a_redacted_memory_is_nowhere_in_a_dump_even_after_a_rebuild(
     for _ in range(2):
         remains = dump()
         assert (secret in remains, memory.recorded_digest in remains) == (False, False)
-        with reading(team.id):
+        with in_team(team.id):
             assert not Section.objects.filter(memory_id=memory.id).exists()
         rebuild(team.id)
         team.work()
@@ -195,7 +195,7 @@ def test_a_secret_that_is_left_only_in_a_plan_is_redacted_and_no_job_keeps_it(
 
     store = redis.Redis.from_url(services.redis_url)
     assert secret not in dump() + caplog.text + str([store.dump(key) for key in store.scan_iter()])
-    with reading(team.id):
+    with in_team(team.id):
         assert MaintenanceJob.objects.get().encrypted_arguments == ""
     assert plan.node("fix")["title"] == "REDACTED"
     plan.call("report_node", "fix", claim=claim, note="The claim still holds")
@@ -222,7 +222,7 @@ def test_a_secret_leaves_tags_slugs_history_the_index_and_the_audit_log(team, ad
     assert kept["links"][0]["title"] == "Retire the key"
     assert owner.call("recall", query="Uses REDACTED", everywhere=True)["results"][0]["slug"] == named
     team.work()
-    with reading(team.id):
+    with in_team(team.id):
         assert Section.objects.filter(memory_id=Memory.objects.get(slug=named).id).exists()
 
 
@@ -274,7 +274,7 @@ def test_what_changed_since_the_preview_is_not_erased(team, admin, owner, secret
 
     assert "Preview it again" in admin.call("GET", f"jobs/{job['id']}/")["error"]
     assert secret in owner.get(slug)["body"]
-    with reading(team.id):
+    with in_team(team.id):
         assert MaintenanceJob.objects.get().encrypted_arguments == ""
 
 

@@ -18,7 +18,7 @@ from plans.models import GitHubToken
 from stoat_server.hosting.archives import saving
 from stoat_server.hosting.up.starter import ensure_starter_team
 from streams.log import replay
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.databases import using_database
 from tests.support.plans import WorkedPlan
 from tests.support.sockets import events_socket
@@ -70,7 +70,7 @@ def test_a_restore_over_an_untouched_starter_team_brings_everything_back(source,
     assert team.owner.call("recall", query="nightly deployment")["results"][0]["slug"] == source.slug
     assert source.other.owner.refusal("get_memory", slug=source.slug)["status"] == 404
     assert team.member("owner").person.check_password("a long enough password")
-    with reading(team.id):
+    with in_team(team.id):
         assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
     assert ScratchTeam(team.http).owner.record()  # new rows get new ids
     assert not Team.objects.filter(slug="starter").exists()

@@ -16,7 +16,7 @@ from plans.models import GitHubToken
 from streams.log.replay import rebuild
 from streams.models import Event
 from streams.operations.registry import find_operation
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 from tests.streams.test_migrating import add_shouting_migration
 from tests.support.databases import using_database
@@ -45,7 +45,7 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
 
         events = memories = 0
         for team in teams.values():
-            with reading(team.team_id):
+            with in_team(team.team_id):
                 events, memories = events + Event.objects.count(), memories + Memory.objects.count()
             stored = snapshots_of(team.team_id)
             rebuild(team.team_id)
@@ -56,7 +56,7 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
         assert found.results[0].slug == "invoice-numbers"
         assert call(teams["shop"], "list_plans").plans
         assert call(teams["other"], "get_memory", slug="kept").body == "Tabs\tand 用户\n\\."
-        with reading(teams["other"].team_id):
+        with in_team(teams["other"].team_id):
             assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
             [tombstone] = Memory.objects.filter(redacted=True)
             assert tombstone.slug.startswith("redacted-")

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memories.anchors.models import TrustTally
-from streams.tenancy import reading
+from streams.tenancy import in_team
 from tests.support.plans import WorkedPlan
 from tests.support.teams import API
 
@@ -36,7 +36,7 @@ def grow(team, number):
 
 def test_more_on_a_page_takes_no_more_queries(team, sample, sign_in, settings, monkeypatch):
     settings.EMBEDDING_MODEL = "none"  # or a model that loads meanwhile would add its own
-    monkeypatch.setattr("memories.search.finding.STRONG", 0)  # or a new word could prompt a second search
+    monkeypatch.setattr("memories.search.ranking.STRONG", 0)  # or a new word could prompt a second search
     client = sign_in()
     grow(team, 0)
     before = query_counts(client, team, sample)
@@ -70,7 +70,7 @@ def test_a_change_needs_the_forms_csrf_token(team, owner):
 
 def test_the_overview_counts_what_waits_and_charts_trust_by_day(team, sample, sign_in):
     yesterday = timezone.localdate() - timedelta(days=1)
-    with reading(team.id):
+    with in_team(team.id):
         TrustTally.objects.create(
             team_id=team.id, day=yesterday, counts={"trusted": 10}, counted_at=timezone.now()
         )

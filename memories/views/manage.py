@@ -9,10 +9,10 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, cleaned, refusals_on, team_page
-from memories.actions import filing, links, reverting, vouching
+from memories.actions import links, reverting, scope, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
-from memories.search.finding import search
+from memories.search.ranking import search
 from memories.views.forms import LinkForm, PlaceForm, ReasonForm, SeenForm
 from memories.views.seen import as_seen, shows_what_changed
 from streams.tenancy.principal import Access, Principal
@@ -42,7 +42,7 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
         with refusals_on(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
             with as_seen(request, slug):
-                filing.refile(principal, slug, given.scope, given.repository, given.plan)
+                scope.refile(principal, slug, given.scope, given.repository, given.plan)
             return _back(request, slug, "Refiled.")
     return _form_page(
         request, slug, form, "Refile", "Where a memory is filed decides which agents recall it."
@@ -57,7 +57,7 @@ def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
         with refusals_on(form):
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
             with as_seen(request, slug):
-                memory = filing.archive(principal, slug, given.reason)
+                memory = scope.archive(principal, slug, given.reason)
             return _back(request, slug, f"Archived “{memory.title}”.")
     effect = "Agents stop recalling it. Its history stays, and it can be restored."
     return _form_page(request, slug, form, "Archive", effect)

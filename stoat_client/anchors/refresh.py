@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from stoat_client.anchors.examining import examine
-from stoat_client.anchors.history import WITHHELD, OutOfSight
+from stoat_client.anchors.check import examine
+from stoat_client.anchors.history import WITHHELD, FileUnavailable
 from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.trees import Changes, Tree
@@ -91,7 +91,7 @@ def _touched(review: Json, tree: Tree) -> Changes:
     if review["commit"] and review["commit"] != tree.commit:
         try:
             touched |= tree.differences(review["commit"], tree.commit)
-        except OutOfSight:
+        except FileUnavailable:
             touched |= dict.fromkeys(tree.paths(), True)
     return touched
 
@@ -102,7 +102,7 @@ def _may_have_turned_up(sent: Json, tree: Tree, touched: Changes) -> bool:
     for path, added in touched.items():
         if added and file_is_gone and posixpath.splitext(path)[1] == suffix:
             return True
-        with suppress(OutOfSight):
+        with suppress(FileUnavailable):
             source = tree.read(path, MAX_BYTES) if could_hold(baseline.target, path) else None
             if source and look_alikes(baseline, source):
                 return True

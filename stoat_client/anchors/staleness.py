@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from stoat_client import registrations
+from stoat_client.anchors.check import examine
 from stoat_client.anchors.diffs import current_part
-from stoat_client.anchors.examining import examine
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stoat_client.anchors.cache import keep_content
 from stoat_client.anchors.default_branch import default_tip
-from stoat_client.anchors.history import MAX_FILE_BYTES, History, OutOfSight
+from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
 from stoat_client.anchors.trees import WorkingTree
@@ -144,7 +144,7 @@ def _namesakes(tree: WorkingTree, path: str) -> list[str]:
 def _anchorable(tree: WorkingTree, path: str) -> Source:
     try:
         source = tree.read(path)
-    except OutOfSight as problem:
+    except FileUnavailable as problem:
         if problem.reason != "unreadable":
             raise Unanchorable(f"{path} is not checked out here.") from None
         raise Unanchorable(f"{path} cannot be read, or is over {MAX_FILE_BYTES // 10**6} MB.") from None

@@ -13,7 +13,7 @@ from memories.search.places import Corpus
 from streams import sql
 from streams.models import Tenant
 from streams.postgres.connection import is_direct
-from streams.tenancy import current, reading
+from streams.tenancy import current, in_team
 from streams.tenancy.principal import Principal
 
 # Up to this many memories, comparing the query with each is about as quick as a graph.
@@ -47,9 +47,9 @@ def is_due(model: Embedder) -> bool:
     return (_name(team_id, model), True) not in sql.run(_GRAPHS)
 
 
-def tend(team_id: int, model: Embedder) -> None:
+def ensure_index(team_id: int, model: Embedder) -> None:
     """Builds the team's graph if it is due, without blocking writes. Call it outside any transaction."""
-    with reading(team_id):
+    with in_team(team_id):
         if not is_due(model):
             return
     # One build at a time, since concurrent builds on one table wait for each other's transactions.

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 from stoat_client.anchors import origins
-from stoat_client.anchors.history import OutOfSight
+from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.neighbours import Neighbours, successor
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.trees import Tree
-from stoat_client.fingerprints import Finding, Source, State, Target, judge
+from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge
 from stoat_common.anchors.states import DRIFTED
 
 # What git stores in place of a file that Git LFS or git-crypt manages.
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
     changed_uses: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, finding: Finding) -> "Outcome":
+    def of(cls, finding: AnchorResult) -> "Outcome":
         return cls(finding.state, finding.reason or "", "", finding.moved_to, finding.changed_uses)
 
     def report(self) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def examine(sent: dict[str, Any], tree: Tree, witness: Witness | None = None) ->
         return Outcome("unverified", "no_baseline")
     try:
         return _examine(Anchor.of(sent), tree, witness)
-    except OutOfSight as problem:
+    except FileUnavailable as problem:
         return Outcome("unverified", problem.reason)
     except origins.MALFORMED:
         return Outcome("unverified", "unreadable")  # one bad baseline must not stop every teammate's sync

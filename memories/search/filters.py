@@ -10,14 +10,14 @@ from django.db.models import QuerySet
 
 from memories.models import Memory
 from memories.search import postings
+from memories.search.bm25 import Numbers
 from memories.search.models import Entry
 from memories.search.places import Corpus
 from memories.search.terms import label
-from memories.search.words import Numbers
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class SearchFilters:
     """Any of `kinds`, all of `tags`, and in `among`. The first two are much the quicker in a large team."""
 
     kinds: Collection[str] = ()

@@ -1,16 +1,16 @@
 """The memories that go with a node."""
 
 from memories.models import Memory
-from memories.search.finding import search
 from memories.search.places import around, current_memories
-from plans.board import Board, Standing
+from memories.search.ranking import search
+from plans.board import Board, NodeState
 from streams.tenancy.principal import Principal
 
 _MATCHES = 5
 _OF_THE_PLAN = 3
 
 
-def relevant_memories(principal: Principal, board: Board, node: Standing) -> list[Memory]:
+def relevant_memories(principal: Principal, board: Board, node: NodeState) -> list[Memory]:
     """Those that match the node's wording, then the latest that were filed under its plan."""
     spec = node.spec
     # Without words of its own, a node such as `core#41` is about whatever its plan is about.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from plans.progress import State
 
 
-class Reading(NamedTuple):
+class Observation(NamedTuple):
     state: State
     reason: str
     evidence: dict[str, Any] = {}
@@ -13,17 +13,17 @@ class Reading(NamedTuple):
     yields_to: tuple[State, ...] = ()
 
 
-def unseen(reason: str, state: State = "unknown") -> Reading:
+def unseen(reason: str, state: State = "unknown") -> Observation:
     """The service answered, but did not show the thing."""
-    return Reading(state, reason, yields_to=("done", "failed"))
+    return Observation(state, reason, yields_to=("done", "failed"))
 
 
-def outage(reason: str) -> Reading:
-    return Reading("unknown", reason, yields_to=("open", "done", "failed"))
+def outage(reason: str) -> Observation:
+    return Observation("unknown", reason, yields_to=("open", "done", "failed"))
 
 
-class Unread(Exception):
+class PollFailed(Exception):
     """A look that failed. `pause` is how long every request to that service must now wait, in seconds."""
 
-    def __init__(self, reading: Reading, pause: float = 0, status: int | None = None) -> None:
+    def __init__(self, reading: Observation, pause: float = 0, status: int | None = None) -> None:
         self.reading, self.pause, self.status = reading, pause, status

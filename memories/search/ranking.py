@@ -11,17 +11,17 @@ from uuid import UUID
 from django.db.models import Q
 
 from memories.models import Memory
-from memories.search import excerpts, passages, succession, vectors, words
+from memories.search import bm25, excerpts, passages, succession, vectors
+from memories.search.bm25 import Numbers, WordMatches
 from memories.search.embedder import Embedder, embedder
+from memories.search.filters import SearchFilters
 from memories.search.models import place_key
-from memories.search.narrowing import Narrowing
 from memories.search.places import Corpus, live_memories
-from memories.search.query import Query, is_plain, readings
+from memories.search.query import Query, interpretations, is_plain
 from memories.search.relevance import STRONG, default_bar, relevances
 from memories.search.spelling import respelled
 from memories.search.terms import Term
-from memories.search.vectors import Nearness, Probe
-from memories.search.words import Numbers, WordMatches
+from memories.search.vectors import QueryVector, Similarity
 from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 _SPARE_CANDIDATES = 10
 # A large corpus has more near ties. At this size, twice as many candidates are gathered.
 _DOUBLE_EFFORT = 35_000
-_EVERY_PLACE, _UNNARROWED = Q(), Narrowing()
+_EVERY_PLACE, _UNNARROWED = Q(), SearchFilters()
 # A query is embedded while the database reads its postings.
 _embedding = ThreadPoolExecutor(thread_name_prefix="query")
 
@@ -37,11 +37,11 @@ _embedding = ThreadPoolExecutor(thread_name_prefix="query")
 class Hit(NamedTuple):
     memory_id: UUID
     relevance: float
-    nearness: Nearness | None = None
+    nearness: Similarity | None = None
 
 
 @dataclass(frozen=True)
-class Findings:
+class SearchResults:
     hits: list[Hit]  # the most relevant first
     semantic: bool  # False: on words alone
     places: Collection[int]
@@ -67,12 +67,12 @@ def search(
     principal: Principal,
     text: str,
     places: Q = _EVERY_PLACE,
-    narrowing: Narrowing = _UNNARROWED,
+    narrowing: SearchFilters = _UNNARROWED,
     *,
     limit: int,
     min_relevance: float | None = None,
     with_superseded: bool = False,
-) -> Findings:
+) -> SearchResults:
     """The live memories in `places` that fit `text`, which is neither stored nor logged.
 
     With no text, the newest ones. `places` is a filter on scope, repository, plan and session alone.
@@ -85,14 +85,14 @@ def search(
     else:
         newest = narrowing.apply(live_memories(principal, places)).order_by("-updated_at")
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
-        findings = Findings(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
+        findings = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
     if not with_superseded:
-        heirs = succession.heirs(principal, [hit.memory_id for hit in hits], places, narrowing)
+        heirs = succession.current_successors(principal, [hit.memory_id for hit in hits], places, narrowing)
         hits = _succeeded(hits, heirs)
     return replace(findings, hits=hits[:limit])
 
 
-def _rank(principal: Principal, places: Q, text: str, narrowing: Narrowing, count: int) -> Findings:
+def _rank(principal: Principal, places: Q, text: str, narrowing: SearchFilters, count: int) -> SearchResults:
     model = embedder()
     start_probing = cache(lambda gist: _embedding.submit(_probe, model, gist))
     if is_plain(text):
@@ -102,14 +102,14 @@ def _rank(principal: Principal, places: Q, text: str, narrowing: Narrowing, coun
 
     def attempt(query: Query) -> WordMatches:
         probing = start_probing(query.gist)
-        matches = words.match(corpus, query)
+        matches = bm25.match(corpus, query)
         probe = probing.result()
         candidates = _candidates(corpus, matches, probe, allowed, count)
         hits = _judged(corpus, matches, probe, candidates, query.confidence)
-        attempts.append(Findings(hits, probe is not None, corpus.places, matches.rarity))
+        attempts.append(SearchResults(hits, probe is not None, corpus.places, matches.rarity))
         return matches
 
-    for query in readings(text, corpus):
+    for query in interpretations(text, corpus):
         unknown = attempt(query).unknown
         if attempts[-1].best >= STRONG:
             break
@@ -119,7 +119,7 @@ def _rank(principal: Principal, places: Q, text: str, narrowing: Narrowing, coun
 
 
 def _candidates(
-    corpus: Corpus, matches: WordMatches, probe: Probe | None, allowed: Numbers | None, count: int
+    corpus: Corpus, matches: WordMatches, probe: QueryVector | None, allowed: Numbers | None, count: int
 ) -> set[int]:
     """The best by words, and those of the nearest that look best before their passages are read."""
     effort = 1 + min(corpus.size / _DOUBLE_EFFORT, 3)
@@ -130,7 +130,7 @@ def _candidates(
 
 
 def _judged(
-    corpus: Corpus, matches: WordMatches, probe: Probe | None, candidates: set[int], confidence: float
+    corpus: Corpus, matches: WordMatches, probe: QueryVector | None, candidates: set[int], confidence: float
 ) -> list[Hit]:
     """The most relevant first, and of two that are equal, the later."""
     measured = sorted(vectors.measure(probe, candidates), reverse=True)
@@ -144,9 +144,9 @@ def _judged(
     return sorted(hits, key=lambda hit: -hit.relevance)
 
 
-def _probe(model: Embedder | None, text: str) -> Probe | None:
+def _probe(model: Embedder | None, text: str) -> QueryVector | None:
     try:
-        return Probe(model, model.query(text)) if model else None
+        return QueryVector(model, model.query(text)) if model else None
     except Exception as error:  # whatever the runtime raises; its message could quote the query
         logger.warning("A recall is on words alone: the model failed with %s.", type(error).__name__)
         return None

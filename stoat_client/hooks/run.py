@@ -15,7 +15,7 @@ from stoat_client.anchors.sync import judged_in
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
-from stoat_client.hooks import wording
+from stoat_client.hooks import messages
 from stoat_client.hooks.offered import Offered, forget_old_sessions
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.queries import echoes
@@ -31,7 +31,7 @@ _BRIEFED_MEMORIES, _BRIEFED_NODES, _REMINDED = 3_900, 900, 3_000
 _BRIEF_EXCERPT, _FULL_EXCERPT = 240, 400
 
 
-class Visit:
+class HookRun:
     def __init__(self, payload: Payload, checkout: Checkout, login: Login) -> None:
         self.payload, self.checkout = payload, checkout
         self.server = Server(
@@ -48,13 +48,13 @@ class Visit:
         memories, more_memories = self._offer(
             _entries(briefing["memories"], _BRIEF_EXCERPT), _BRIEFED_MEMORIES
         )
-        ready = {f"node {node['plan']}/{node['id']}": wording.node_entry(node) for node in briefing["ready"]}
+        ready = {f"node {node['plan']}/{node['id']}": messages.node_entry(node) for node in briefing["ready"]}
         nodes, more_nodes = self._offer(ready, _BRIEFED_NODES)
         if not (memories or nodes or notice):
             return None
         more_memories += briefing["total_memories"] - len(briefing["memories"])
         more_nodes += briefing["total_ready"] - len(ready)
-        text = wording.briefing(briefing["repository"], memories, more_memories, nodes, more_nodes, notice)
+        text = messages.briefing(briefing["repository"], memories, more_memories, nodes, more_nodes, notice)
         return self.payload.reply(text, notice)
 
     def about_prompt(self, query: str) -> Json | None:
@@ -87,7 +87,7 @@ class Visit:
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
         entries, more = self._offer(_entries(memories, _FULL_EXCERPT), _REMINDED)
-        return self.payload.reply(wording.reminder(subject, entries, more)) if entries else None
+        return self.payload.reply(messages.reminder(subject, entries, more)) if entries else None
 
     def _offer(self, entries: dict[str, str], room: int) -> tuple[list[str], int]:
         """The first entries that fit and that this session has not had, and how many did not fit."""
@@ -147,4 +147,4 @@ def _best(matches: list[Json]) -> list[Json]:
 
 
 def _entries(memories: Iterable[Json], length: int) -> dict[str, str]:
-    return {f"memory {memory['slug']}": wording.memory_entry(memory, length) for memory in memories}
+    return {f"memory {memory['slug']}": messages.memory_entry(memory, length) for memory in memories}

@@ -30,6 +30,6 @@ def messages(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, kept))) or [text]
 
 
-def complaints(lines: list[str]) -> list[str]:
+def error_lines(lines: list[str]) -> list[str]:
     """Those that say what went wrong."""
     return [line for line in lines if _COMPLAINT.search(line) and not _EPILOGUE.search(line)]

@@ -4,7 +4,7 @@ import hashlib
 import uuid
 
 from memories import slugs
-from memories.actions.filing import place_for, place_of
+from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to, stored_memory
 from memories.anchors.actions import anchoring_for, append_anchoring, reanchoring_for
 from memories.events import MemoryRecorded, MemoryRevised
@@ -22,7 +22,7 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
     principal.require(Access.WRITE)
     place = place_for(principal, arguments.scope, arguments.repository, arguments.plan)
     anchoring = anchoring_for(principal, arguments.anchors, arguments.baselines, arguments.repository)
-    fact = MemoryRecorded(
+    payload = MemoryRecorded(
         slug=arguments.slug or slugs.slug_from(arguments.title),
         title=arguments.title,
         body=arguments.body,
@@ -33,30 +33,30 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         immutable=arguments.immutable,
         retry_key=retry_key(principal, arguments.idempotency_key),
     )
-    if earlier := _sent_with_this_key(principal, fact):
+    if earlier := _sent_with_this_key(principal, payload):
         return earlier, False
-    slugs.reserve(fact.slug)
+    slugs.reserve(payload.slug)
     # A union, so that each half has its index whatever the planner's statistics say.
-    rivals = Memory.objects.filter(slug=fact.slug).union(
-        Memory.objects.filter(recorded_digest=fact.digest()), all=True
+    rivals = Memory.objects.filter(slug=payload.slug).union(
+        Memory.objects.filter(recorded_digest=payload.digest()), all=True
     )
     for rival in rivals:
-        if _says_the_same(rival, fact) and arguments.slug in (None, rival.slug):
+        if _says_the_same(rival, payload) and arguments.slug in (None, rival.slug):
             return rival, False
-    if any(rival.slug == fact.slug for rival in rivals):
+    if any(rival.slug == payload.slug for rival in rivals):
         if arguments.slug:
             raise Conflict(
-                f"'{fact.slug}' is taken. Pick another, leave it out, or revise that memory.", field="slug"
+                f"'{payload.slug}' is taken. Pick another, leave it out, or revise that memory.", field="slug"
             )
-        fact = fact.model_copy(update={"slug": slugs.numbered(fact.slug)})
+        payload = payload.model_copy(update={"slug": slugs.numbered(payload.slug)})
     stream = uuid.uuid4()
     log.append(
         principal,
         stream,
-        fact,
+        payload,
         version=1,
-        repository=fact.place.repository,
-        plan=fact.place.plan,
+        repository=payload.place.repository,
+        plan=payload.place.plan,
         subjects=[stream],
     )
     return stored_memory(stream), True
@@ -68,14 +68,14 @@ def retry_key(principal: Principal, key: str | None) -> str:
     return hashlib.sha256(f"{owner}/{key}".encode()).hexdigest()[:32] if key else ""
 
 
-def _sent_with_this_key(principal: Principal, fact: MemoryRecorded) -> Memory | None:
-    if not fact.retry_key:
+def _sent_with_this_key(principal: Principal, payload: MemoryRecorded) -> Memory | None:
+    if not payload.retry_key:
         return None
-    lock(f"retry {fact.retry_key}")
-    earlier = Memory.objects.filter(retry_key=fact.retry_key).exclude(retry_key="").first()
+    lock(f"retry {payload.retry_key}")
+    earlier = Memory.objects.filter(retry_key=payload.retry_key).exclude(retry_key="").first()
     if (
         earlier
-        and not visible_memories(principal).filter(id=earlier.id, recorded_digest=fact.digest()).exists()
+        and not visible_memories(principal).filter(id=earlier.id, recorded_digest=payload.digest()).exists()
     ):
         raise Conflict(
             "was used for a different memory. Send a new key with each new one.", field="idempotency_key"
@@ -83,10 +83,10 @@ def _sent_with_this_key(principal: Principal, fact: MemoryRecorded) -> Memory | 
     return earlier
 
 
-def _says_the_same(memory: Memory, fact: MemoryRecorded) -> bool:
+def _says_the_same(memory: Memory, payload: MemoryRecorded) -> bool:
     """Whether it is live, was recorded in these very words and place, and still stands so."""
     standing = (memory.recorded_digest, memory.title, memory.body, place_of(memory))
-    return not memory.archived and standing == (fact.digest(), fact.title, fact.body, fact.place)
+    return not memory.archived and standing == (payload.digest(), payload.title, payload.body, payload.place)
 
 
 def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
