@@ -18,7 +18,7 @@ from streams.models import Event
 from streams.operations.registry import find_operation
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
-from tests.streams.test_migrating import add_shouting_migration
+from tests.streams.postgres.test_migrating import add_shouting_migration
 from tests.support.databases import using_database
 from tests.support.teams import snapshots_of
 

@@ -20,7 +20,7 @@ from tests.support.pgbouncer import pgbouncer
 from tests.support.services import CACHE
 from tests.support.teams import API, ScratchTeam
 
-RECIPE = Path(__file__).parents[2] / "docker" / "create-database.sql"
+RECIPE = Path(__file__).parents[3] / "docker" / "create-database.sql"
 
 
 class Provider:

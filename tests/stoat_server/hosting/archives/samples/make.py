@@ -1,6 +1,6 @@
 """Writes a sample of today's stored data. Run it when the format changes, and keep the earlier samples.
 
-python -m tests.stoat_server.archives.samples.make format-2
+python -m tests.stoat_server.hosting.archives.samples.make format-2
 """
 
 import sys
