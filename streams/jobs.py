@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from celery import Task, current_app, shared_task
 from django.db import close_old_connections, transaction
@@ -81,7 +81,7 @@ def team_task(
             "is_pending": staticmethod(is_pending),
             "enter_team": staticmethod(inside or nullcontext),
         }
-        task = cast(TeamTask, shared_task(name=name, base=TeamTask, **options)(run_batch))
+        task = shared_task(name=name, base=TeamTask, **options)(run_batch)
         if signal:
             # Looked up on each call: `task` is a proxy until the Celery app is ready.
             signal.connect(lambda team_id, **_: task.enqueue(team_id), weak=False)

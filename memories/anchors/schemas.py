@@ -147,9 +147,7 @@ class TeamViewReport(TeamViewArguments):
 
 class TeamViewReported(BaseModel):
     accepted: bool = Field(description="False if the view has another branch or tip by now.")
-    deferred: list[UUID] = Field(
-        [], description="SearchResults that were too many to store now. Send them again."
-    )
+    deferred: list[UUID] = Field([], description="Findings that were too many to store now. Send them again.")
 
 
 class Anchored(BaseModel):

@@ -9,6 +9,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.logins import usable_logins
 from stoat_client.output import add_json_option, show, warn
+from stoat_common.text import quoted
 
 
 def queue(parser: ArgumentParser) -> Run:
@@ -87,7 +88,7 @@ def _lines(result: Json) -> Iterator[str]:
         yield f"  refused: {entry['refusal']}" if entry["refusal"] else "  waiting"
         if entry["failure"] and not entry["refusal"]:
             yield f"  could not be delivered: {entry['failure']}"
-        yield rendering.quoted(entry["body"])
+        yield quoted(entry["body"])
     for file in result["damaged"]:
         yield f"{file['id']}  damaged, and cannot be sent. Record it again from what is left, then drop it:"
-        yield rendering.quoted(file["remains"])
+        yield quoted(file["remains"])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from stoat_client import rendering
 from stoat_client.connection import Json
 from stoat_common.actors import actor_name
-from stoat_common.text import one_line, shortened
+from stoat_common.text import one_line, quoted, shortened
 
 _MAX_LANES = 12  # past this the lines tell less than the list of what each node needs
 _SHAPES = {"gate": '{{"%s"}}', "decision": '{"%s"}', "publish": '(["%s"])'}
@@ -46,7 +46,7 @@ def graph(plan: Json) -> Iterator[str]:
     for event in plan.get("history", []):
         yield rendering.event(event)
         if note := event["data"].get("note"):
-            yield rendering.quoted(note)
+            yield quoted(note)
 
 
 def _standing(node: Json) -> str:
@@ -132,7 +132,7 @@ def journal(result: Json) -> Iterator[str]:
         subject = entry["memory"] or "/".join(filter(None, (entry["plan"], entry["node"])))
         yield f"{rendering.moment(entry['at'])}  {entry['deed']} {subject}"
         if entry["text"]:
-            yield rendering.quoted(entry["text"])
+            yield quoted(entry["text"])
         for name in ("commits", "pull_requests"):
             if entry[name]:
                 yield f"  {name.replace('_', ' ')}: {', '.join(entry[name])}"

@@ -82,7 +82,7 @@ _projections: defaultdict[type[EventPayload], list[Callable[[Event, Any], None]]
 
 
 def projection(function: _Projection) -> _Projection:
-    """Registers `function(event, payload)` to apply the payloads in its annotation, on a write and on a replay.
+    """Registers `function(event, payload)` to apply the payloads in its annotation, on writes and replays.
 
     It may use only the event and the snapshots: no clock, no random value, and not `event.position`.
     """

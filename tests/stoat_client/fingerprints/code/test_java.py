@@ -48,12 +48,12 @@ class Outer {
     Outer() {}
     enum Kind { ONE { void run() {} }; int size() {} }
     record Point(int x) { Point {} }
-    interface HookRun { int C = 1; void visit(); }
+    interface Visit { int C = 1; void visit(); }
     @interface Tag { int value(); }
 }
 """
 NAMES = """Outer Outer.A Outer.B Outer.Outer Outer.Kind Outer.Kind.ONE Outer.Kind.ONE.run Outer.Kind.size
-    Outer.Point Outer.Point.Point Outer.HookRun Outer.HookRun.C Outer.HookRun.visit Outer.Tag Outer.Tag.value"""
+    Outer.Point Outer.Point.Point Outer.Visit Outer.Visit.C Outer.Visit.visit Outer.Tag Outer.Tag.value"""
 
 
 @pytest.mark.parametrize(("old", "new"), pairs(HARMLESS))

@@ -68,14 +68,14 @@ IN_A_FILE = r"""
 DEFINITIONS = """
 pub struct Parser<T>(T);
 impl<T> fmt::Display for &crate::Parser<T> { const MAX: u8 = 1; type Out = u8; fn fmt() {} }
-trait HookRun { fn visit(); }
+trait Visit { fn visit(); }
 enum Kind { One }
 mod inner { static COUNT: u8 = 0; }
 extern "C" { fn abs(); }
 macro_rules! twice { () => {} }
 type Id = u8;
 """
-NAMES = """Parser Parser.MAX Parser.Out Parser.fmt HookRun HookRun.visit Kind Kind.One inner inner.COUNT abs twice
+NAMES = """Parser Parser.MAX Parser.Out Parser.fmt Visit Visit.visit Kind Kind.One inner inner.COUNT abs twice
     Id"""
 
 
