@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 
-def draw(file: Path, floor: float, lines: Mapping[str, Mapping[int, tuple[float, float]]]) -> None:
+def draw(file: Path, lines: Mapping[str, Mapping[int, tuple[float, float]]]) -> None:
     """`lines` gives each system's median and 95th percentile at each size, in milliseconds."""
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
@@ -17,7 +17,6 @@ def draw(file: Path, floor: float, lines: Mapping[str, Mapping[int, tuple[float,
             is_slowest = median == max(line[size][0] for line in lines.values())
             offset = (0, 8 if is_slowest else -14)
             axes.annotate(f"{median:.0f}", (size, median), offset, textcoords="offset points", ha="center")
-    axes.axhline(floor, color="grey", linestyle=":", label="Embedding the query alone")
     axes.set(xscale="log", yscale="log", xlabel="Memories in scope", ylabel="Milliseconds for one recall")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

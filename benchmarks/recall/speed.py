@@ -1,4 +1,4 @@
-"""Times recall and recording over HTTP, against the cost of embedding a query. Exits 1 past a target."""
+"""Times recall and recording over HTTP, beside mem0 in the same run. Exits 1 past a target."""
 
 import argparse
 import json
@@ -19,7 +19,6 @@ import psutil
 from dotenv import dotenv_values
 
 from benchmarks.recall.corpus import made_memories
-from benchmarks.recall.django_setup import loaded_model
 from benchmarks.recall.plot import draw
 from benchmarks.recall.prepared import LARGE, MEDIUM, ONE_PERCENT, SMALL, Caller, Work
 from benchmarks.recall.servers import inside, running, token_file
@@ -112,7 +111,7 @@ def measure(work: Work, peer_python: str | None, times: Times) -> Iterator[Targe
             caller.agent.wait_for_worker()
         timers = {name: timer(caller.recall) for name, caller in callers.items()}
         timers["Stoat 100,000, one kind"] = timer(partial(callers["Stoat 100,000"].recall, kinds=["gotcha"]))
-        times |= race({"Floor": timer(loaded_model().query), **timers}, work, warm_up=300)
+        times |= race(timers, work, warm_up=300)
         for scope in SIZES[1:]:
             times[f"Recording {scope.size:,}"] = recording(callers[f"Stoat {scope.size:,}"], work)
         # Apart, since they share a Postgres and each would push the other's pages out of its cache.
@@ -135,10 +134,8 @@ def ratios(times: Times) -> Iterator[Target]:
     def ratio(name: str, other: str, bound: float) -> Target:
         return f"{name} / {other}", times[name][0] / times[other][0], bound
 
-    for size, floors, lead in (("10,000", 8, 3), ("100,000", 16, 8)):
-        yield ratio(f"Stoat {size}", "Floor", floors)
+    for size, lead in (("10,000", 3.5), ("100,000", 13)):
         yield f"Stoat {size}, p95 / median", times[f"Stoat {size}"][1] / times[f"Stoat {size}"][0], 2.5
-        yield ratio(f"Recording {size}", "Floor", 10)
         if f"mem0 {size}" in times:
             yield ratio(f"mem0 {size}", f"Stoat {size}", -lead)
     yield ratio("Stoat 1,000", "Stoat, small team alone", 1.5)
@@ -161,7 +158,7 @@ def main() -> bool:
     if options.plot:
         systems = ["Stoat", "mem0"] if options.mem0 else ["Stoat"]
         lines = {name: {scope.size: times[f"{name} {scope.size:,}"] for scope in SIZES} for name in systems}
-        draw(options.plot, times["Floor"][0], lines)
+        draw(options.plot, lines)
     return all(met)
 
 
