@@ -15,11 +15,11 @@ from stoat_client.git import Checkout, find_checkout
 from stoat_client.logins import Login
 from stoat_client.teams import Ask, choose_login
 from stoat_common import __version__
+from stoat_common.limits import MAX_REQUEST_BYTES
 
 Json = dict[str, Any]
 
 TIMEOUT_SECONDS = 30.0
-MAX_REQUEST_BYTES = 2**20
 _GATEWAY_FAILURES = (502, 503, 504)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

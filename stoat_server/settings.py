@@ -9,7 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
-from stoat_client.connection import MAX_REQUEST_BYTES
+from stoat_common.limits import MAX_REQUEST_BYTES
 from stoat_server.data_dir import data_dir
 from stoat_server.sign_in_providers import providers_from
 
