@@ -13,8 +13,8 @@ from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
 from plans import journal
 from stoat_common import __version__
-from stoat_server.api.briefing import Briefing, BriefingArguments, brief
 from stoat_server.api.catalog import tool_list
+from stoat_server.briefing import Briefing, BriefingArguments, brief
 from streams import log
 from streams.log.feed import EventFilter, Feed, first_events, read_feed
 from streams.log.payloads import EVENT_TYPES

@@ -16,7 +16,7 @@ from stoat_server.api.stopping import AnsweredOnStop
 from stoat_server.api.wsgi import DjangoApplication
 from stoat_server.hosting import health
 from stoat_server.hosting.monitoring.requests import Observed
-from streams.live import wakeups
+from streams.log import wakeups
 
 
 def async_routes(mcp: ASGIApp) -> list[BaseRoute]:

@@ -144,13 +144,14 @@ class MaintenanceJob(TeamRow):
         indexes = [models.Index(fields=["team", "created_at"], name="maintenancejob_by_age")]
 
 
-class Bookmark(TeamRow):
+class JobCursor(TeamRow):
     """How far a background job has read the team's log."""
 
     reader = models.TextField()
     position = models.BigIntegerField(default=0)
 
     class Meta:
+        db_table = "streams_bookmark"
         constraints = [
             TeamIsolation(name="bookmark_isolation"),
             models.UniqueConstraint(fields=["team", "reader"], name="bookmark_once"),

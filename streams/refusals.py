@@ -25,7 +25,7 @@ class Refusal(Exception):
         return {"Retry-After": str(self.facts["retry_after"])} if "retry_after" in self.facts else {}
 
 
-class Unreadable(Refusal):
+class BadRequest(Refusal):
     status = HTTPStatus.BAD_REQUEST
 
 
@@ -51,7 +51,7 @@ class NotFound(Refusal):
         self.reason = reason
 
 
-class WrongMethod(Refusal):
+class MethodNotAllowed(Refusal):
     status = HTTPStatus.METHOD_NOT_ALLOWED
 
     def headers(self) -> dict[str, str]:
@@ -74,7 +74,7 @@ class TooManyRequests(Refusal):
     status = HTTPStatus.TOO_MANY_REQUESTS
 
 
-class Crashed(Refusal):
+class ServerError(Refusal):
     status = HTTPStatus.INTERNAL_SERVER_ERROR
 
 

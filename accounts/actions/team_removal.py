@@ -7,7 +7,7 @@ from django.db import connection, transaction
 
 from accounts.models import Person, Team
 from streams import log
-from streams.live.wakeups import announce
+from streams.log.wakeups import announce
 from streams.models import TeamRow, Tenant
 from streams.tenancy import writing
 

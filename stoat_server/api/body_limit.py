@@ -5,7 +5,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stoat_server.api.problems import asgi_problem
-from streams.operations.fair_share import buffering, require_buffer_space
+from streams.concurrency.fair_share import buffering, require_buffer_space
 from streams.refusals import Refusal, TooLarge
 
 

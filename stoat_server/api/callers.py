@@ -2,7 +2,7 @@ from collections.abc import Mapping
 
 from accounts.authentication import SESSION_HEADER, bearer_secret, token_principal
 from stoat_server.api.rate_limit import count_request
-from streams.operations.fair_share import bill_to
+from streams.concurrency.fair_share import bill_to
 from streams.tenancy.principal import Principal
 
 

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stoat_server.api.problems import asgi_problem
-from streams.operations.fair_share import Caller, buffering, current_caller
+from streams.concurrency.fair_share import Caller, buffering, current_caller
 from streams.refusals import TooManyRequests
 
 # Costly, and open to anyone. All who ask for them count as one caller, whatever token they claim.

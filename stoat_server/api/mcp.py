@@ -18,10 +18,10 @@ from stoat_server.api.callers import admit, identify
 from stoat_server.api.catalog import tool_list
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
+from streams.concurrency.fair_share import metered, require_buffer_space
+from streams.concurrency.threads import in_thread
 from streams.live.parking import Call
-from streams.operations.fair_share import metered, require_buffer_space
 from streams.operations.registry import OPERATIONS, Operation
-from streams.postgres.threads import in_thread
 from streams.refusals import Refusal
 
 _Context = ServerRequestContext[Any, Request]

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from streams.refusals import Forbidden, Unreadable
+from streams.refusals import BadRequest, Forbidden
 
 
 def _is_own_host(host: str) -> bool:
@@ -14,7 +14,7 @@ def _is_own_host(host: str) -> bool:
 def require_own_host(headers: Mapping[str, str]) -> None:
     """As Django does for the requests that reach it."""
     if not _is_own_host(headers.get("Host", "")):
-        raise Unreadable("The request's Host is not STOAT_PUBLIC_URL's.")
+        raise BadRequest("The request's Host is not STOAT_PUBLIC_URL's.")
 
 
 def require_own_origin(headers: Mapping[str, str]) -> None:

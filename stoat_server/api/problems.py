@@ -6,7 +6,7 @@ from http import HTTPStatus
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from starlette.responses import JSONResponse, Response
 
-from streams.refusals import Crashed, NotFound, Refusal, Unreadable, WrongMethod
+from streams.refusals import BadRequest, MethodNotAllowed, NotFound, Refusal, ServerError
 
 PROBLEM_JSON = "application/problem+json"
 
@@ -42,11 +42,11 @@ def problem_documents(get_response: _View) -> _View:
 def _refusal_for(response: HttpResponse) -> Refusal | None:
     match response.status_code:
         case HTTPStatus.BAD_REQUEST:
-            return Unreadable("The request is malformed, or its Host is not STOAT_PUBLIC_URL's.")
+            return BadRequest("The request is malformed, or its Host is not STOAT_PUBLIC_URL's.")
         case HTTPStatus.NOT_FOUND:
             return NotFound("There is no such route. See /api/v1/docs.")
         case HTTPStatus.METHOD_NOT_ALLOWED:
-            return WrongMethod(f"Use {response['Allow']} here.", allow=response["Allow"])
+            return MethodNotAllowed(f"Use {response['Allow']} here.", allow=response["Allow"])
         case HTTPStatus.INTERNAL_SERVER_ERROR:
-            return Crashed("Something went wrong. The server's log says what.")
+            return ServerError("Something went wrong. The server's log says what.")
     return None

@@ -22,13 +22,13 @@ from stoat_server.api.callers import admit, identify
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from stoat_server.operations import FollowArguments
+from streams.concurrency.fair_share import bill_to, buffering, metered, require_buffer_space
+from streams.concurrency.threads import in_thread
 from streams.live.subscriptions import Identify, Subscription, subscribed
 from streams.log.feed import EventFilter
 from streams.operations.arguments import query_arguments
-from streams.operations.fair_share import bill_to, buffering, metered, require_buffer_space
 from streams.operations.registry import database_or_refusal
-from streams.postgres.threads import in_thread
-from streams.refusals import Crashed, Refusal
+from streams.refusals import Refusal, ServerError
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
@@ -82,7 +82,7 @@ class EventsConsumer(AsyncWebsocketConsumer):
             pass  # the reader has gone, and `disconnect` follows
         except Exception:
             logger.exception("A socket's sender failed.")
-            await self._close_for(Crashed("Something went wrong. The server's log says what."))
+            await self._close_for(ServerError("Something went wrong. The server's log says what."))
 
     async def _send_next_batch(self, subscription: Subscription) -> None:
         """A method of its own, so that a parked socket holds no events."""

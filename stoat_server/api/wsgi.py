@@ -12,9 +12,9 @@ from starlette.types import Message, Receive, Scope, Send
 
 from accounts.views.access import error_page
 from stoat_server.api.problems import asgi_problem
+from streams.concurrency.fair_share import bill_to, caller_turn, metered, require_buffer_space
+from streams.concurrency.watchdog import database_watchdog
 from streams.live.parking import Call
-from streams.operations.fair_share import bill_to, caller_turn, metered, require_buffer_space
-from streams.postgres.watchdog import database_watchdog
 from streams.refusals import Refusal
 
 _View = Callable[[HttpRequest], HttpResponse]

@@ -8,7 +8,7 @@ from django import db
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from streams.postgres.threads import in_thread
+from streams.concurrency.threads import in_thread
 from streams.redis import try_redis
 from streams.refusals import Unavailable
 

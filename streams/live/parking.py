@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from streams.concurrency.threads import in_thread
 from streams.live.subscriptions import Identify, subscribed
 from streams.log.feed import Feed
 from streams.operations.arguments import Arguments
 from streams.operations.registry import Operation, Parked, database_or_refusal
-from streams.postgres.threads import in_thread
 from streams.tenancy.principal import Principal
 
 

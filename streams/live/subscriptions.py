@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
-from streams.live.wakeups import LogWatch, watching
+from streams.concurrency.fair_share import Caller, current_caller, metered, usage_of
+from streams.concurrency.threads import in_thread
 from streams.log.feed import EventFilter, Feed, LogPage, read_page
-from streams.operations.fair_share import Caller, current_caller, metered, usage_of
-from streams.postgres.threads import in_thread
+from streams.log.wakeups import LogWatch, watching
 from streams.tenancy.principal import Principal
 
 # Looks the caller up afresh, and refuses if their access has ended.

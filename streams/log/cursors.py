@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from streams.models import Bookmark, Event, LogHead
+from streams.models import Event, JobCursor, LogHead
 from streams.tenancy import current, lock
 
 
 def is_behind(reader: str) -> bool:
     """Whether the log has grown past a reader."""
     head = LogHead.objects.filter(team_id=current().team_id).values("position")
-    return not Bookmark.objects.filter(reader=reader, position__gte=head[:1]).exists()
+    return not JobCursor.objects.filter(reader=reader, position__gte=head[:1]).exists()
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def unread(reader: str, types: Collection[str], limit: int) -> Iterator[list[Eve
     """The next events of these types. They count as read if the block ends without an error."""
     lock(f"bookmark {reader}")
     team_id = current().team_id
-    bookmark, _ = Bookmark.objects.get_or_create(team_id=team_id, reader=reader)
+    bookmark, _ = JobCursor.objects.get_or_create(team_id=team_id, reader=reader)
     head = LogHead.objects.get(team_id=team_id).position
     new = Event.objects.filter(position__gt=bookmark.position, position__lte=head, type__in=types)
     events = list(new.order_by("position")[:limit])

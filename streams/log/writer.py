@@ -11,8 +11,8 @@ from django.db.models import Max
 from django.utils import timezone
 
 from streams import sql, tenancy
-from streams.live.wakeups import announce
 from streams.log.payloads import EventPayload, project
+from streams.log.wakeups import announce
 from streams.models import Event, LogHead, Tenant
 from streams.postgres.connection import execute
 from streams.tenancy.principal import Principal

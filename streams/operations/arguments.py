@@ -19,7 +19,7 @@ from pydantic_core import ErrorDetails
 
 from stoat_common.secrets import describe_secret
 from stoat_common.text import as_list, one_line, shortened, visible
-from streams.refusals import Invalid, Unreadable
+from streams.refusals import BadRequest, Invalid
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_DEPTH = 16
@@ -105,11 +105,11 @@ def json_object(body: bytes) -> dict[str, Any]:
     try:
         parsed = json.loads(body or b"{}")
     except RecursionError:
-        raise Unreadable(f"The request's JSON is nested more than {_MAX_DEPTH} deep.") from None
+        raise BadRequest(f"The request's JSON is nested more than {_MAX_DEPTH} deep.") from None
     except ValueError as error:
-        raise Unreadable(f"The request's body is not JSON: {error}.") from None
+        raise BadRequest(f"The request's body is not JSON: {error}.") from None
     if not isinstance(parsed, dict):
-        raise Unreadable("The request's body must be a JSON object that holds the arguments.")
+        raise BadRequest("The request's body must be a JSON object that holds the arguments.")
     return parsed
 
 

@@ -1,1 +1,1 @@
-"""The database itself: raw statements, its fitness, and changing its schema."""
+"""The database itself: raw statements, start-up checks and schema changes."""

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
-from streams.live.wakeups import parked_count
+from streams.log.wakeups import parked_count
 from tests.support.plans import WorkedPlan, plan_text
 from tests.support.waiting import wait_until
 

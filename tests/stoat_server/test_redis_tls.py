@@ -19,7 +19,7 @@ from django.conf import settings
 from redis import Redis
 from stoat_server.celery import app
 from streams.redis import try_redis
-from streams.live.wakeups import announce
+from streams.log.wakeups import announce
 
 def wake_up_arrives():
     listener = Redis.from_url(settings.REDIS_URL, ssl_cert_reqs="none").pubsub()

@@ -23,7 +23,15 @@ from stoat_server.api.problems import PROBLEM_JSON, problem_response
 from stoat_server.api.rate_limit import count_request
 from streams.operations.arguments import json_object
 from streams.operations.registry import database_or_refusal
-from streams.refusals import Forbidden, Invalid, NotFound, Refusal, Unauthenticated, Unreadable, WrongMethod
+from streams.refusals import (
+    BadRequest,
+    Forbidden,
+    Invalid,
+    MethodNotAllowed,
+    NotFound,
+    Refusal,
+    Unauthenticated,
+)
 from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Access, Principal
 
@@ -100,11 +108,11 @@ class AdminView(APIView):
             error = _invalid(error.detail)
         elif isinstance(error, exceptions.MethodNotAllowed):
             allowed = ", ".join(self.allowed_methods)
-            error = WrongMethod(f"Use {allowed} here.", allow=allowed)
+            error = MethodNotAllowed(f"Use {allowed} here.", allow=allowed)
         elif isinstance(error, exceptions.PermissionDenied):
             error = Forbidden(f"{error.detail} With a login, send the CSRF token as X-CSRFToken.")
         elif isinstance(error, exceptions.APIException):
-            error = Unreadable(str(error.detail))
+            error = BadRequest(str(error.detail))
         if isinstance(error, Refusal):
             return problem_response(error)
         raise error

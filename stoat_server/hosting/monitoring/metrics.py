@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from memories.search.embedder import is_configured
 from memories.search.embedding import pending_embeddings
 from memories.search.models import Entry
-from streams.live.wakeups import parked_count
+from streams.log.wakeups import parked_count
 from streams.models import Tenant
 from streams.redis import try_redis
 from streams.tasks import worker_is_running

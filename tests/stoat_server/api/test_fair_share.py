@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from memories import presentation
-from streams.operations.fair_share import scheduler, usage_of
+from streams.concurrency.fair_share import scheduler, usage_of
 from streams.operations.registry import OPERATIONS
 from streams.tenancy import writing
 from tests.stoat_server.test_access import by_mcp, by_name

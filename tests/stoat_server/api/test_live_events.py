@@ -12,8 +12,7 @@ from accounts.actions.tokens import revoke_token
 from memories.events import MemoryArchived
 from stoat_server.api.socket import EventsConsumer
 from streams import log
-from streams.live import wakeups
-from streams.log import feed
+from streams.log import feed, wakeups
 from streams.tenancy import writing
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB

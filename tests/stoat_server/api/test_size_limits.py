@@ -13,10 +13,9 @@ from websockets.exceptions import InvalidStatus
 
 from memories.events import MemoryArchived
 from streams import log
-from streams.live import wakeups
-from streams.log import feed
+from streams.concurrency import fair_share
+from streams.log import feed, wakeups
 from streams.log.feed import MAX_PAGE_BYTES
-from streams.operations import fair_share
 from streams.tenancy import writing
 from tests.support.sockets import events_socket
 from tests.support.waiting import wait_until

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import uvicorn
 
-from streams.live import wakeups
+from streams.log import wakeups
 from tests.support.waiting import wait_until
 
 

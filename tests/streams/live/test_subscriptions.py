@@ -6,7 +6,8 @@ from django.db import OperationalError
 
 from accounts.actions.tokens import revoke_token
 from streams import log
-from streams.live import subscriptions, wakeups
+from streams.live import subscriptions
+from streams.log import wakeups
 from streams.log.feed import EVERYTHING, EventBatch, EventFilter, read_page
 from streams.refusals import Unauthenticated
 from tests.support.sockets import events_socket, next_event

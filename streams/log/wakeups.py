@@ -15,8 +15,8 @@ from django.conf import settings
 from redis import RedisError
 from redis.asyncio.connection import parse_url
 
+from streams.concurrency.threads import in_thread
 from streams.models import LogHead
-from streams.postgres.threads import in_thread
 from streams.refusals import Unavailable
 
 logger = logging.getLogger(__name__)

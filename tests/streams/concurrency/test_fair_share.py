@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from streams.operations.fair_share import Caller, Scheduler, TeamUsage
+from streams.concurrency.fair_share import Caller, Scheduler, TeamUsage
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from channels.db import database_sync_to_async
 from django.conf import settings
 
-from streams.operations.fair_share import caller_turn, metered
-from streams.postgres.watchdog import database_watchdog
+from streams.concurrency.fair_share import caller_turn, metered
+from streams.concurrency.watchdog import database_watchdog
 
 _Result = TypeVar("_Result")
 
