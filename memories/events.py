@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from memories.anchors.baselines import Anchoring
+from memories.baselines import Anchoring
 from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memories import queries
 from memories.anchors.schemas import CheckoutName
-from memories.anchors.verdicts import judge
+from memories.anchors.trust import trust_reports
 from memories.history import history_after
 from memories.models import Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
@@ -38,7 +38,7 @@ def cards(
             superseded_by=superseded_by[memory],
             contradicts=sorted(contradicts[memory]),
         )
-        for memory, judgement in zip(memories, judge(principal, memories, checkout), strict=True)
+        for memory, judgement in zip(memories, trust_reports(principal, memories, checkout), strict=True)
     ]
 
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from memories import slugs
-from memories.anchors.baselines import Baseline, Baselines, Targets
 from memories.anchors.schemas import CheckoutName, Judgement
+from memories.baselines import Baseline, Baselines, Targets
 from memories.events import Kind, Relation, Scope
 from streams.log.feed import ShownEvent
 from streams.operations.arguments import CHOICE, LINE, LOCAL, PROSE, Arguments, Position, WaitSeconds

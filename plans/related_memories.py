@@ -1,7 +1,7 @@
 """The memories that go with a node."""
 
 from memories.models import Memory
-from memories.search.places import around, current_memories
+from memories.search.places import current_memories, searched_places
 from memories.search.ranking import search
 from plans.board import Board, NodeState
 from streams.tenancy.principal import Principal
@@ -15,7 +15,7 @@ def relevant_memories(principal: Principal, board: Board, node: NodeState) -> li
     spec = node.spec
     # Without words of its own, a node such as `core#41` is about whatever its plan is about.
     wording = [spec.label(), spec.description if spec.title or spec.description else board.plan.title]
-    places = around(principal, spec.repository, board.plan.slug, everywhere=not spec.repository)
+    places = searched_places(principal, spec.repository, board.plan.slug, everywhere=not spec.repository)
     matches = [
         memory
         for _, memory in search(principal, "\n".join(wording), places, limit=_MATCHES).memories(0, None)

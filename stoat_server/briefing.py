@@ -10,7 +10,7 @@ from accounts.queries import find_repository
 from memories.models import Memory
 from memories.presentation import cards
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling
-from memories.search.places import around, current_memories
+from memories.search.places import current_memories, searched_places
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
 from streams.operations.arguments import Arguments
@@ -49,7 +49,7 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     repository = find_repository(principal, arguments.repository)
     if repository is None:
         raise NotFound("is not registered. Run `stoat setup` in it.", field="repository")
-    memories = current_memories(principal, around(principal, repository, None))
+    memories = current_memories(principal, searched_places(principal, repository, None))
     weights = dict(_weighed(memories)[:_MEMORIES])
     chosen = list(Memory.objects.filter(id__in=weights))
     shown = zip(chosen, cards(principal, chosen, arguments.checkout), strict=True)

@@ -14,9 +14,9 @@ from accounts.actions.teams import create_team
 from accounts.models import Team
 from memories.actions.links import link
 from memories.anchors import team_view
-from memories.anchors.baselines import Anchoring, Baseline, TakenAnchor
 from memories.anchors.models import Anchor
 from memories.anchors.schemas import TeamViewReport
+from memories.baselines import Anchoring, Baseline, TakenAnchor
 from memories.events import Kind, MemoryRecorded, Place
 from memories.tasks import check_reports
 from stoat_client.fingerprints import Source, parse_target, take_baseline

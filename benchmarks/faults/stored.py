@@ -3,7 +3,7 @@
 from benchmarks.faults.evidence import Stored, StoredEvent, Wording
 from memories.anchors.models import Verdict
 from memories.models import Memory
-from memories.search.models import Entry, Section
+from memories.search.models import IndexedMemory, Section
 from streams.log.replay import rebuild
 from streams.models import Event
 from streams.tenancy import in_team
@@ -26,7 +26,7 @@ def read_stored(team_id: int) -> Stored:
             memory.id: Wording(memory.slug, memory.version, memory.body) for memory in Memory.objects.all()
         }
         vectors = set(Section.objects.values_list("memory_id", "wording"))
-        current = vectors & set(Entry.objects.values_list("memory_id", "wording"))
+        current = vectors & set(IndexedMemory.objects.values_list("memory_id", "wording"))
         stored = Stored(
             events=[_plain(event) for event in Event.objects.order_by("position")],
             memories=list(memories.values()),

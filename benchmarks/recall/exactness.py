@@ -12,16 +12,16 @@ from unittest.mock import patch
 from accounts.queries import find_team
 from benchmarks.recall.suites import read_suites
 from memories.search import hnsw, places, postings, ranking
-from memories.search.recall import RESERVES
+from memories.search.recall import EXTRA_HITS
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
 
 def top_fives(principal: Principal, repository: str, queries: list[str]) -> list[set[object]]:
     with in_team(principal.team_id):
-        where = places.around(principal, repository, None)
+        where = places.searched_places(principal, repository, None)
         found = (
-            ranking.search(principal, text, where, limit=5 + RESERVES, min_relevance=0) for text in queries
+            ranking.search(principal, text, where, limit=5 + EXTRA_HITS, min_relevance=0) for text in queries
         )
         return [{hit.memory_id for hit in findings.hits[:5]} for findings in found]
 

@@ -26,7 +26,7 @@ from memories.events import Kind
 from memories.models import Memory
 from memories.search import embedding, hnsw
 from memories.search.indexing import reindex
-from memories.search.models import Entry
+from memories.search.models import IndexedMemory
 from stoat_client.fingerprints import Source, parse_target, take_baseline
 from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Principal
@@ -97,7 +97,7 @@ def fill(embedded_notes: Path, slug: str, repository: str, count: int) -> None:
             for memory in batch:
                 reindex(memory.id)
         with in_team(team.pk):
-            entries = Entry.objects.defer("terms").in_bulk([memory.id for memory in batch])
+            entries = IndexedMemory.objects.defer("terms").in_bulk([memory.id for memory in batch])
             embedding.store(
                 loaded_model(), [(entries[memory.id], made.sections) for memory, made in batch.items()]
             )

@@ -16,7 +16,7 @@ from typing import Any
 from accounts.authentication import token_principal
 from benchmarks.recall.prepared import CHECKOUT
 from benchmarks.recall.suites import read_suites
-from memories import operations
+from memories.operations import memories as operations
 from memories.search import bm25, ranking, vectors
 from streams.operations.registry import OPERATIONS
 

@@ -4,9 +4,9 @@ import hashlib
 import uuid
 
 from memories import slugs
+from memories.actions.anchoring import anchoring_for, append_anchoring, reanchoring_for
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to, stored_memory
-from memories.anchors.actions import anchoring_for, append_anchoring, reanchoring_for
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version, visible_memories

@@ -3,16 +3,16 @@
 from typing import Any
 
 from accounts.actions.repositories import register_repository
-from memories.actions import scope
+from memories.actions import archiving
+from memories.actions.anchoring import append_anchoring
 from memories.actions.stream import append_to
-from memories.anchors.actions import append_anchoring
-from memories.anchors.baselines import MAX_BASELINES, Anchoring
 from memories.anchors.past_texts import current_wording
+from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
-from memories.versions import MemoryState, outlines
+from memories.versions import MemoryState, event_summaries
 from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden, NotFound
@@ -27,7 +27,7 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
     revision = _revision_to_version(principal, memory, arguments.version) if arguments.version else None
     if arguments.expected_version is not None and (revision or memory.archived):
         require_version(memory, arguments.expected_version)
-    memory = scope.restore(principal, memory.slug, arguments.reason)
+    memory = archiving.restore(principal, memory.slug, arguments.reason)
     if revision is None:
         return memory
     notes = {"restored_version": arguments.version, "reason": arguments.reason}
@@ -37,7 +37,7 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
 def _revision_to_version(principal: Principal, memory: Memory, version: int) -> MemoryRevised | None:
     if version > memory.version:
         raise NotFound(f"this memory's versions are 1 to {memory.version}.", field="version")
-    history = list(outlines(Event.objects.filter(stream=memory.id)))
+    history = list(event_summaries(Event.objects.filter(stream=memory.id)))
     present, earlier = MemoryState.after(history), MemoryState.after(history[:version])
     revision = revision_between(principal, memory, present, earlier)
     if revision and memory.immutable:

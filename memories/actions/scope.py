@@ -1,8 +1,8 @@
-"""Where a memory lives, and whether it is in use."""
+"""Choosing and changing where a memory is filed."""
 
 from accounts.actions.repositories import register_repository
 from memories.actions.stream import append_to
-from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored, Place, Scope
+from memories.events import MemoryRefiled, Place, Scope
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_writable
 from streams.refusals import Invalid
@@ -50,13 +50,3 @@ def refile(principal: Principal, slug: str, scope: Scope, repository: str | None
     if place == place_of(memory):
         return memory
     return append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
-
-
-def archive(principal: Principal, slug: str, reason: str | None = None) -> Memory:
-    memory = access_memory_to_change(principal, slug)
-    return memory if memory.archived else append_to(principal, memory, MemoryArchived(reason=reason))
-
-
-def restore(principal: Principal, slug: str, reason: str | None = None) -> Memory:
-    memory = access_memory_to_change(principal, slug)
-    return append_to(principal, memory, MemoryRestored(reason=reason)) if memory.archived else memory

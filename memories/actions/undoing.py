@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from accounts.actions.repositories import register_repository
-from memories.actions import links, scope
+from memories.actions import archiving, links
+from memories.actions.anchoring import append_anchoring
 from memories.actions.reverting import anchoring_in, append_revision, revision_between
 from memories.actions.stream import append_to
-from memories.anchors.actions import append_anchoring
 from memories.events import (
     MemoryConfirmationWithdrawn,
     MemoryRefiled,
@@ -18,7 +18,7 @@ from memories.events import (
     Place,
 )
 from memories.models import Memory
-from memories.versions import LinkEnd, MemoryState, Outline, Value
+from memories.versions import EventSummary, LinkEnd, MemoryState, Value
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
 
@@ -50,7 +50,9 @@ class Undo:
         return sorted(part for part, is_different in differs.items() if is_different)
 
 
-def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[Outline], bool]) -> Undo:
+def plan_undo(
+    memory: Memory, history: Sequence[EventSummary], is_undone: Callable[[EventSummary], bool]
+) -> Undo:
     """Whoever later reworded the memory or vouched for it read all of it, so their wording stands whole."""
     present, wanted = MemoryState.after(history[:1]), MemoryState.after(history[:1])
     is_theirs, taken_over = is_undone(history[0]), False
@@ -88,7 +90,7 @@ def _digests(state: MemoryState) -> tuple[str, ...]:
     return tuple(state.values[name].digest for name in _WORDING)
 
 
-def _standing_vouches(history: Sequence[Outline]) -> set[int]:
+def _standing_vouches(history: Sequence[EventSummary]) -> set[int]:
     by_person = {}
     for event in history:
         if event.type == MemoryVouched.stored_type and "imported" not in event.actor:
@@ -118,7 +120,7 @@ def apply_undos(principal: Principal, undos: Sequence[Undo], reason: str) -> lis
 def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
     memory, parts = undo.memory, set(undo.parts)
     if "archiving" in parts and not undo.wanted.archived:
-        memory = scope.restore(principal, memory.slug, reason)
+        memory = archiving.restore(principal, memory.slug, reason)
     if parts & {"wording", "kind", "tags", "anchors"}:
         memory = _restore_content(principal, memory, undo, reason)
     if "scope" in parts:
@@ -127,7 +129,7 @@ def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
             place = place.model_copy(update={"repository": register_repository(principal, place.repository)})
         append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
     if "archiving" in parts and undo.wanted.archived:
-        scope.archive(principal, memory.slug, reason)
+        archiving.archive(principal, memory.slug, reason)
 
 
 def _restore_content(principal: Principal, memory: Memory, undo: Undo, reason: str) -> Memory:

@@ -8,10 +8,10 @@ from django.db.models import Count
 from django.utils import timezone
 
 from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered
-from memories.anchors.models import Anchor, Checkout, TrustTally, Verdict
+from memories.anchors.models import Anchor, Checkout, DailyTrustCount, Verdict
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
-from memories.anchors.verdicts import BaselineVerdict, Evidence
+from memories.anchors.trust import BaselineVerdict, Evidence
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
@@ -42,7 +42,9 @@ def check_pending() -> bool:
         else:
             verdict.delete()
     if any(verdict.of_team_view for verdict in verdicts):
-        TrustTally.objects.filter(day=timezone.localdate()).update(counted_at=timezone.now() - _RECOUNT_AFTER)
+        DailyTrustCount.objects.filter(day=timezone.localdate()).update(
+            counted_at=timezone.now() - _RECOUNT_AFTER
+        )
     return len(verdicts) == _BATCH
 
 
@@ -101,7 +103,7 @@ def _new_place(anchor: ShownAnchor) -> str | None:
 
 
 def tally_is_due() -> bool:
-    fresh = TrustTally.objects.filter(
+    fresh = DailyTrustCount.objects.filter(
         day=timezone.localdate(), counted_at__gt=timezone.now() - _RECOUNT_AFTER
     )
     return not fresh.exists() and Anchor.objects.exists()
@@ -111,7 +113,7 @@ def tally_trust(team_id: int) -> None:
     lock("trust tally")
     live = with_team_trust(Memory.objects.filter(archived=False))
     counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
-    TrustTally.objects.update_or_create(
+    DailyTrustCount.objects.update_or_create(
         team_id=team_id,
         day=timezone.localdate(),
         defaults={"counts": counts, "counted_at": timezone.now()},

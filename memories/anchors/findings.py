@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from memories.anchors.baselines import clean_name
 from memories.anchors.models import Anchor, Checkout, Finding, Verdict
 from memories.anchors.schemas import ReportedFinding
+from memories.baselines import clean_name
 from memories.signals import checks_requested
 from streams import tenancy
 from streams.tenancy.principal import Principal

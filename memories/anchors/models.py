@@ -140,7 +140,7 @@ class Verdict(TeamRow):
         ]
 
 
-class TrustTally(TeamRow):
+class DailyTrustCount(TeamRow):
     """How many live memories had each trust in the team view, when a day's last count was made."""
 
     pk = models.CompositePrimaryKey("team", "day")
@@ -149,4 +149,5 @@ class TrustTally(TeamRow):
     counted_at = models.DateTimeField()
 
     class Meta:
+        db_table = "memories_trusttally"
         constraints = [TeamIsolation(name="trusttally_isolation")]

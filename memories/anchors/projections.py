@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from accounts.events import RepositoryFolded
-from memories.anchors.baselines import MAX_BASELINES, Anchoring
 from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding, Verdict
+from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRedacted
 from memories.models import Memory
 from streams.log.payloads import projection

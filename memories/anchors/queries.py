@@ -12,11 +12,11 @@ from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, Text
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from memories.anchors.baselines import StoredAnchor, StoredBaseline
 from memories.anchors.checkouts import team_view_id
-from memories.anchors.models import NO_BASELINE, TEAM, Anchor, Checkout, Finding, TrustTally, Verdict
+from memories.anchors.models import NO_BASELINE, TEAM, Anchor, Checkout, DailyTrustCount, Finding, Verdict
 from memories.anchors.schemas import Anchored, CheckoutName, Judgement
-from memories.anchors.verdicts import Evidence, locate
+from memories.anchors.trust import Evidence, locate
+from memories.baselines import StoredAnchor, StoredBaseline
 from memories.models import Memory
 from stoat_common.anchors.states import INTACT
 from streams.tenancy.principal import Principal
@@ -118,7 +118,7 @@ def long_unmerged(memories: QuerySet[Memory]) -> QuerySet[Any]:
 
 def trust_by_day(days: int) -> dict[date, dict[str, int]]:
     """Live memories by their trust in the team view. Days before the first anchor are absent."""
-    tallies = TrustTally.objects.filter(day__gt=timezone.localdate() - timedelta(days=days))
+    tallies = DailyTrustCount.objects.filter(day__gt=timezone.localdate() - timedelta(days=days))
     return dict(tallies.order_by("day").values_list("day", "counts"))
 
 

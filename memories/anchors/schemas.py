@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from memories.anchors.baselines import Commit, Digest, Name, StoredBaseline, clean_name
+from memories.baselines import Commit, Digest, Name, StoredBaseline, clean_name
 from stoat_common.anchors.states import State
 from streams.operations.arguments import Arguments
 

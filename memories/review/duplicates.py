@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
-from memories.review.models import Resemblance
+from memories.review.models import DuplicatePair
 from memories.search.similar import similar
 from streams import sql
 from streams.log import cursors
@@ -34,7 +34,7 @@ def compare_new_memories() -> bool:
         reworded = {event.stream for event in events if event.data.get("reworded")}
         recorded = {event.stream for event in events if event.version == 1}
         if reworded:
-            Resemblance.objects.filter(Q(newer_id__in=reworded) | Q(older_id__in=reworded)).delete()
+            DuplicatePair.objects.filter(Q(newer_id__in=reworded) | Q(older_id__in=reworded)).delete()
         for memory in Memory.objects.filter(id__in=recorded | reworded, archived=False):
             _compare(memory)
     return len(events) == _BATCH
@@ -49,4 +49,4 @@ def _compare(memory: Memory) -> None:
 def dismiss(principal: Principal, newer: str, older: str) -> None:
     """Keeps two memories, named by slug, out of review until either is reworded."""
     principal.require(Access.WRITE)
-    Resemblance.objects.filter(newer__slug=newer, older__slug=older).update(dismissed=True)
+    DuplicatePair.objects.filter(newer__slug=newer, older__slug=older).update(dismissed=True)

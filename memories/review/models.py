@@ -4,7 +4,7 @@ from streams.models import TeamRow
 from streams.tenancy.constraints import TeamIsolation
 
 
-class Resemblance(TeamRow):
+class DuplicatePair(TeamRow):
     """Two memories that may say the same. No snapshot: a job finds these, and rewording either ends one."""
 
     newer = models.ForeignKey(
@@ -17,6 +17,7 @@ class Resemblance(TeamRow):
     dismissed = models.BooleanField(default=False)
 
     class Meta:
+        db_table = "memories_resemblance"
         constraints = [
             TeamIsolation(name="resemblance_isolation"),
             models.UniqueConstraint(fields=["team", "newer", "older"], name="resemblance_once"),

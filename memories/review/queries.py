@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.anchors.queries import drifted, long_unmerged
 from memories.models import Link, Memory
-from memories.review.models import Resemblance
+from memories.review.models import DuplicatePair
 
 
 def review_lists() -> dict[str, QuerySet[Any]]:
@@ -23,7 +23,7 @@ def review_lists() -> dict[str, QuerySet[Any]]:
         .select_related("source", "target")
         .order_by("-source__updated_at", "source_id", "target_id"),
         # Whoever linked two memories has seen both.
-        "duplicates": Resemblance.objects.filter(_in_use("newer__"), _in_use("older__"), dismissed=False)
+        "duplicates": DuplicatePair.objects.filter(_in_use("newer__"), _in_use("older__"), dismissed=False)
         .filter(~Exists(related), ~Exists(related_back))
         .select_related("newer", "older")
         .order_by("-likeness", "-id"),

@@ -11,7 +11,7 @@ from memories.models import Memory
 from memories.search import hnsw, passages
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder, embedder, is_configured
-from memories.search.models import Entry, Section
+from memories.search.models import IndexedMemory, Section
 from memories.search.places import Corpus
 from streams import sql
 from streams.tenancy import in_team
@@ -28,9 +28,11 @@ SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
 """
 
 
-def _unembedded(model: Embedder | None) -> QuerySet[Entry]:
+def _unembedded(model: Embedder | None) -> QuerySet[IndexedMemory]:
     # Two ranges, because an index cannot answer "is not".
-    return Entry.objects.filter(Q(model__lt=model.key) | Q(model__gt=model.key) if model else Q(model=0))
+    return IndexedMemory.objects.filter(
+        Q(model__lt=model.key) | Q(model__gt=model.key) if model else Q(model=0)
+    )
 
 
 def pending_embeddings(principal: Principal) -> int:
@@ -69,7 +71,7 @@ def _embed_newest(model: Embedder) -> bool:
         if time.monotonic() > ends:
             break
     # Locked only now, so that no write waits for the model. What changed meanwhile gets another turn.
-    locked = Entry.objects.filter(memory_id__in=embedded).select_for_update(skip_locked=True)
+    locked = IndexedMemory.objects.filter(memory_id__in=embedded).select_for_update(skip_locked=True)
     unchanged = [entry for entry in locked if entry.wording == wordings[entry.memory_id]]
     store(model, [(entry, embedded[entry.memory_id]) for entry in unchanged])
     return bool(unchanged and newest.first())
@@ -86,10 +88,10 @@ def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str)
     return found
 
 
-def store(model: Embedder, embedded: Sequence[tuple[Entry, list[Vectors]]]) -> None:
+def store(model: Embedder, embedded: Sequence[tuple[IndexedMemory, list[Vectors]]]) -> None:
     ids = [entry.memory_id for entry, _ in embedded]
     Section.objects.filter(memory_id__in=ids).delete()
-    Entry.objects.filter(memory_id__in=ids).update(model=model.key)
+    IndexedMemory.objects.filter(memory_id__in=ids).update(model=model.key)
     rows = []
     for entry, sections in embedded:
         shared = {name: getattr(entry, name) for name in ("team_id", "memory_id", "place", "wording")}

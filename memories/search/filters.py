@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from memories.models import Memory
 from memories.search import postings
 from memories.search.bm25 import Numbers
-from memories.search.models import Entry
+from memories.search.models import IndexedMemory
 from memories.search.places import Corpus
 from memories.search.terms import label
 
@@ -42,7 +42,9 @@ class SearchFilters:
             for terms in conditions:
                 passing.append(np.concatenate([found.get(term, postings.NONE)["number"] for term in terms]))
         if self.among is not None:
-            entries = Entry.objects.filter(block__in=corpus.blocks, memory_id__in=self.among.values("id"))
+            entries = IndexedMemory.objects.filter(
+                block__in=corpus.blocks, memory_id__in=self.among.values("id")
+            )
             passing.append(np.array(entries.aggregate(all=ArrayAgg("number", default=[]))["all"]))
         return (
             reduce(lambda kept, more: kept[np.isin(kept, more)], passing).astype(np.intp) if passing else None

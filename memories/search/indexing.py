@@ -12,8 +12,8 @@ from memories.search.models import (
     BLOCK_SIZE,
     OCCURRENCE,
     PLACE_FIELDS,
-    Block,
-    Entry,
+    IndexBlock,
+    IndexedMemory,
     Section,
     fingerprint,
     place_key,
@@ -68,7 +68,7 @@ def _update(ids: Collection[UUID]) -> None:
 def _update_batch(ids: list[UUID]) -> None:
     live = Memory.objects.filter(id__in=ids, archived=False).order_by("created_at")
     wanted = {memory.id: _entry_for(memory) for memory in live}
-    indexed = Entry.objects.filter(memory_id__in=ids)
+    indexed = IndexedMemory.objects.filter(memory_id__in=ids)
     unchanged = {entry.memory_id for entry in indexed if _basis(entry) == _basis(wanted.get(entry.memory_id))}
     if len(unchanged) == len(ids):
         return
@@ -77,11 +77,11 @@ def _update_batch(ids: list[UUID]) -> None:
     _adopt_sections([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
     if new := [(memory, wanted[memory.id]) for memory in live if memory.id not in unchanged]:
         _add(new)
-        memories_indexed.send(Entry, team_id=tenancy.current().team_id)
+        memories_indexed.send(IndexedMemory, team_id=tenancy.current().team_id)
 
 
-def _entry_for(memory: Memory) -> Entry:
-    return Entry(
+def _entry_for(memory: Memory) -> IndexedMemory:
+    return IndexedMemory(
         team_id=memory.team_id,
         memory_id=memory.id,
         place=place_key(memory),
@@ -92,13 +92,13 @@ def _entry_for(memory: Memory) -> Entry:
     )
 
 
-def _basis(entry: Entry | None) -> tuple[int, int, str] | None:
+def _basis(entry: IndexedMemory | None) -> tuple[int, int, str] | None:
     return (entry.place, entry.wording, entry.kind) if entry else None
 
 
-def _remove(entries: Sequence[Entry]) -> None:
-    Entry.objects.filter(memory_id__in=[entry.memory_id for entry in entries]).delete()
-    for block in Block.objects.filter(number__in={entry.block for entry in entries}):
+def _remove(entries: Sequence[IndexedMemory]) -> None:
+    IndexedMemory.objects.filter(memory_id__in=[entry.memory_id for entry in entries]).delete()
+    for block in IndexBlock.objects.filter(number__in={entry.block for entry in entries}):
         leaving = [entry for entry in entries if entry.block == block.number]
         numbers = [entry.number for entry in leaving]
         terms = list({term for entry in leaving for term in entry.terms})
@@ -116,7 +116,7 @@ def _remove(entries: Sequence[Entry]) -> None:
             block.delete()
 
 
-def _adopt_sections(ids: list[UUID], wanted: dict[UUID, Entry]) -> None:
+def _adopt_sections(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> None:
     """Keeps the vectors of wordings that still stand, as after a refile or a rebuild, and drops the rest."""
     for memory_id, place, wording, model in sql.run(_EMBEDDED, ids=ids):
         entry = wanted.get(memory_id)
@@ -128,19 +128,19 @@ def _adopt_sections(ids: list[UUID], wanted: dict[UUID, Entry]) -> None:
             Section.objects.filter(memory_id=memory_id).update(place=entry.place)
 
 
-def _add(indexed: Sequence[tuple[Memory, Entry]]) -> None:
+def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
     [(last_entry, last_block)] = sql.run(_LAST_NUMBERS)
     places = list({entry.place for _, entry in indexed})
-    with_room = Block.objects.filter(place__in=places, memories__lt=BLOCK_SIZE)
+    with_room = IndexBlock.objects.filter(place__in=places, memories__lt=BLOCK_SIZE)
     open_blocks = {block.place: block for block in with_room}
-    filled: dict[int, Block] = {}
+    filled: dict[int, IndexBlock] = {}
     postings: _Postings = defaultdict(bytes)
     for number, (memory, entry) in enumerate(indexed, last_entry + 1):
         block = open_blocks.get(entry.place)
         if not block or block.memories == BLOCK_SIZE:
             last_block += 1
             place = {"place": entry.place, **{field: getattr(memory, field) for field in PLACE_FIELDS}}
-            block = open_blocks[entry.place] = Block.objects.create(
+            block = open_blocks[entry.place] = IndexBlock.objects.create(
                 team_id=entry.team_id, number=last_block, **place
             )
         weights = weighted_terms(memory.title, memory.tags, memory.body)
@@ -152,13 +152,13 @@ def _add(indexed: Sequence[tuple[Memory, Entry]]) -> None:
         block.memories += 1
         block.length += entry.length
         filled[block.number] = block
-    Entry.objects.bulk_create([entry for _, entry in indexed])
+    IndexedMemory.objects.bulk_create([entry for _, entry in indexed])
     _append(postings)
     for block in filled.values():
         _resize(block)
 
 
-def _resize(block: Block) -> None:
+def _resize(block: IndexBlock) -> None:
     sql.run(_RESIZE, number=block.number, memories=block.memories, length=block.length)
 
 

@@ -26,7 +26,7 @@ def place_key(row: models.Model) -> int:
     return fingerprint(getattr(row, field) for field in PLACE_FIELDS)
 
 
-class Block(Snapshot):
+class IndexBlock(Snapshot):
     """Up to BLOCK_SIZE memories of one place. It has a memory's place columns, so one filter fits both.
 
     A search adds up the statistics of the blocks that it reads, so other places never sway a result.
@@ -58,7 +58,7 @@ class Posting(Snapshot):
         constraints = [TeamIsolation(name="posting_isolation")]
 
 
-class Entry(Snapshot):
+class IndexedMemory(Snapshot):
     """A memory as it was indexed."""
 
     memory_id = models.UUIDField(primary_key=True)
@@ -73,6 +73,7 @@ class Entry(Snapshot):
     changed_at = models.DateTimeField()
 
     class Meta:
+        db_table = "memories_entry"
         constraints = [
             TeamIsolation(name="entry_isolation"),
             models.UniqueConstraint(fields=["team", "number"], name="entry_number"),

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.models import Link, Memory
 from memories.queries import visible_memories
-from memories.search.models import Block
+from memories.search.models import IndexBlock
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
@@ -15,7 +15,9 @@ from streams.tenancy.viewer import Viewer
 _PRIOR_MEMORIES = 50
 
 
-def around(principal: Principal, repository: str | None, plan: str | None, *, everywhere: bool = False) -> Q:
+def searched_places(
+    principal: Principal, repository: str | None, plan: str | None, *, everywhere: bool = False
+) -> Q:
     """The places that recall covers, as a filter on memories. `repository` is a registered name."""
     places = Q(scope="global")
     if everywhere:
@@ -51,7 +53,7 @@ class Corpus:
 
     @classmethod
     def of(cls, principal: Principal, places: Q) -> "Corpus":
-        searched = Block.objects.filter(places, Viewer.of(principal).rows())
+        searched = IndexBlock.objects.filter(places, Viewer.of(principal).rows())
         rows = list(searched.values_list("number", "place", "memories", "length"))
         if not rows:
             return cls([], [], 0, 1)

@@ -9,7 +9,7 @@ from memories.search.ranking import Hit, SearchResults
 from memories.search.schemas import Recalled, RecallResult, Searched, Status
 
 # Search for this many beyond the limit: they move up when better matches turn out to be stale.
-RESERVES = 10
+EXTRA_HITS = 10
 _NEAR_TIE = 0.95
 _MAX_REPLY = 27_000  # characters, with room for what the client adds
 _SHORTEST_EXCERPT = 50

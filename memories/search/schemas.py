@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from memories.anchors.baselines import FileOrFolder
+from memories.baselines import FileOrFolder
 from memories.events import Scope
 from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
 from streams.operations.arguments import Arguments

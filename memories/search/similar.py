@@ -28,7 +28,9 @@ ORDER BY array_position(%(numbers)b::integer[], entry.number)
 
 def similar(principal: Principal, memory: Memory) -> list[Similar]:
     """Each with its likeness: the share of the new memory's weightiest terms that it has as strongly."""
-    nearby = places.around(principal, memory.repository, memory.plan, everywhere=memory.scope == "global")
+    nearby = places.searched_places(
+        principal, memory.repository, memory.plan, everywhere=memory.scope == "global"
+    )
     corpus = Corpus.of(principal, nearby)
     weights = weighted_terms(memory.title, memory.tags, memory.body)
     chosen = [(term, weight) for term, weight in weights.most_common() if term[0] not in (PART, WHOLE)][

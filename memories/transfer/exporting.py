@@ -11,8 +11,8 @@ from django.db.models.functions import Cast, Coalesce
 
 from accounts.queries import find_repository
 from memories.actions.scope import place_of
-from memories.anchors.baselines import Anchoring
 from memories.anchors.queries import anchoring_of
+from memories.baselines import Anchoring
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
 from memories.history import first_within
 from memories.models import Link, Memory

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from memories import slugs
-from memories.actions import links, record, scope
+from memories.actions import archiving, links, record, scope
+from memories.actions.anchoring import confirm
 from memories.actions.stream import append_to
-from memories.anchors.actions import confirm
 from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched, Relation
 from memories.models import Memory
 from memories.queries import access_memory, access_memory_to_change, visible_memories
@@ -192,8 +192,8 @@ _LATER_STEPS: dict[str, _Action] = {
     "MemoryRefiled": _refile,
     "MemoryLinked": _linking(links.link),
     "MemoryUnlinked": _linking(links.unlink),
-    "MemoryArchived": _with_reason(scope.archive),
-    "MemoryRestored": _with_reason(scope.restore),
+    "MemoryArchived": _with_reason(archiving.archive),
+    "MemoryRestored": _with_reason(archiving.restore),
     "MemoryConfirmed": _confirm,
     "MemoryConfirmationWithdrawn": _confirm,
     # These stay in the history and count for nothing: only a signed-in person can vouch.

@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, cleaned, refusals_on, team_page
-from memories.actions import links, reverting, scope, vouching
+from memories.actions import archiving, links, reverting, scope, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.ranking import search
@@ -57,7 +57,7 @@ def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
         with refusals_on(form):
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
             with as_seen(request, slug):
-                memory = scope.archive(principal, slug, given.reason)
+                memory = archiving.archive(principal, slug, given.reason)
             return _back(request, slug, f"Archived “{memory.title}”.")
     effect = "Agents stop recalling it. Its history stays, and it can be restored."
     return _form_page(request, slug, form, "Archive", effect)

@@ -7,7 +7,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memories.anchors.models import TrustTally
+from memories.anchors.models import DailyTrustCount
 from streams.tenancy import in_team
 from tests.support.plans import WorkedPlan
 from tests.support.teams import API
@@ -71,7 +71,7 @@ def test_a_change_needs_the_forms_csrf_token(team, owner):
 def test_the_overview_counts_what_waits_and_charts_trust_by_day(team, sample, sign_in):
     yesterday = timezone.localdate() - timedelta(days=1)
     with in_team(team.id):
-        TrustTally.objects.create(
+        DailyTrustCount.objects.create(
             team_id=team.id, day=yesterday, counts={"trusted": 10}, counted_at=timezone.now()
         )
     context = sign_in("viewer").get(f"/t/{team.slug}/").context

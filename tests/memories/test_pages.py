@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from memories.anchors.models import Verdict
+from memories.anchors.models import CachedTrust
 from streams.tenancy import in_team
 from tests.support.plans import WorkedPlan
 from tests.support.teams import API, WEB
@@ -131,7 +131,7 @@ def test_a_memory_shows_its_anchors_on_the_default_branch_and_in_checkouts(get, 
 def test_a_memory_comes_to_review_after_two_weeks_unmerged(team, get, sample):
     for days, expected in [(13, []), (2, [["invoice-numbers"]])]:
         with in_team(team.id):
-            verdict = Verdict.objects.get(of_team_view=True, memory__slug="invoice-numbers")
+            verdict = CachedTrust.objects.get(of_team_view=True, memory__slug="invoice-numbers")
             verdict.awaiting_merge, verdict.since = True, verdict.since - timedelta(days=days)
             verdict.save()
         assert in_review(get, "unmerged") == expected

@@ -4,13 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from memories.search.models import OCCURRENCE, Block, Entry, Posting
+from memories.search.models import OCCURRENCE, Block, IndexedMemory, Posting
 
-INDEX_MODELS = (Block, Entry, Posting)
+INDEX_MODELS = (Block, IndexedMemory, Posting)
 
 
 def index_contents():
-    entries = {entry.number: entry for entry in Entry.objects.all()}
+    entries = {entry.number: entry for entry in IndexedMemory.objects.all()}
     places, statistics = {}, Counter()
     for block in Block.objects.all():
         places[block.number] = (block.scope, block.repository, block.plan, block.session)

@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 
 from memories.search.embedder import is_configured
 from memories.search.embedding import pending_embeddings
-from memories.search.models import Entry
+from memories.search.models import IndexedMemory
 from streams.log.wakeups import parked_count
 from streams.models import Tenant
 from streams.redis import try_redis
@@ -60,7 +60,7 @@ def _backlogs() -> Iterator[Metric]:
     for team_id in Tenant.objects.values_list("id", flat=True) if is_configured() else ():
         with in_team(team_id):
             pending += pending_embeddings(Principal.server(team_id))
-            never_embedded = Entry.objects.filter(model=0)
+            never_embedded = IndexedMemory.objects.filter(model=0)
             oldest = min(oldest, never_embedded.aggregate(at=Min("changed_at", default=now))["at"])
     yield _gauge("pending_embeddings", "Memories that have no vector yet.", pending)
     yield _gauge(

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 
 from accounts.actions.repositories import add_alias
-from memories.anchors.models import Checkout, Verdict
+from memories.anchors.models import CachedTrust, Checkout
 from memories.anchors.team_view import reset_team_view
 from stoat_client.diagnosis import diagnose
 from streams.tenancy import in_team
@@ -182,7 +182,7 @@ def test_a_view_that_a_later_clone_contradicts_is_unverified_until_a_sync_asks_t
     team.work()
     assert state(owner.get(slug)) == DISPUTED
     with in_team(team.id):
-        assert Verdict.objects.get(of_team_view=True).trust == "unverified"
+        assert CachedTrust.objects.get(of_team_view=True).trust == "unverified"
     assert fresh.stoat("sync").returncode == 0
     assert state(owner.get(slug)) == fresh.state(slug) == "changed"
 

@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memories.anchors.schemas import CheckoutName
-from memories.anchors.verdicts import judge
+from memories.anchors.trust import trust_reports
 from memories.models import Memory
 from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY, state
@@ -179,7 +179,7 @@ def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(min
         plain, *anchored = Memory.objects.order_by("created_at")
     for memories in ([plain], anchored[:1], anchored):
         with in_team(team.id), CaptureQueriesContext(connection) as queries:
-            judge(principal, memories, CheckoutName(repository=API))
+            trust_reports(principal, memories, CheckoutName(repository=API))
         counts.append(len(queries))
 
     assert counts == [0, 4, 4]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memories.actions.scope import archive
+from memories.actions.archiving import archive
 from memories.models import Memory
 from memories.search.filters import SearchFilters
 from memories.search.ranking import search

@@ -3,7 +3,7 @@
 import pytest
 from django.core.management import call_command
 
-from memories.search.places import around
+from memories.search.places import searched_places
 from memories.search.ranking import search
 from streams import sql
 from streams.tenancy import in_team
@@ -39,7 +39,7 @@ def rows_read(team, repository):
     with in_team(team.id):
         [(before,)] = sql.run(ROWS_READ)
         assert search(
-            team.operator, "expired certificate", around(team.operator, repository, None), limit=5
+            team.operator, "expired certificate", searched_places(team.operator, repository, None), limit=5
         ).hits
         [(after,)] = sql.run(ROWS_READ)
         return after - before

@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 from django.db import DatabaseError
 
-from memories.actions import scope
+from memories.actions import archiving
 from memories.models import Memory
 from streams import log
 from streams.log.replay import rebuild
@@ -46,9 +46,9 @@ def test_a_failed_step_inside_a_write_takes_only_its_own_events_with_it(team, ow
 
     with writing(team.id):
         with suppress(ZeroDivisionError), writing(team.id):
-            scope.archive(team.operator, undone)
+            archiving.archive(team.operator, undone)
             raise ZeroDivisionError
-        scope.archive(team.operator, kept)
+        archiving.archive(team.operator, kept)
 
     assert [event["data"]["slug"] for event in owner.events(type="MemoryArchived")] == [kept]
     assert (owner.get(kept)["archived"], owner.get(undone)["archived"]) == (True, False)

@@ -1,6 +1,6 @@
 from accounts.queries import find_repository, interest_in
 from memories import presentation, queries
-from memories.actions import links, record, reverting, scope
+from memories.actions import archiving, links, record, reverting, scope
 from memories.anchors.queries import anchored_at
 from memories.events import memory_event_types
 from memories.models import Memory
@@ -19,9 +19,9 @@ from memories.schemas import (
 )
 from memories.search import coverage
 from memories.search.filters import SearchFilters
-from memories.search.places import around
+from memories.search.places import searched_places
 from memories.search.ranking import search
-from memories.search.recall import RESERVES, answer
+from memories.search.recall import EXTRA_HITS, answer
 from memories.search.schemas import RecallArguments, Recalled
 from memories.search.similar import similar
 from stoat_common.text import shortened
@@ -66,9 +66,9 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     findings = search(
         principal,
         arguments.query,
-        around(principal, repository, plan, everywhere=arguments.everywhere),
+        searched_places(principal, repository, plan, everywhere=arguments.everywhere),
         SearchFilters(arguments.kinds, arguments.tags, among),
-        limit=arguments.limit + (RESERVES if arguments.query else 0),
+        limit=arguments.limit + (EXTRA_HITS if arguments.query else 0),
         min_relevance=arguments.min_relevance,
     )
     return answer(
@@ -118,7 +118,7 @@ def unlink_memories(principal: Principal, arguments: LinkArguments) -> Written:
 @operation("POST", "/memories/{slug}/archive", Access.WRITE)
 def archive_memory(principal: Principal, arguments: ReasonArguments) -> Written:
     """Take a wrong or obsolete memory out of recall. Its history stays, and it can be restored."""
-    return _written(scope.archive(principal, arguments.slug, arguments.reason))
+    return _written(archiving.archive(principal, arguments.slug, arguments.reason))
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)

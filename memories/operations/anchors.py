@@ -3,7 +3,8 @@ from pydantic import BaseModel, Field
 
 from accounts.queries import access_repository, find_repository
 from memories import presentation
-from memories.anchors import actions, checkouts, queries, team_view
+from memories.actions.anchoring import confirm
+from memories.anchors import checkouts, queries, team_view
 from memories.anchors.schemas import (
     Anchored,
     CheckoutName,
@@ -29,7 +30,7 @@ _STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 def confirm_memory(principal: Principal, arguments: ConfirmArguments) -> Written:
     """Say that a stale or unverified memory holds for the code as it is now, once you have checked.
     If it does not, revise or supersede it."""
-    memory = actions.confirm(principal, arguments)
+    memory = confirm(principal, arguments)
     return Written(slug=memory.slug, version=memory.version)
 
 

@@ -150,7 +150,9 @@ def locate(principal: Principal, checkout: CheckoutName | None) -> tuple[str | N
     return None, None
 
 
-def judge(principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None) -> list[Judgement]:
+def trust_reports(
+    principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None
+) -> list[Judgement]:
     """By the caller's checkout for anchors in its repository, and by the team view for any others."""
     anchored = [memory.id for memory in memories if memory.anchored]
     if not anchored:

@@ -2,11 +2,11 @@
 
 from accounts.actions.repositories import register_repository
 from memories.actions.stream import append_to
-from memories.anchors.baselines import Anchoring, Baseline
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, Finding, Verdict
 from memories.anchors.past_texts import current_wording
+from memories.baselines import Anchoring, Baseline
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
 from memories.models import Memory
 from memories.queries import access_memory_to_change
