@@ -28,7 +28,7 @@ class LinkEnd(NamedTuple):
     target: UUID
 
 
-class EventSummary(NamedTuple):
+class Outline(NamedTuple):
     """An event with a digest in place of each of the title, body, kind, tags and anchoring that it sets."""
 
     stream: UUID
@@ -48,14 +48,14 @@ class EventSummary(NamedTuple):
         return self.type == events.MemoryConfirmed.stored_type
 
 
-def event_summaries(stored: QuerySet[Event]) -> Iterator[EventSummary]:
+def outlines(stored: QuerySet[Event]) -> Iterator[Outline]:
     """In the order of each memory's history."""
     columns = [MD5(KT(f"text__{name}")) for name in _ERASABLE_FIELDS]
-    rows = stored.order_by("version").values_list(*EventSummary._fields[:-1], *columns)
+    rows = stored.order_by("version").values_list(*Outline._fields[:-1], *columns)
     for stream, version, position, event_type, actor, data, *hashes in rows:
         digests = dict(zip(_ERASABLE_FIELDS, hashes, strict=True), kind=data.get("kind"))
         given = {name: digest for name, digest in digests.items() if digest}
-        yield EventSummary(stream, version, position, event_type, actor, data, given)
+        yield Outline(stream, version, position, event_type, actor, data, given)
 
 
 @dataclass
@@ -68,13 +68,13 @@ class MemoryState:
     links: set[LinkEnd] = field(default_factory=set)
 
     @classmethod
-    def after(cls, history: Iterable[EventSummary]) -> "MemoryState":
+    def after(cls, history: Iterable[Outline]) -> "MemoryState":
         state = cls()
         for event in history:
             state.apply(event)
         return state
 
-    def apply(self, event: EventSummary) -> None:
+    def apply(self, event: Outline) -> None:
         for name, digest in event.digests.items():
             if name != "anchoring":
                 self.values[name] = Value(digest, event.version)

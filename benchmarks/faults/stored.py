@@ -1,9 +1,9 @@
 """Reading what the server stored, once it is at rest."""
 
 from benchmarks.faults.evidence import Stored, StoredEvent, Wording
-from memories.anchors.models import Verdict
+from memories.anchors.models import CachedTrust
 from memories.models import Memory
-from memories.search.models import IndexedMemory, Section
+from memories.search.models import IndexedMemory, SectionEmbedding
 from streams.log.replay import rebuild
 from streams.models import Event
 from streams.tenancy import in_team
@@ -17,7 +17,7 @@ def last_public_position(team_id: int) -> int:
 
 def embedded_count(team_id: int) -> int:
     with in_team(team_id):
-        return Section.objects.count()
+        return SectionEmbedding.objects.count()
 
 
 def read_stored(team_id: int) -> Stored:
@@ -25,13 +25,13 @@ def read_stored(team_id: int) -> Stored:
         memories = {
             memory.id: Wording(memory.slug, memory.version, memory.body) for memory in Memory.objects.all()
         }
-        vectors = set(Section.objects.values_list("memory_id", "wording"))
+        vectors = set(SectionEmbedding.objects.values_list("memory_id", "wording"))
         current = vectors & set(IndexedMemory.objects.values_list("memory_id", "wording"))
         stored = Stored(
             events=[_plain(event) for event in Event.objects.order_by("position")],
             memories=list(memories.values()),
             embedded=[memories[memory_id].slug for memory_id, _ in current],
-            trust=dict(Verdict.objects.filter(pending=False).values_list("memory__slug", "trust")),
+            trust=dict(CachedTrust.objects.filter(pending=False).values_list("memory__slug", "trust")),
             changed_by_replay=[],
         )
     before = snapshots_of(team_id)

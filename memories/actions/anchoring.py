@@ -4,7 +4,7 @@ from accounts.actions.repositories import register_repository
 from memories.actions.stream import append_to
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
-from memories.anchors.models import NO_BASELINE, Anchor, Finding, Verdict
+from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust
 from memories.anchors.past_texts import current_wording
 from memories.baselines import Anchoring, Baseline
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
@@ -55,7 +55,7 @@ def reanchoring_for(
 def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent) -> Memory:
     """Appends a fact that changes the memory's baselines, and so voids its stored verdicts."""
     memory = append_to(principal, memory, payload)
-    verdicts = Verdict.objects.filter(memory=memory)
+    verdicts = CachedTrust.objects.filter(memory=memory)
     repositories = Anchor.objects.filter(memory=memory, active=True).values("repository")
     verdicts.exclude(checkout__repository__in=repositories).delete()
     if verdicts.update(pending=True, trust="unverified"):
@@ -131,7 +131,7 @@ def _latest_anchors(memory: Memory) -> list[Anchor]:
 def _wording_on_default_branch(latest: list[Anchor]) -> int:
     """A second revision on a branch still stands in for what the memory said before the first."""
     first = latest[0]
-    landed = Finding.objects.filter(
+    landed = AnchorFinding.objects.filter(
         checkout_id=team_view_id(first.repository),
         anchor_id__in=[anchor.id for anchor in latest],
         landed=True,

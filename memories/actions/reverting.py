@@ -12,7 +12,7 @@ from memories.events import MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
-from memories.versions import MemoryState, event_summaries
+from memories.versions import MemoryState, outlines
 from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden, NotFound
@@ -37,7 +37,7 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
 def _revision_to_version(principal: Principal, memory: Memory, version: int) -> MemoryRevised | None:
     if version > memory.version:
         raise NotFound(f"this memory's versions are 1 to {memory.version}.", field="version")
-    history = list(event_summaries(Event.objects.filter(stream=memory.id)))
+    history = list(outlines(Event.objects.filter(stream=memory.id)))
     present, earlier = MemoryState.after(history), MemoryState.after(history[:version])
     revision = revision_between(principal, memory, present, earlier)
     if revision and memory.immutable:

@@ -18,7 +18,7 @@ from memories.events import (
     Place,
 )
 from memories.models import Memory
-from memories.versions import EventSummary, LinkEnd, MemoryState, Value
+from memories.versions import LinkEnd, MemoryState, Outline, Value
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
 
@@ -50,9 +50,7 @@ class Undo:
         return sorted(part for part, is_different in differs.items() if is_different)
 
 
-def plan_undo(
-    memory: Memory, history: Sequence[EventSummary], is_undone: Callable[[EventSummary], bool]
-) -> Undo:
+def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[Outline], bool]) -> Undo:
     """Whoever later reworded the memory or vouched for it read all of it, so their wording stands whole."""
     present, wanted = MemoryState.after(history[:1]), MemoryState.after(history[:1])
     is_theirs, taken_over = is_undone(history[0]), False
@@ -90,7 +88,7 @@ def _digests(state: MemoryState) -> tuple[str, ...]:
     return tuple(state.values[name].digest for name in _WORDING)
 
 
-def _standing_vouches(history: Sequence[EventSummary]) -> set[int]:
+def _standing_vouches(history: Sequence[Outline]) -> set[int]:
     by_person = {}
     for event in history:
         if event.type == MemoryVouched.stored_type and "imported" not in event.actor:

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from memories.anchors import findings
-from memories.anchors.models import TEAM, Anchor, Checkout, Finding
+from memories.anchors.models import TEAM, Anchor, AnchorFinding, Checkout
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
 from streams import log, tenancy
 from streams.tenancy.principal import Principal
@@ -68,7 +68,7 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
 
 
 def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
-    reported = Finding.objects.filter(checkout=checkout).exclude(state="")
+    reported = AnchorFinding.objects.filter(checkout=checkout).exclude(state="")
     return findings.judgeable(principal, checkout.repository).exclude(id__in=reported.values("anchor_id"))
 
 

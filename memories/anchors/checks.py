@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered
-from memories.anchors.models import Anchor, Checkout, DailyTrustCount, Verdict
+from memories.anchors.models import Anchor, CachedTrust, Checkout, DailyTrustCount
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
 from memories.anchors.trust import BaselineVerdict, Evidence
@@ -25,12 +25,12 @@ _UNTOUCHED = ["valid", None]
 
 
 def is_pending() -> bool:
-    return Verdict.objects.filter(pending=True).exists()
+    return CachedTrust.objects.filter(pending=True).exists()
 
 
 def check_pending() -> bool:
     """Settles a batch of pending verdicts, and returns whether more may be waiting."""
-    waiting = Verdict.objects.filter(pending=True).select_related("memory").defer("memory__body")
+    waiting = CachedTrust.objects.filter(pending=True).select_related("memory").defer("memory__body")
     verdicts = list(waiting.select_for_update(skip_locked=True, of=["self"])[:_BATCH])
     evidence = Evidence(
         {verdict.memory_id for verdict in verdicts}, {verdict.checkout_id for verdict in verdicts}
@@ -48,7 +48,7 @@ def check_pending() -> bool:
     return len(verdicts) == _BATCH
 
 
-def _settle(verdict: Verdict, checkout: Checkout, weighed: BaselineVerdict) -> None:
+def _settle(verdict: CachedTrust, checkout: Checkout, weighed: BaselineVerdict) -> None:
     if not weighed.arrived:
         verdict.since = weighed.first.taken_at
     elif weighed.trust != verdict.trust:

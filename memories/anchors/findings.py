@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from memories.anchors.models import Anchor, Checkout, Finding, Verdict
+from memories.anchors.models import Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.anchors.schemas import ReportedFinding
 from memories.baselines import clean_name
 from memories.signals import checks_requested
@@ -31,7 +31,7 @@ def judgeable(principal: Principal, repository: str) -> QuerySet[Anchor]:
 
 
 def drop_obsolete(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:
-    findings = Finding.objects.filter(checkout=checkout)
+    findings = AnchorFinding.objects.filter(checkout=checkout)
     # NOT IN is hashed. NOT EXISTS takes quadratic time until a new checkout's rows are analyzed.
     obsolete = findings.exclude(anchor_id__in=current.values("id"))
     ids = list(obsolete.values_list("anchor_id", flat=True))
@@ -46,7 +46,7 @@ def store(
     """Writes the findings that are news."""
     anchors = judgeable(principal, checkout.repository).filter(id__in=_array(sent))
     memory_of = dict(anchors.values_list("id", "memory_id"))
-    findings = Finding.objects.filter(checkout=checkout)
+    findings = AnchorFinding.objects.filter(checkout=checkout)
     rows = findings.filter(anchor_id__in=_array(memory_of)).values("anchor_id", "landed", *_REPORTED_FIELDS)
     earlier = {row["anchor_id"]: row for row in rows}
     news, deferred, budget = [], [], REQUEST_BUDGET
@@ -64,7 +64,7 @@ def store(
         fields["changed_uses"] = [clean_name(name) for name in finding.changed_uses]
         fields["landed"] = held or before.get("landed", False)
         news.append(
-            Finding(
+            AnchorFinding(
                 team_id=checkout.team_id,
                 checkout_id=checkout.id,
                 anchor_id=anchor_id,
@@ -72,7 +72,7 @@ def store(
                 **fields,
             )
         )
-    Finding.objects.bulk_create(
+    AnchorFinding.objects.bulk_create(
         news,
         update_conflicts=True,
         unique_fields=["team", "checkout", "anchor_id"],
@@ -95,14 +95,14 @@ def _cost(finding: ReportedFinding) -> int:
     return _ROW_COST + len(finding.moved_to) + sum(_NAME_COST + len(name) for name in finding.changed_uses)
 
 
-def _withdraw(checkout: Checkout, findings: QuerySet[Finding]) -> None:
+def _withdraw(checkout: Checkout, findings: QuerySet[AnchorFinding]) -> None:
     """The rows stay, since they remember whether the code ever landed."""
     standing = findings.exclude(state="")
-    check_again(Verdict.objects.filter(checkout=checkout, memory_id__in=standing.values("memory_id")))
+    check_again(CachedTrust.objects.filter(checkout=checkout, memory_id__in=standing.values("memory_id")))
     standing.update(state="", moved_to="")
 
 
-def check_again(verdicts: QuerySet[Verdict]) -> None:
+def check_again(verdicts: QuerySet[CachedTrust]) -> None:
     if verdicts.update(pending=True):
         request_check()
 
@@ -111,8 +111,8 @@ def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
     if not memory_ids:
         return
     shared = {"team_id": checkout.team_id, "of_team_view": checkout.is_team_view, "since": timezone.now()}
-    Verdict.objects.bulk_create(
-        [Verdict(checkout=checkout, memory_id=memory_id, **shared) for memory_id in sorted(memory_ids)],
+    CachedTrust.objects.bulk_create(
+        [CachedTrust(checkout=checkout, memory_id=memory_id, **shared) for memory_id in sorted(memory_ids)],
         update_conflicts=True,
         unique_fields=["team", "checkout", "memory"],
         update_fields=["pending"],
@@ -121,4 +121,4 @@ def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
 
 
 def request_check() -> None:
-    checks_requested.send(Verdict, team_id=tenancy.current().team_id)
+    checks_requested.send(CachedTrust, team_id=tenancy.current().team_id)

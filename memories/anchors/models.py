@@ -79,7 +79,7 @@ class Checkout(TeamRow):
         return self.owner == TEAM
 
 
-class Finding(TeamRow):
+class AnchorFinding(TeamRow):
     """What a client made of one anchor in one checkout."""
 
     pk = models.CompositePrimaryKey("team", "checkout", "anchor_id")
@@ -96,6 +96,7 @@ class Finding(TeamRow):
     landed = models.BooleanField(default=False)  # the team view has held the code, now or earlier
 
     class Meta:
+        db_table = "memories_finding"
         constraints = [
             TeamIsolation(name="finding_isolation"),
             SameTeam(field="checkout", name="finding_checkout"),
@@ -109,7 +110,7 @@ class Finding(TeamRow):
         ]
 
 
-class Verdict(TeamRow):
+class CachedTrust(TeamRow):
     """A memory's trust in one checkout, as the worker last weighed it. For lists and counts, never recall."""
 
     pk = models.CompositePrimaryKey("team", "checkout", "memory")
@@ -127,6 +128,7 @@ class Verdict(TeamRow):
     announced = models.JSONField(default=list)  # each anchor's [state, moved_to], as the log last told it
 
     class Meta:
+        db_table = "memories_verdict"
         constraints = [
             TeamIsolation(name="verdict_isolation"),
             SameTeam(field="checkout", name="verdict_checkout"),

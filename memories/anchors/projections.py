@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from accounts.events import RepositoryFolded
-from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding, Verdict
+from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRedacted
 from memories.models import Memory
@@ -78,11 +78,11 @@ def _retire(event: Event) -> None:
 
 @projection
 def forget_anchors(event: Event, payload: MemoryRedacted) -> None:
-    Verdict.objects.filter(memory_id=event.stream).delete()
+    CachedTrust.objects.filter(memory_id=event.stream).delete()
     Anchor.objects.filter(memory_id=event.stream).delete()
     # The bare rows stay, because it is by them that each client is told to forget its copy.
     bare: dict[str, Any] = {"state": "", "moved_to": "", "changed_uses": []}
-    Finding.objects.filter(memory_id=event.stream).exclude(**bare).update(**bare)  # a replay locks none
+    AnchorFinding.objects.filter(memory_id=event.stream).exclude(**bare).update(**bare)  # a replay locks none
     Memory.objects.filter(id=event.stream).update(anchored=False)
 
 

@@ -13,7 +13,15 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from memories.anchors.checkouts import team_view_id
-from memories.anchors.models import NO_BASELINE, TEAM, Anchor, Checkout, DailyTrustCount, Finding, Verdict
+from memories.anchors.models import (
+    NO_BASELINE,
+    TEAM,
+    Anchor,
+    AnchorFinding,
+    CachedTrust,
+    Checkout,
+    DailyTrustCount,
+)
 from memories.anchors.schemas import Anchored, CheckoutName, Judgement
 from memories.anchors.trust import Evidence, locate
 from memories.baselines import StoredAnchor, StoredBaseline
@@ -46,7 +54,7 @@ def anchored_at(
     found = anchors.filter(_under("target", path)).values("memory_id")
     if repository:
         where = own if own and repository == own_repository else team_view_id(repository)
-        moved = Finding.objects.filter(_under("moved_to", path), checkout_id=where).exclude(moved_to="")
+        moved = AnchorFinding.objects.filter(_under("moved_to", path), checkout_id=where).exclude(moved_to="")
         found = found.union(anchors.filter(id__in=moved.values("anchor_id")).values("memory_id"))
     return Memory.objects.filter(id__in=found)
 
@@ -63,7 +71,7 @@ def _under(column: str, path: str) -> Q:
 def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
     """Those with an anchor that is not intact there. Another of their baselines may still fit."""
     _, own = locate(principal, checkout)
-    doubtful = Finding.objects.filter(checkout_id__in=[own] if own else []).exclude(state__in=INTACT)
+    doubtful = AnchorFinding.objects.filter(checkout_id__in=[own] if own else []).exclude(state__in=INTACT)
     return Memory.objects.filter(id__in=doubtful.values("memory_id"))
 
 
@@ -92,7 +100,7 @@ def anchoring_of(principal: Principal, memories: Sequence[Memory]) -> dict[UUID,
 
 def pending_checks(principal: Principal) -> int:
     """How many checkouts have a report that the worker has not weighed yet."""
-    waiting = Verdict.objects.filter(_in_sight(principal, "checkout__"), pending=True)
+    waiting = CachedTrust.objects.filter(_in_sight(principal, "checkout__"), pending=True)
     return waiting.filter(Viewer.of(principal).rows("memory")).values("checkout").distinct().count()
 
 

@@ -8,7 +8,7 @@ from accounts.events import append_audit_event
 from accounts.queries import access_repository, parse_repository
 from memories.anchors import checkouts, findings, sources
 from memories.anchors.events import TeamViewReset
-from memories.anchors.models import TEAM, Checkout, Finding, Verdict
+from memories.anchors.models import TEAM, AnchorFinding, CachedTrust, Checkout
 from memories.anchors.schemas import (
     MAX_FINDINGS,
     TeamViewDispute,
@@ -103,13 +103,13 @@ def _is_deserted(view: Checkout) -> bool:
 def _set_dispute(view: Checkout, commit: str) -> None:
     view.disputed_by = commit
     view.save(update_fields=["disputed_by"])
-    findings.check_again(Verdict.objects.filter(checkout=view))
+    findings.check_again(CachedTrust.objects.filter(checkout=view))
 
 
 def _forget(view: Checkout) -> None:
     view.branch = view.commit = view.dropped_commit = view.disputed_by = view.source = ""
-    Finding.objects.filter(checkout=view).delete()
-    findings.check_again(Verdict.objects.filter(checkout=view))
+    AnchorFinding.objects.filter(checkout=view).delete()
+    findings.check_again(CachedTrust.objects.filter(checkout=view))
 
 
 def reset_team_view(principal: Principal, repository: str, branch: str = "", remote: str = "") -> None:

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
-from memories.anchors.models import NO_BASELINE, Anchor, Checkout, Finding
+from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
 from memories.anchors.past_texts import wordings_at
 from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAnchor, Trust
 from memories.models import Memory
@@ -68,10 +68,10 @@ class Evidence:
             self.anchors[anchor.memory_id].append(anchor)
         views = map(team_view_id, {anchor.repository for anchor in anchors})
         self.checkouts = Checkout.objects.in_bulk({*checkout_ids, *views})
-        findings = Finding.objects.filter(
+        findings = AnchorFinding.objects.filter(
             checkout_id__in=self.checkouts, anchor_id__in=[anchor.id for anchor in anchors]
         )
-        self._findings: dict[UUID | None, dict[UUID, Finding]] = defaultdict(dict)
+        self._findings: dict[UUID | None, dict[UUID, AnchorFinding]] = defaultdict(dict)
         for finding in findings:
             self._findings[finding.checkout_id][finding.anchor_id] = finding
 
@@ -110,7 +110,7 @@ def _disputed(anchor: ShownAnchor) -> ShownAnchor:
     return ShownAnchor(target=anchor.target, state="unverified", reason="team_view_disputed")
 
 
-def _completed(finding: Finding, in_team_view: Finding | None) -> Finding:
+def _completed(finding: AnchorFinding, in_team_view: AnchorFinding | None) -> AnchorFinding:
     """Where a clone's history is cut short or rewritten, the view of its commit knows if the code arrived."""
     if not finding.unreached or not in_team_view or in_team_view.state not in DRIFTED:
         return finding
@@ -125,7 +125,9 @@ def _fit(weighed: BaselineVerdict) -> tuple[bool, bool, float, bool, int]:
     return weighed.trust == "trusted", weighed.arrived, weighed.integrity, in_place, weighed.first.baseline
 
 
-def _shown(anchor: Anchor, finding: Finding | None, on_default_branch: Mapping[UUID, Finding]) -> ShownAnchor:
+def _shown(
+    anchor: Anchor, finding: AnchorFinding | None, on_default_branch: Mapping[UUID, AnchorFinding]
+) -> ShownAnchor:
     if finding is None or not finding.state:
         reason = "no_baseline" if anchor.baseline == NO_BASELINE else "not_reported"
         return ShownAnchor(target=anchor.target, state="unverified", reason=reason)

@@ -11,7 +11,7 @@ from memories.models import Memory
 from memories.search import hnsw, passages
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder, embedder, is_configured
-from memories.search.models import IndexedMemory, Section
+from memories.search.models import IndexedMemory, SectionEmbedding
 from memories.search.places import Corpus
 from streams import sql
 from streams.tenancy import in_team
@@ -90,7 +90,7 @@ def section_vectors(model: Embedder, title: str, tags: Sequence[str], body: str)
 
 def store(model: Embedder, embedded: Sequence[tuple[IndexedMemory, list[Vectors]]]) -> None:
     ids = [entry.memory_id for entry, _ in embedded]
-    Section.objects.filter(memory_id__in=ids).delete()
+    SectionEmbedding.objects.filter(memory_id__in=ids).delete()
     IndexedMemory.objects.filter(memory_id__in=ids).update(model=model.key)
     rows = []
     for entry, sections in embedded:
@@ -98,7 +98,7 @@ def store(model: Embedder, embedded: Sequence[tuple[IndexedMemory, list[Vectors]
         for ordinal, vectors in enumerate(sections):
             detail = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
             rows.append(
-                Section(
+                SectionEmbedding(
                     **shared,
                     ordinal=ordinal,
                     model=model.key,
@@ -106,4 +106,4 @@ def store(model: Embedder, embedded: Sequence[tuple[IndexedMemory, list[Vectors]
                     detail=detail.tobytes(),
                 )
             )
-    Section.objects.bulk_create(rows)
+    SectionEmbedding.objects.bulk_create(rows)

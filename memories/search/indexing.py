@@ -14,7 +14,7 @@ from memories.search.models import (
     PLACE_FIELDS,
     IndexBlock,
     IndexedMemory,
-    Section,
+    SectionEmbedding,
     fingerprint,
     place_key,
 )
@@ -121,11 +121,11 @@ def _adopt_sections(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> None:
     for memory_id, place, wording, model in sql.run(_EMBEDDED, ids=ids):
         entry = wanted.get(memory_id)
         if not entry or entry.wording != wording:
-            Section.objects.filter(memory_id=memory_id).delete()
+            SectionEmbedding.objects.filter(memory_id=memory_id).delete()
             continue
         entry.model = model
         if entry.place != place:
-            Section.objects.filter(memory_id=memory_id).update(place=entry.place)
+            SectionEmbedding.objects.filter(memory_id=memory_id).update(place=entry.place)
 
 
 def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:

@@ -43,6 +43,7 @@ class IndexBlock(Snapshot):
     length = models.IntegerField(default=0)
 
     class Meta:
+        db_table = "memories_block"
         constraints = [TeamIsolation(name="block_isolation")]
 
 
@@ -81,7 +82,7 @@ class IndexedMemory(Snapshot):
         indexes = [models.Index(fields=["team", "model", "-changed_at"], name="entry_to_embed")]
 
 
-class Section(TeamRow):
+class SectionEmbedding(TeamRow):
     """The vectors of about a thousand characters of a memory. No snapshot, so they outlive a rebuild."""
 
     pk = models.CompositePrimaryKey("team", "memory_id", "ordinal")
@@ -94,5 +95,6 @@ class Section(TeamRow):
     detail = models.BinaryField()  # that vector again and then each passage's, a byte to a dimension
 
     class Meta:
+        db_table = "memories_section"
         constraints = [TeamIsolation(name="section_isolation")]
         indexes = [models.Index(fields=["team", "model", "place"], name="section_by_place")]

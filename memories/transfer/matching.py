@@ -12,7 +12,7 @@ from memories.models import Memory
 from memories.queries import visible_memories
 from memories.schemas import RecordArguments
 from memories.transfer.schemas import StoredStep
-from memories.versions import EventSummary, event_summaries
+from memories.versions import Outline, outlines
 from streams.models import Event
 from streams.tenancy.principal import Imported, Principal
 
@@ -77,14 +77,14 @@ def imported_in_these_words(principal: Principal, arguments: RecordArguments) ->
 def changed_by_the_team(memory: Memory, after: int = 0) -> set[str]:
     """The parts of the memory that were changed here, and not by an import, after a version."""
     own = Event.objects.filter(stream=memory.id, version__gt=max(after, 1)).exclude(_IMPORTED)
-    return {part for event in event_summaries(own) for part in _parts(event)}
+    return {part for event in outlines(own) for part in _parts(event)}
 
 
 def link_part(relation: str, target: object) -> str:
     return f"link {relation} {target}"
 
 
-def _parts(event: EventSummary) -> list[str]:
+def _parts(event: Outline) -> list[str]:
     if event.link:
         return [link_part(*event.link)]
     if event.type in _FILINGS:

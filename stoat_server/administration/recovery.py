@@ -14,7 +14,7 @@ from accounts.events import TokenCreated, append_audit_event
 from memories.actions.undoing import Undo, apply_undos, plan_undo
 from memories.events import memory_event_types
 from memories.models import Memory
-from memories.versions import EventSummary, event_summaries
+from memories.versions import Outline, outlines
 from stoat_server.events import WritesUndone
 from streams import log
 from streams.models import Event
@@ -154,8 +154,8 @@ def _first_page(memories: Sequence[Memory]) -> list[Memory]:
 
 def _touched(writes: Writes, memories: Sequence[Memory]) -> list[_Touched]:
     ids = [memory.id for memory in memories]
-    histories: defaultdict[UUID, list[EventSummary]] = defaultdict(list)
-    for event in event_summaries(Event.objects.filter(stream__in=ids)):
+    histories: defaultdict[UUID, list[Outline]] = defaultdict(list)
+    for event in outlines(Event.objects.filter(stream__in=ids)):
         histories[event.stream].append(event)
     theirs = set(writes.events().filter(stream__in=ids).values_list("position", flat=True))
     touched = []

@@ -4,15 +4,15 @@ from collections import Counter
 
 import numpy as np
 
-from memories.search.models import OCCURRENCE, Block, IndexedMemory, Posting
+from memories.search.models import OCCURRENCE, IndexBlock, IndexedMemory, Posting
 
-INDEX_MODELS = (Block, IndexedMemory, Posting)
+INDEX_MODELS = (IndexBlock, IndexedMemory, Posting)
 
 
 def index_contents():
     entries = {entry.number: entry for entry in IndexedMemory.objects.all()}
     places, statistics = {}, Counter()
-    for block in Block.objects.all():
+    for block in IndexBlock.objects.all():
         places[block.number] = (block.scope, block.repository, block.plan, block.session)
         statistics.update({(block.place, "memories"): block.memories, (block.place, "length"): block.length})
     occurrences = sorted(

@@ -5,7 +5,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from memories.anchors import queries
-from memories.anchors.models import Checkout, Finding, Verdict
+from memories.anchors.models import AnchorFinding, CachedTrust, Checkout
 from memories.anchors.team_view import reset_team_view
 from memories.models import Memory
 from stoat_server.administration.repositories import fold_repository
@@ -179,7 +179,7 @@ def test_the_worker_stores_verdicts_for_lists_counts_and_review(mine, team, owne
             (False, "trusted"),
         ]
         assert not queries.long_unmerged(memories)
-        Verdict.objects.update(since=F("since") - timedelta(days=14))
+        CachedTrust.objects.update(since=F("since") - timedelta(days=14))
         assert [memory.slug for memory in queries.long_unmerged(memories)] == [unmerged]
 
 
@@ -192,7 +192,7 @@ def test_an_idle_checkout_expires_and_is_reported_afresh_when_it_wakes(mine, tea
 
     with in_team(team.id):
         assert [checkout.is_team_view for checkout in Checkout.objects.all()] == [True]
-        assert Finding.objects.count() == Verdict.objects.count() == 1
+        assert AnchorFinding.objects.count() == CachedTrust.objects.count() == 1
     assert mine.state(slug) == "valid"
 
 

@@ -10,7 +10,7 @@ from django.conf import settings as configured
 from onnx import helper, numpy_helper
 
 from memories.search import embedder
-from memories.search.models import Section
+from memories.search.models import SectionEmbedding
 from streams.tenancy import in_team
 from tests.support.waiting import wait_until
 
@@ -62,7 +62,7 @@ def test_a_change_of_model_embeds_again_and_never_mixes_vectors(
     assert found(owner, PARAPHRASE) == ["tls"]
     assert found(owner, "how do I centre a div") == []
     with in_team(team.id):
-        assert {len(section.vector) for section in Section.objects.all()} == {768}
+        assert {len(section.vector) for section in SectionEmbedding.objects.all()} == {768}
 
 
 def test_vectors_catch_up_once_a_broken_model_is_mended(

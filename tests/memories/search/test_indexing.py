@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from memories.search import indexing
-from memories.search.models import Block, IndexedMemory, Posting, Section
+from memories.search.models import IndexBlock, IndexedMemory, Posting, SectionEmbedding
 from streams.log.replay import rebuild
 from streams.tenancy import in_team, writing
 from tests.support.teams import API
@@ -23,7 +23,9 @@ def test_an_archived_memory_leaves_nothing_in_the_index_until_it_is_restored(tea
     team.work()
     owner.call("archive_memory", slug=slug)
     with in_team(team.id):
-        assert [model.objects.count() for model in (Block, IndexedMemory, Posting, Section)] == [0, 0, 0, 0]
+        assert [
+            model.objects.count() for model in (IndexBlock, IndexedMemory, Posting, SectionEmbedding)
+        ] == [0, 0, 0, 0]
     owner.call("restore_memory", slug=slug)
     assert found(owner, "yarn", repository=API) == [slug]
 

@@ -7,7 +7,7 @@ import redis
 from django.db import DatabaseError
 
 from memories.models import Memory
-from memories.search.models import Section
+from memories.search.models import SectionEmbedding
 from stoat_server.hosting.services.programs import install_programs
 from stoat_server.tasks import run_maintenance
 from streams.log.replay import rebuild
@@ -70,7 +70,7 @@ def test_a_redacted_memory_is_nowhere_in_a_dump_even_after_a_rebuild(
     assert "AnchorDrifted" in [event["type"] for event in owner.events(after=0)]
     with in_team(team.id):
         memory = Memory.objects.get(slug=slug)
-        assert Section.objects.filter(memory_id=memory.id).exists()
+        assert SectionEmbedding.objects.filter(memory_id=memory.id).exists()
     assert all(trace in dump() for trace in (secret, memory.recorded_digest))
 
     done = redact(admin, slug=slug, reason="It held a password")
@@ -80,7 +80,7 @@ def test_a_redacted_memory_is_nowhere_in_a_dump_even_after_a_rebuild(
         remains = dump()
         assert (secret in remains, memory.recorded_digest in remains) == (False, False)
         with in_team(team.id):
-            assert not Section.objects.filter(memory_id=memory.id).exists()
+            assert not SectionEmbedding.objects.filter(memory_id=memory.id).exists()
         rebuild(team.id)
         team.work()
     assert plan.events("NodeReported")[0]["data"]["note"] == "Followed 'REDACTED' and got in"
@@ -223,7 +223,7 @@ def test_a_secret_leaves_tags_slugs_history_the_index_and_the_audit_log(team, ad
     assert owner.call("recall", query="Uses REDACTED", everywhere=True)["results"][0]["slug"] == named
     team.work()
     with in_team(team.id):
-        assert Section.objects.filter(memory_id=Memory.objects.get(slug=named).id).exists()
+        assert SectionEmbedding.objects.filter(memory_id=Memory.objects.get(slug=named).id).exists()
 
 
 def test_a_secret_in_names_is_replaced_alike_everywhere_and_work_goes_on(team, admin, secret, dump):
