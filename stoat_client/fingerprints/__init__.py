@@ -8,20 +8,21 @@ Anchoring, on a client that has the files:
     baseline = take_baseline(target, source, others)      # raises Unanchorable, with the nearest names
     baseline.to_json(), Baseline.from_json(stored)        # paths, names, hashes and small numbers only
 
-`others` are the repository's other files, in which twins are noted.
+`others` are the repository's other files, searched for twins (parts with the same content) and namesakes
+(parts with the same name).
 
 Judging, in any checkout or commit:
 
-    finding = judge(baseline, source_or_none, candidates, renamed_to=..., before=...)
-    finding.state                                         # valid, moved, changed, missing or unverified
-    finding.moved_to, finding.reason, finding.changed_uses
-    finding.part                                          # what is there now: fingerprint and line spans
+    result = judge(baseline, source_or_none, candidates, renamed_to=..., before=...)
+    result.state                                         # valid, moved, changed, missing or unverified
+    result.moved_to, result.reason, result.changed_uses
+    result.part                                          # what is there now: fingerprint and line spans
 
 `candidates` are the files that the part may have moved to. They are read only if it is gone from its place,
 so pass a generator. `could_hold(target, path)` and `search_word(target)` narrow `others` and `candidates`
 before any file is read.
 
-Showing a diff: `source.excerpt(finding.part)` is the part's text. Old code is the `finding.part` of an old
+Showing a diff: `source.excerpt(result.part)` is the part's text. Old code is the `result.part` of an old
 file that `judge` calls valid or moved.
 
 Comparing without files, as the server does: `compare(a, b)` on two fingerprints, which are short strings.
@@ -30,10 +31,11 @@ Importing this package loads no parser.
 """
 
 from stoat_client.fingerprints.baselines import could_hold, search_word, take_baseline
-from stoat_client.fingerprints.findings import judge
+from stoat_client.fingerprints.judging import judge
+from stoat_client.fingerprints.parts import AnchorResult, Part, Unanchorable
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import compare
-from stoat_common.anchors.records import AnchorResult, Baseline, Part, Unanchorable
+from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.states import State
 from stoat_common.anchors.targets import InvalidTarget, Target, parse_target
 

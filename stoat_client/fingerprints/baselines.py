@@ -1,4 +1,4 @@
-"""Taking a baseline: a part's fingerprint, what it uses, and the look-alikes that must never stand in."""
+"""Takes a baseline: a part's fingerprint, the symbols that it uses, and its twins and namesakes."""
 
 import posixpath
 import re
@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from stoat_client.fingerprints.formats import format_of
+from stoat_client.fingerprints.parts import Part, Unanchorable
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import compare
-from stoat_common.anchors.records import Baseline, Part, Unanchorable
+from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
 
 MAX_LISTED = 25  # of twins, of namesakes and of uses, so that 50 baselines fit in one request
@@ -34,7 +35,7 @@ def could_hold(target: Target, path: str) -> bool:
 
 
 def search_word(target: Target) -> str | None:
-    """Text that is in every such file, if there is any: something to give `git grep -F`."""
+    """A word for `git grep -F` that any file holding this target must contain, if there is one."""
     format_ = format_of(target.path)
     if target.lines or not format_ or format_.parts != "symbols":
         return None

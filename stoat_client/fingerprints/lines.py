@@ -4,12 +4,13 @@ import zlib
 from functools import cached_property
 from itertools import accumulate
 
+from stoat_client.fingerprints.parts import Part, Span
 from stoat_common.anchors.digests import compare, fingerprint
-from stoat_common.anchors.records import Baseline, Part, Span
+from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import line_selector
 
 _BASE, _MODULUS = 1_000_003, 2**47 - 115  # a prime that JSON numbers hold exactly
-_EDGE = 3  # lines either side that mark where an edited range is
+_CONTEXT_LINES = 3  # lines either side that mark where an edited range is
 
 
 class Lines:
@@ -27,31 +28,32 @@ class Lines:
         return Part(line_selector(first, last), fingerprint("lines.1", content), ((first, last),))
 
     def landmarks(self, first: int, last: int) -> dict[str, int]:
-        copies = self._starts(self._probe(first, last), last - first + 1)
-        above, below = min(_EDGE, first - 1), min(_EDGE, len(self) - last)
+        """Rolling hashes ("probes") of a range and of its context, stored to find it again."""
+        copies = self._find_runs(self._hash(first, last), last - first + 1)
+        above, below = min(_CONTEXT_LINES, first - 1), min(_CONTEXT_LINES, len(self) - last)
         marks = {
-            "probe": self._probe(first, last),
+            "probe": self._hash(first, last),
             "copies": len(copies),
             "above": above,
-            "above_probe": self._probe(first - above, first - 1),
+            "above_probe": self._hash(first - above, first - 1),
             "below": below,
-            "below_probe": self._probe(last + 1, last + below),
+            "below_probe": self._hash(last + 1, last + below),
         }
-        return marks | self._distinction(first, last, copies) if len(copies) > 1 else marks
+        return marks | self._unique_window(first, last, copies) if len(copies) > 1 else marks
 
     def copies(self, baseline: Baseline) -> list[int]:
         """The first line of each run of lines with the baseline's content."""
         length = _length(baseline)
-        starts = self._starts(baseline.landmarks["probe"], length)
+        starts = self._find_runs(baseline.landmarks["probe"], length)
         # Equal probes nearly always mean equal text, and `intact` checks the one that is chosen.
-        return starts if starts and self._holds(baseline, starts[0]) else []
+        return starts if starts and self._matches_at(baseline, starts[0]) else []
 
     def intact(self, baseline: Baseline) -> Part | None:
         """The baseline's own lines, unedited: not a copy that the file had, or gained as they were edited."""
         marks, starts, length = baseline.landmarks, self.copies(baseline), _length(baseline)
         firsts, lasts = self._edges(baseline)
         if marks["copies"] > 1:
-            surrounded = {start + marks["lead"] for start in self._starts(marks["window"], marks["size"])}
+            surrounded = {start + marks["lead"] for start in self._find_runs(marks["window"], marks["size"])}
             unaltered = starts[marks["index"] :][:1] if len(starts) == marks["copies"] else []
             starts = [start for start in starts if start in surrounded] or unaltered
         if in_context := [start for start in starts if start in firsts or start + length - 1 in lasts]:
@@ -59,10 +61,10 @@ class Lines:
         elif firsts and lasts and (place := self._place(baseline)):
             starts = [start for start in starts if place[0] <= start <= place[1]]
         start = min(starts, key=lambda start: abs(start - _span(baseline)[0]), default=None)
-        return self.part(start, start + length - 1) if start and self._holds(baseline, start) else None
+        return self.part(start, start + length - 1) if start and self._matches_at(baseline, start) else None
 
     def edited(self, baseline: Baseline) -> Part | None:
-        """What stands where the baseline's lines were, or None if they were cut out."""
+        """The lines now at the baseline's position, or None if its lines were deleted."""
         place = self._place(baseline)
         part = self.part(*place) if place else None
         # The same text there can only be a copy that slid into their place.
@@ -82,37 +84,37 @@ class Lines:
         marks = baseline.landmarks
         above, below = marks["above"], marks["below"]
         return (
-            {start + above for start in self._starts(marks["above_probe"], above)} if above else {1},
-            {start - 1 for start in self._starts(marks["below_probe"], below)} if below else {len(self)},
+            {start + above for start in self._find_runs(marks["above_probe"], above)} if above else {1},
+            {start - 1 for start in self._find_runs(marks["below_probe"], below)} if below else {len(self)},
         )
 
-    def _holds(self, baseline: Baseline, first: int) -> bool:
+    def _matches_at(self, baseline: Baseline, first: int) -> bool:
         found = self.part(first, first + _length(baseline) - 1)
         return compare(found.fingerprint, baseline.fingerprint) == "same"
 
-    def _distinction(self, first: int, last: int, copies: list[int]) -> dict[str, int]:
+    def _unique_window(self, first: int, last: int, copies: list[int]) -> dict[str, int]:
         """A window around the range that is wide enough to occur only once."""
         margin = 1
         while True:
             top, bottom = max(1, first - margin), min(len(self), last + margin)
-            window, size = self._probe(top, bottom), bottom - top + 1
-            if len(self._starts(window, size)) == 1:
+            window, size = self._hash(top, bottom), bottom - top + 1
+            if len(self._find_runs(window, size)) == 1:
                 return {"index": copies.index(first), "window": window, "size": size, "lead": first - top}
             margin *= 2
 
     @cached_property
-    def _prefixes(self) -> list[int]:
+    def _prefix_hashes(self) -> list[int]:
         """Rolling hashes, with which a search takes one pass however long the range is."""
         checksums = (zlib.crc32(line) + 1 for line in self._lines)
         return list(accumulate(checksums, lambda total, line: (total * _BASE + line) % _MODULUS, initial=0))
 
-    def _probe(self, first: int, last: int) -> int:
+    def _hash(self, first: int, last: int) -> int:
         shift = pow(_BASE, last - first + 1, _MODULUS)
-        return (self._prefixes[last] - self._prefixes[first - 1] * shift) % _MODULUS
+        return (self._prefix_hashes[last] - self._prefix_hashes[first - 1] * shift) % _MODULUS
 
-    def _starts(self, probe: int, length: int) -> list[int]:
+    def _find_runs(self, probe: int, length: int) -> list[int]:
         shift = pow(_BASE, length, _MODULUS)
-        windows = enumerate(zip(self._prefixes, self._prefixes[length:], strict=False), 1)
+        windows = enumerate(zip(self._prefix_hashes, self._prefix_hashes[length:], strict=False), 1)
         return [line for line, (start, end) in windows if (end - start * shift) % _MODULUS == probe]
 
 

@@ -1,6 +1,7 @@
-"""Following a part that left its place.
+"""Finds where a part has moved to.
 
-A move must land at a place that did not hold the part before, and a twin, moved or not, never stands in.
+A move must land at a place that did not hold the part before, and a copy that already existed (a twin)
+is never taken for the original.
 """
 
 import posixpath
@@ -10,14 +11,15 @@ from typing import NamedTuple
 
 from stoat_client.fingerprints.baselines import MAX_LISTED, look_alikes
 from stoat_client.fingerprints.formats import format_of
+from stoat_client.fingerprints.parts import Part
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import compare
-from stoat_common.anchors.records import Baseline, Part
+from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import InvalidTarget, Target, parse_target
 
-Earlier = Callable[[str], Source | None]
+SourceAtBaseline = Callable[[str], Source | None]
 
-_FEWEST_LINES_TO_TRAVEL = 3
+_MIN_LINES_TO_FOLLOW = 3
 
 
 class Place(NamedTuple):
@@ -29,8 +31,8 @@ class Place(NamedTuple):
         return Target(self.source.path, self.part.name)
 
 
-class _Claim(NamedTuple):
-    """How well a new place fits an old one. Claims compare field by field."""
+class _Similarity(NamedTuple):
+    """How well a new place matches an old one. Compared field by field."""
 
     same_name: bool
     shared_ending: int  # path segments, from the file name backwards
@@ -41,42 +43,42 @@ def follow(
     source: Source | None,
     candidates: Iterable[Source],
     renamed_to: str | None,
-    before: Earlier | None,
+    before: SourceAtBaseline | None,
 ) -> Place | None:
     """Where the part is now, intact or edited. `source` is the file at its old path."""
-    stays = _stays_with_its_file(baseline)
+    stays = _moves_only_with_its_file(baseline)
     if stays and source:
         return None
     others = (file for file in candidates if file.path != baseline.path and _is_anchorable(file.path))
     found: list[Place] = []
-    successor = None
+    renamed_file = None
     for file in chain([source] if source and not baseline.landmarks else [], others):
         found += [Place(file, part) for part in look_alikes(baseline, file)]
         if not source and file.path == renamed_to:
-            successor = file
-    search = _Search(baseline, found)
-    if successor and (place := search.in_successor(successor)):
+            renamed_file = file
+    search = _MoveSearch(baseline, found)
+    if renamed_file and (place := search.in_renamed_file(renamed_file)):
         return place
-    fresh = [
+    new_places = [
         place
         for place in found
         if (not stays or place.source.fingerprint == baseline.file) and not search.was_there(place, before)
     ]
-    return search.intact(fresh) or search.edited(fresh)
+    return search.intact(new_places) or search.edited(new_places)
 
 
-class _Search:
+class _MoveSearch:
     def __init__(self, baseline: Baseline, found: list[Place]) -> None:
         self._baseline, self._origin = baseline, Target(baseline.path, baseline.name)
-        self._rivals = baseline.twins + baseline.namesakes
+        self._look_alikes = baseline.twins + baseline.namesakes
         present = {self._key(place.target) for place in found}
         self._vanished_twins = [twin for twin in baseline.twins if self._key(twin) not in present]
 
-    def in_successor(self, file: Source) -> Place | None:
+    def in_renamed_file(self, file: Source) -> Place | None:
         """A renamed file takes its parts along. But git pairs files by content, and may pick a twin."""
         baseline, target = self._baseline, Target(file.path, self._baseline.name)
-        ours = _claim(target, self._origin)
-        is_disputed = any(_claim(target, twin) >= ours for twin in self._vanished_twins)
+        ours = _similarity(target, self._origin)
+        is_disputed = any(_similarity(target, twin) >= ours for twin in self._vanished_twins)
         if is_disputed or (baseline.crowded and not baseline.selector):
             return None
         if not baseline.selector:
@@ -87,10 +89,10 @@ class _Search:
             part = next((part for part in look_alikes(baseline, file) if part.name == baseline.name), None)
         return Place(file, part) if part else None
 
-    def was_there(self, place: Place, before: Earlier | None) -> bool:
+    def was_there(self, place: Place, before: SourceAtBaseline | None) -> bool:
         """Whether this place held a look-alike when the baseline was taken, or may have."""
         baseline, key = self._baseline, self._key(place.target)
-        if key in map(self._key, self._rivals):
+        if key in map(self._key, self._look_alikes):
             return True
         if place.source.path == baseline.path:  # listed first, and its edits may have been uncommitted
             return sum(namesake.path == baseline.path for namesake in baseline.namesakes) == MAX_LISTED
@@ -102,68 +104,74 @@ class _Search:
             return False
         # The list is full. It has all those with the very same name, unless even its last has that name.
         last = baseline.namesakes[-1]
-        return not _claim(place.target, self._origin).same_name or _claim(last, self._origin).same_name
+        return (
+            not _similarity(place.target, self._origin).same_name or _similarity(last, self._origin).same_name
+        )
 
-    def intact(self, fresh: list[Place]) -> Place | None:
+    def intact(self, new_places: list[Place]) -> Place | None:
         """The new place with the same content that no look-alike can account for."""
         baseline = self._baseline
         if baseline.crowded:
             return None
         if baseline.landmarks:
-            parts = ((place.source, place.source.lines.intact(baseline)) for place in fresh)
-            fresh = [Place(file, part) for file, part in parts if part]
-        same = [place for place in fresh if compare(place.part.fingerprint, baseline.fingerprint) == "same"]
+            parts = ((place.source, place.source.lines.intact(baseline)) for place in new_places)
+            new_places = [Place(file, part) for file, part in parts if part]
+        same = [
+            place for place in new_places if compare(place.part.fingerprint, baseline.fingerprint) == "same"
+        ]
 
-        def is_ours(place: Place) -> bool:
-            ours = _claim(place.target, self._origin)
-            beats_twins = all(_claim(place.target, twin) < ours for twin in self._vanished_twins)
+        def is_the_move(place: Place) -> bool:
+            ours = _similarity(place.target, self._origin)
+            beats_twins = all(_similarity(place.target, twin) < ours for twin in self._vanished_twins)
             return (ours.same_name and beats_twins) or len(same) > len(self._vanished_twins)
 
-        return self._nearest(filter(is_ours, same))
+        return self._nearest(filter(is_the_move, same))
 
-    def edited(self, fresh: list[Place]) -> Place | None:
-        """The new place with the same full name or, if the name is one of a kind, in any class."""
+    def edited(self, new_places: list[Place]) -> Place | None:
+        """The new place with the same full name or, if the name is unique, in any class."""
 
-        def is_ours(place: Place) -> bool:
-            is_unique = not self._rivals and len(fresh) == 1
+        def is_the_move(place: Place) -> bool:
+            is_unique = not self._look_alikes and len(new_places) == 1
             differs = compare(place.part.fingerprint, self._baseline.fingerprint) != "same"
-            return differs and (is_unique or _claim(place.target, self._origin).same_name)
+            return differs and (is_unique or _similarity(place.target, self._origin).same_name)
 
-        return self._nearest(filter(is_ours, fresh))
+        return self._nearest(filter(is_the_move, new_places))
 
     def _nearest(self, places: Iterable[Place]) -> Place | None:
-        """Of the places to which no look-alike has a better claim."""
+        """The closest of the places that no twin or namesake matches better."""
 
-        def is_free(place: Place) -> bool:
-            ours = _claim(place.target, self._origin)
-            better = (rival for rival in self._rivals if _claim(place.target, rival) > ours)
-            return not any(_claim(place.target, it).same_name or it in self._vanished_twins for it in better)
+        def is_best_match(place: Place) -> bool:
+            ours = _similarity(place.target, self._origin)
+            better = (other for other in self._look_alikes if _similarity(place.target, other) > ours)
+            return not any(
+                _similarity(place.target, it).same_name or it in self._vanished_twins for it in better
+            )
 
-        def nearness(place: Place) -> tuple[_Claim, int, Target]:
-            shared_start = _shared(place.source.path.split("/"), self._origin.path.split("/"))
-            return _claim(place.target, self._origin), shared_start, place.target
+        def nearness(place: Place) -> tuple[_Similarity, int, Target]:
+            shared_start = _common_prefix_length(place.source.path.split("/"), self._origin.path.split("/"))
+            return _similarity(place.target, self._origin), shared_start, place.target
 
-        return max(filter(is_free, places), key=nearness, default=None)
+        return max(filter(is_best_match, places), key=nearness, default=None)
 
     def _key(self, place: Target) -> Target:
         """Line numbers shift, so a file counts as one place for a line range."""
         return Target(place.path) if self._baseline.landmarks else place
 
 
-def _claim(new: Target, old: Target) -> _Claim:
-    shared_ending = _shared(new.path.split("/")[::-1], old.path.split("/")[::-1])
+def _similarity(new: Target, old: Target) -> _Similarity:
+    shared_ending = _common_prefix_length(new.path.split("/")[::-1], old.path.split("/")[::-1])
     has_name = new.selector and not new.lines
-    return _Claim(new.selector == old.selector if has_name else shared_ending > 0, shared_ending)
+    return _Similarity(new.selector == old.selector if has_name else shared_ending > 0, shared_ending)
 
 
-def _shared(one: list[str], other: list[str]) -> int:
+def _common_prefix_length(one: list[str], other: list[str]) -> int:
     return len(posixpath.commonprefix([one, other]))
 
 
-def _stays_with_its_file(baseline: Baseline) -> bool:
+def _moves_only_with_its_file(baseline: Baseline) -> bool:
     """The same key, pin or couple of lines in another file is most likely another setting."""
     if lines := baseline.target.lines:
-        return lines[1] - lines[0] + 1 < _FEWEST_LINES_TO_TRAVEL
+        return lines[1] - lines[0] + 1 < _MIN_LINES_TO_FOLLOW
     format_ = format_of(baseline.path)
     return bool(baseline.selector and format_ and format_.parts == "keys")
 

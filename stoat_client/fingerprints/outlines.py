@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
-from stoat_common.anchors.records import Part, Span, Unreadable
+from stoat_client.fingerprints.parts import Part, Span, Unreadable
 
 MAX_DEPTH = 200
 
@@ -31,8 +31,8 @@ class Outline(ABC):
         return []
 
 
-def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Spans in order, with those that touch made one."""
+def merge_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Sorts the spans, and merges those that overlap or touch."""
     result: list[Span] = []
     for first, last in sorted(spans):
         if result and first <= result[-1][1] + 1:

@@ -8,8 +8,8 @@ from functools import cached_property
 from stoat_client.fingerprints.formats import format_of, read_outline
 from stoat_client.fingerprints.lines import Lines
 from stoat_client.fingerprints.outlines import Outline
+from stoat_client.fingerprints.parts import Part, Unanchorable, Unreadable
 from stoat_common.anchors.digests import fingerprint
-from stoat_common.anchors.records import Part, Unanchorable, Unreadable
 from stoat_common.anchors.targets import Target
 
 MAX_PARSED_BYTES = 5_000_000
@@ -18,7 +18,7 @@ _NEVER_IN_TEXT = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
 
 class Source:
-    """A file's path and bytes. Whatever is worked out from them is kept, so reuse it while they last."""
+    """A file's path and bytes. It caches its hashes and its parse, so reuse it."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -66,7 +66,7 @@ class Source:
 
     @cached_property
     def _outline(self) -> Outline | str:
-        """The outline, or why there is none: a failure costs as much to repeat as a success."""
+        """The outline or an error message, so that a failed parse is cached too."""
         try:
             self._require_text()
             if not (format_ := format_of(self.path)):
@@ -116,13 +116,13 @@ def _nearest(selector: str, names: list[str]) -> list[str]:
     def last(name: str) -> str:
         return re.split(r"[.:#>]", name)[-1].strip().lower()
 
-    def likeness(name: str) -> float:
+    def similarity(name: str) -> float:
         pairs = ((selector.lower(), name.lower()), (last(selector), last(name)))
         return sum(difflib.SequenceMatcher(None, a[:100], b[:100]).ratio() for a, b in pairs)
 
     def shared_pairs(name: str) -> float:
         return sum(pair in name.lower() for pair in letter_pairs) - abs(len(name) - len(selector)) / 100
 
-    # Exact likeness is slow, so a rough count picks what is worth measuring in a large file.
+    # Exact similarity is slow, so a rough count picks what is worth measuring in a large file.
     letter_pairs = set(re.findall("(?=(..))", selector[-40:].lower()))
-    return sorted(sorted(names, key=shared_pairs, reverse=True)[:300], key=likeness, reverse=True)[:5]
+    return sorted(sorted(names, key=shared_pairs, reverse=True)[:300], key=similarity, reverse=True)[:5]

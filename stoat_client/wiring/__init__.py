@@ -1,1 +1,1 @@
-"""Wiring agents to Stoat: what goes into which of a repository's files, and how it comes out again."""
+"""`stoat setup`: adds Stoat to each agent's configuration files in a repository, and removes it."""

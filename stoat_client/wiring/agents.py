@@ -7,9 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from stoat_client.jsonc import Dialect
 from stoat_client.wiring.blocks import Block, TomlServer, WholeFile
 from stoat_client.wiring.edits import Edit
-from stoat_client.wiring.jsonc import Dialect
 from stoat_client.wiring.settings import Hook, Item, Member, Settings
 
 PUT_ON_PATH = "Install it with `uv tool install` or `pipx install`, from its folder or its git URL."
@@ -23,14 +23,14 @@ _TYPED_STDIO = {"type": "stdio", **_STDIO}
 class Agent:
     title: str
     programs: tuple[str, ...]
-    traces: tuple[str, ...]  # what it leaves in a repository or a home folder
+    config_paths: tuple[str, ...]  # in a repository or a home folder, these show that it is used
     files: Mapping[str, Edit]
     shared: Mapping[str, Edit]  # files that other agents read too
     next_step: str
 
     def is_used(self, root: Path) -> bool:
-        traces = (folder / trace for folder in (root, Path.home()) for trace in self.traces)
-        return any(map(shutil.which, self.programs)) or any(map(Path.exists, traces))
+        config_paths = (folder / name for folder in (root, Path.home()) for name in self.config_paths)
+        return any(map(shutil.which, self.programs)) or any(map(Path.exists, config_paths))
 
 
 def _text(name: str) -> str:
@@ -60,7 +60,7 @@ _WITH_COMMENTS_AND_COMMAS = Dialect.COMMENTS | Dialect.TRAILING_COMMAS
 _CLAUDE = Agent(
     "Claude Code",
     programs=("claude",),
-    traces=(".claude", "CLAUDE.md"),
+    config_paths=(".claude", "CLAUDE.md"),
     files={
         ".mcp.json": Settings((_server(_TYPED_STDIO),)),
         ".claude/settings.json": Settings(
@@ -84,7 +84,7 @@ _CLAUDE = Agent(
 _CODEX = Agent(
     "Codex",
     programs=("codex",),
-    traces=(".codex",),
+    config_paths=(".codex",),
     files={
         ".codex/config.toml": TomlServer(Block(_text("codex.toml"), comment="# {}")),
         ".codex/hooks.json": Settings(
@@ -103,7 +103,7 @@ _CODEX = Agent(
 _CURSOR = Agent(
     "Cursor",
     programs=("cursor", "cursor-agent"),
-    traces=(".cursor", ".cursorrules"),
+    config_paths=(".cursor", ".cursorrules"),
     files={
         ".cursor/mcp.json": Settings(
             (_server({**_TYPED_STDIO, "args": ["mcp", "--workdir", "${workspaceFolder}"]}),),
@@ -126,7 +126,7 @@ _CURSOR = Agent(
 _VSCODE = Agent(
     "VS Code",
     programs=("code", "code-insiders"),
-    traces=(".vscode", ".github/copilot-instructions.md"),
+    config_paths=(".vscode", ".github/copilot-instructions.md"),
     files={
         ".vscode/mcp.json": Settings((_server(_TYPED_STDIO, under="servers"),), _WITH_COMMENTS_AND_COMMAS),
         ".github/hooks/stoat.json": Settings(
@@ -145,7 +145,7 @@ _GEMINI_MILLISECONDS = _HOOK_SECONDS * 1000
 _GEMINI = Agent(
     "Gemini CLI",
     programs=("gemini",),
-    traces=(".gemini", "GEMINI.md"),
+    config_paths=(".gemini", "GEMINI.md"),
     files={
         ".gemini/settings.json": Settings(
             (

@@ -5,10 +5,10 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from stoat_client.wiring.edits import BOM, BREAK, Unusable, is_blank, line_ending
+from stoat_client.wiring.edits import BOM, LINE_BREAK, UnusableFile, is_blank, line_ending
 
 BEGIN, END = "stoat:begin", "stoat:end"
-_MARK = re.compile(rf"(?:^|(?<=[{BOM}\r]))(?:<!--|#) ({BEGIN}|{END})\b[^\r\n]*", re.MULTILINE)
+_MARKER = re.compile(rf"(?:^|(?<=[{BOM}\r]))(?:<!--|#) ({BEGIN}|{END})\b[^\r\n]*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Block:
         ending = line_ending(text)
         begin = self.comment.format(f"{BEGIN} (written by `stoat setup`; `--remove` takes it out)")
         block = f"{begin}\n{self.content}{self.comment.format(END)}".replace("\n", ending)
-        if span := _marked(text):
+        if span := _block_span(text):
             return text[: span[0]] + block + text[span[1] :]
         if is_blank(text):
             return text + block + ending
@@ -28,26 +28,26 @@ class Block:
         return text + ending + block + ending if text.endswith(ending) else text + ending * 2 + block
 
     def removed(self, text: str) -> str:
-        if not (span := _marked(text)):
+        if not (span := _block_span(text)):
             return text
         before, after = text[: span[0]], text[span[1] :]
         if not after:
-            return re.sub(rf"{BREAK}{{1,2}}\Z", "", before)
-        return re.sub(rf"({BREAK}){BREAK}\Z", r"\1", before) + re.sub(rf"\A{BREAK}", "", after)
+            return re.sub(rf"{LINE_BREAK}{{1,2}}\Z", "", before)
+        return re.sub(rf"({LINE_BREAK}){LINE_BREAK}\Z", r"\1", before) + re.sub(rf"\A{LINE_BREAK}", "", after)
 
 
-def _marked(text: str) -> tuple[int, int] | None:
-    marks = list(_MARK.finditer(text))
+def _block_span(text: str) -> tuple[int, int] | None:
+    marks = list(_MARKER.finditer(text))
     if not marks:
         return None
     if [mark[1] for mark in marks] != [BEGIN, END]:
-        raise Unusable(f"needs one {BEGIN} line and then one {END} line, or neither")
+        raise UnusableFile(f"needs one {BEGIN} line and then one {END} line, or neither")
     return marks[0].start(), marks[1].end()
 
 
 @dataclass(frozen=True)
 class TomlServer:
-    """The table `mcp_servers.stoat`. What the rest of the file means is checked to stay the same."""
+    """The table `mcp_servers.stoat`. An edit that would change any other setting is refused."""
 
     block: Block
 
@@ -55,42 +55,42 @@ class TomlServer:
         if "stoat" in _parsed(text)["mcp_servers"]:
             return text
         fault = "writes mcp_servers as an inline table. Give each server a [mcp_servers.NAME] table"
-        return _if_others_stay(text, self.block.added(text), fault)
+        return _checked_edit(text, self.block.added(text), fault)
 
     def removed(self, text: str) -> str:
         fault = f"has other settings in Stoat's block, or Stoat's after its {END} line. Move them"
-        return _if_others_stay(text, self.block.removed(text), fault)
+        return _checked_edit(text, self.block.removed(text), fault)
 
 
 def _parsed(text: str) -> dict[str, Any]:
     try:
         settings = tomllib.loads(text.removeprefix(BOM))
     except (ValueError, RecursionError) as error:
-        raise Unusable(f"is not valid TOML: {error}") from None
+        raise UnusableFile(f"is not valid TOML: {error}") from None
     if not isinstance(settings.setdefault("mcp_servers", {}), dict):
-        raise Unusable("has an mcp_servers that is not a table")
+        raise UnusableFile("has an mcp_servers that is not a table")
     return settings
 
 
-def _others(text: str) -> str:
+def _other_settings(text: str) -> str:
     settings = _parsed(text)
     settings["mcp_servers"].pop("stoat", None)
     return repr((settings.pop("mcp_servers"), settings))  # as text, since nan equals nothing
 
 
-def _if_others_stay(text: str, edited: str, fault: str) -> str:
-    others = _others(text)
+def _checked_edit(text: str, edited: str, fault: str) -> str:
+    others = _other_settings(text)
     try:
-        if _others(edited) == others:
+        if _other_settings(edited) == others:
             return edited
-    except Unusable:
+    except UnusableFile:
         pass
-    raise Unusable(fault)
+    raise UnusableFile(fault)
 
 
 @dataclass(frozen=True)
 class WholeFile:
-    """A file that is Stoat's for as long as it holds `signature`. Without that, it is the user's."""
+    """A file that Stoat writes whole. It is replaced or removed only while it contains `signature`."""
 
     content: str
     signature: str = "Written by `stoat setup`"

@@ -1,9 +1,11 @@
+"""The interface of an edit to an agent's file, and helpers for line endings."""
+
 import re
 from typing import Protocol
 
 
-class Unusable(Exception):
-    """Why a file has to be left alone, worded to follow its name."""
+class UnusableFile(Exception):
+    """The file cannot be edited safely. The message reads on from the file's name."""
 
 
 class Edit(Protocol):
@@ -15,11 +17,11 @@ class Edit(Protocol):
 
 
 BOM = "\ufeff"
-BREAK = r"(?>\r\n|\r|\n)"
+LINE_BREAK = r"(?>\r\n|\r|\n)"
 
 
 def line_ending(text: str) -> str:
-    first = re.search(BREAK, text)
+    first = re.search(LINE_BREAK, text)
     return first[0] if first else "\n"
 
 

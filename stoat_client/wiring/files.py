@@ -1,4 +1,4 @@
-"""Applying an edit to a file in a checkout, and taking it back."""
+"""Applies an edit to a file in a checkout, and reverts it."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stoat_client.home import home, write_private
-from stoat_client.wiring.edits import Edit, Unusable
+from stoat_client.wiring.edits import Edit, UnusableFile
 
 _MAX_BYTES = 2 * 2**20
 # Bytes that are not UTF-8 pass through as they are: all that Stoat adds is ASCII.
@@ -25,7 +25,7 @@ class WiredFile(NamedTuple):
         text = self._read() or ""
         return self.edit.added(text) == text
 
-    def holds_ours(self) -> bool:
+    def has_our_entries(self) -> bool:
         text = self._read() or ""
         return self.edit.removed(text) != text
 
@@ -36,7 +36,7 @@ class WiredFile(NamedTuple):
         if after == text:
             return "unchanged"
         if self.edit.removed(text) == text:
-            self._note_original(before, self.edit.removed(after))
+            self._back_up(before, self.edit.removed(after))
         self._write(after)
         return "created" if before is None else "updated"
 
@@ -50,25 +50,25 @@ class WiredFile(NamedTuple):
             self._delete()
         else:
             self._write(original)
-        self._receipt.unlink(missing_ok=True)
+        self._backup_path.unlink(missing_ok=True)
         return "deleted" if original is None else "restored"
 
     @property
-    def _receipt(self) -> Path:
+    def _backup_path(self) -> Path:
         return home() / "setup" / hashlib.sha256(os.fsencode(self._target)).hexdigest()[:32]
 
-    def _note_original(self, original: str | None, stripped: str) -> None:
+    def _back_up(self, original: str | None, stripped: str) -> None:
         """Removal cannot tell an empty file, list or object that was there from one that setup made."""
         if (stripped or None) == original:
-            self._receipt.unlink(missing_ok=True)
+            self._backup_path.unlink(missing_ok=True)
         else:
-            write_private(self._receipt, json.dumps({"stripped": stripped, "original": original}))
+            write_private(self._backup_path, json.dumps({"stripped": stripped, "original": original}))
 
     def _original(self, stripped: str) -> str | None:
         with suppress(OSError, ValueError):
-            receipt: dict[str, str | None] = json.loads(self._receipt.read_bytes())
-            if receipt["stripped"] == stripped:
-                return receipt["original"]
+            backup: dict[str, str | None] = json.loads(self._backup_path.read_bytes())
+            if backup["stripped"] == stripped:
+                return backup["original"]
         return stripped or None
 
     @property
@@ -76,7 +76,7 @@ class WiredFile(NamedTuple):
         """A cloned repository chooses where its links lead, so only those to its own files are followed."""
         root, target = self.root.resolve(), Path(os.path.realpath(self.root / self.name))
         if not target.is_relative_to(root) or ".git" in map(str.lower, target.relative_to(root).parts):
-            raise Unusable("is reached through a link that leaves the repository's files")
+            raise UnusableFile("is reached through a link that leaves the repository's files")
         return target
 
     def _read(self) -> str | None:
@@ -84,16 +84,16 @@ class WiredFile(NamedTuple):
         if not os.path.lexists(target):
             return None
         if not target.is_file():
-            raise Unusable("is not a file")
+            raise UnusableFile("is not a file")
         if target.stat().st_size > _MAX_BYTES:
-            raise Unusable("is larger than 2 MB")
+            raise UnusableFile("is larger than 2 MB")
         content = target.read_bytes()
         if b"\0" in content:
-            raise Unusable("is not UTF-8 text. Save it as UTF-8")
+            raise UnusableFile("is not UTF-8 text. Save it as UTF-8")
         return content.decode(*_CODEC)
 
     def _write(self, text: str) -> None:
-        """In one step, so that a running agent never reads half a file."""
+        """Atomically, so that a running agent never reads half a file."""
         target = self._target
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}")

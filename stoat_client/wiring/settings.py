@@ -4,27 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from stoat_client.wiring import jsonc
-from stoat_client.wiring.edits import Unusable, is_blank, line_ending
-from stoat_client.wiring.jsonc import Dialect, Node
+from stoat_client import jsonc
+from stoat_client.jsonc import Dialect, Node
+from stoat_client.wiring import json_edits
+from stoat_client.wiring.edits import UnusableFile, is_blank, line_ending
 
 
 @dataclass(frozen=True)
 class Member:
-    """`value` at `path`."""
+    """An object member: `value` under the keys in `path`."""
 
     path: tuple[str, ...]
     value: Any
 
-    def written(self, found: Node) -> Iterator[Node]:
-        """A server of this name that is reached in another way is the user's own."""
+    def our_nodes(self, found: Node) -> Iterator[Node]:
+        """A server with this name but another command was added by the user, and is kept."""
         if isinstance(found.value, dict) and found.value.get("command") == self.value["command"]:
             yield found
 
 
 @dataclass(frozen=True)
 class Item:
-    """`value` in the list at `path`."""
+    """A list item: `value` in the list at `path`."""
 
     path: tuple[str, ...]
     value: Any
@@ -32,7 +33,7 @@ class Item:
     def missing_from(self, found: Node) -> bool:
         return self.value not in found.value
 
-    def written(self, found: Node) -> Iterator[Node]:
+    def our_nodes(self, found: Node) -> Iterator[Node]:
         return (child for child in found.children if child.value == self.value)
 
 
@@ -45,7 +46,7 @@ class Hook(Item):
     def missing_from(self, found: Node) -> bool:
         return not any(self.command in command for command, _ in _handlers(found))
 
-    def written(self, found: Node) -> Iterator[Node]:
+    def our_nodes(self, found: Node) -> Iterator[Node]:
         return (node for command, node in _handlers(found) if command == self.command)
 
 
@@ -71,47 +72,50 @@ class Settings:
         if is_blank(text):
             text += "{}" + line_ending(text)
         if self.version:
-            text = self._with(text, Member(("version",), self.version))
+            text = self._with_entry(text, Member(("version",), self.version))
         for entry in self.entries:
-            text = self._with(text, entry)
+            text = self._with_entry(text, entry)
         return text
 
     def removed(self, text: str) -> str:
         original = text
-        while not is_blank(text) and (node := next(self._written(text), None)):
-            while node.parent and node.parent.parent and _holds_only_this(node.parent):
+        while not is_blank(text) and (node := next(self._our_nodes(text), None)):
+            while node.parent and node.parent.parent and _has_one_child_only(node.parent):
                 node = node.parent
-            text = jsonc.without(text, node)
+            text = json_edits.without(text, node)
         if text == original:
             return text
         root = self._root(text)
         return "" if root.value in ({}, {"version": self.version}) and not root.has_comments else text
 
     def _root(self, text: str) -> Node:
-        root = jsonc.parse(text, self.dialect)
+        try:
+            root = jsonc.parse(text, self.dialect)
+        except jsonc.InvalidJson as problem:
+            raise UnusableFile(str(problem)) from None
         if not isinstance(root.value, dict):
-            raise Unusable("does not hold a JSON object")
+            raise UnusableFile("does not hold a JSON object")
         return root
 
-    def _written(self, text: str) -> Iterator[Node]:
+    def _our_nodes(self, text: str) -> Iterator[Node]:
         root = self._root(text)
         for entry in self.entries:
             found, rest = _descend(root, entry.path)
             if not rest:
-                yield from entry.written(found)
+                yield from entry.our_nodes(found)
 
-    def _with(self, text: str, entry: Entry) -> str:
+    def _with_entry(self, text: str, entry: Entry) -> str:
         found, rest = _descend(self._root(text), entry.path)
         if rest:
-            _require(found, dict, "an object")
+            _require_type(found, dict, "an object")
             value = [entry.value] if isinstance(entry, Item) else entry.value
             for key in reversed(rest[1:]):
                 value = {key: value}
-            return jsonc.appended(text, found, rest[0], value)
+            return json_edits.appended(text, found, rest[0], value)
         if isinstance(entry, Member):
             return text
-        _require(found, list, "a list")
-        return jsonc.appended(text, found, None, entry.value) if entry.missing_from(found) else text
+        _require_type(found, list, "a list")
+        return json_edits.appended(text, found, None, entry.value) if entry.missing_from(found) else text
 
 
 def _descend(node: Node, path: tuple[str, ...]) -> tuple[Node, tuple[str, ...]]:
@@ -121,10 +125,10 @@ def _descend(node: Node, path: tuple[str, ...]) -> tuple[Node, tuple[str, ...]]:
     return node, path
 
 
-def _require(node: Node, kind: type, name: str) -> None:
+def _require_type(node: Node, kind: type, name: str) -> None:
     if not isinstance(node.value, kind):
-        raise Unusable(f'has a "{node.key}" that is not {name}')
+        raise UnusableFile(f'has a "{node.key}" that is not {name}')
 
 
-def _holds_only_this(container: Node) -> bool:
+def _has_one_child_only(container: Node) -> bool:
     return len(container.children) == 1 and not container.has_comments

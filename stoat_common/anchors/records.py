@@ -1,29 +1,11 @@
-"""The values that go in and out. None of them holds any file content."""
+"""The stored form of a baseline. It holds paths, names and hashes, but no file content."""
 
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from stoat_common.anchors.states import State
 from stoat_common.anchors.targets import Target
 
-Span = tuple[int, int]
-
 _PLACE_LISTS = ("twins", "namesakes")
-
-
-class Unanchorable(ValueError):
-    """The file has no such part, or cannot be read for parts. The message says which, and what to do."""
-
-
-class Unreadable(Unanchorable):
-    """The file's parts cannot be told, so nothing follows about whether one of them is there."""
-
-
-@dataclass(frozen=True)
-class Part:
-    name: str  # the selector in full; empty for a whole file
-    fingerprint: str
-    spans: tuple[Span, ...]  # first and last line, from 1; several for overloads
 
 
 @dataclass(frozen=True)
@@ -57,14 +39,3 @@ class Baseline:
         places = {name: [Target(*place) for place in stored.get(name, [])] for name in _PLACE_LISTS}
         values.update(places)
         return cls(**values)
-
-
-@dataclass(frozen=True)
-class AnchorResult:
-    """What became of one baseline in one set of files."""
-
-    state: State
-    part: Part | None = None
-    moved_to: Target | None = None
-    changed_uses: tuple[str, ...] = ()
-    reason: Literal["other_grammar", "unreadable"] | None = None  # why it is unverified

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 import tree_sitter_c_sharp
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, text_of
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, text_of
 from stoat_client.fingerprints.code.languages import (
     Context,
-    Definer,
     Definition,
+    DefinitionFinder,
     Language,
     container,
-    counted,
     has_value,
     named,
+    position_contexts,
     wrapper,
 )
 from stoat_client.fingerprints.code.rules import (
@@ -40,7 +40,7 @@ def _namespace(node: Node) -> Iterable[Definition]:
     return [Definition("", "scope", node.child_by_field_name("body"))]
 
 
-def _special(spelling: str, field: str = "") -> Definer:
+def _special(spelling: str, field: str = "") -> DefinitionFinder:
     """For members with no plain name: `this`, `operator+`, `~Type`."""
     return lambda node: [Definition(spelling + text_of(node.child_by_field_name(field)), "function")]
 
@@ -54,7 +54,9 @@ def _skipped_branch(node: Node) -> Iterable[Definition]:
 def _contexts(nodes: list[Node]) -> Iterator[Context]:
     """The conditions of each `#if` that is open, and an enum member's position."""
     conditions: list[Node] = []
-    for node, position in zip(nodes, counted(nodes, ("enum_member_declaration",), has_value), strict=True):
+    for node, position in zip(
+        nodes, position_contexts(nodes, ("enum_member_declaration",), has_value), strict=True
+    ):
         yield (*conditions[-20:], *position)
         if node.type == "preproc_if":
             conditions.append(node)
@@ -63,18 +65,18 @@ def _contexts(nodes: list[Node]) -> Iterator[Context]:
                 pass
 
 
-def _raw_string(node: Node, normal: Normal) -> Form:
+def _raw_string(node: Node, normalise: Normalise) -> Form:
     """The closing quotes' indentation is taken off every line."""
     opening, newline, rest = text_of(node).partition("\n")
     return Form(node.type, opening.rstrip() + newline + dedented(rest))
 
 
-def _interpolated(node: Node, normal: Normal) -> Form:
+def _interpolated(node: Node, normalise: Normalise) -> Form:
     is_raw_block = re.match(r'\$+"""\s*\n', text_of(node))
-    return _raw_string(node, normal) if is_raw_block else as_written(node, normal)
+    return _raw_string(node, normalise) if is_raw_block else as_written(node, normalise)
 
 
-def _unparsed(node: Node, normal: Normal) -> Form:
+def _unparsed(node: Node, normalise: Normalise) -> Form:
     text = text_of(node)
     has_long_strings = re.search(r'@\$?"|"""', text)
     return Form(

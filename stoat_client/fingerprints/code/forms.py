@@ -20,11 +20,11 @@ class Form(NamedTuple):
     parts: tuple["Form", ...] = ()
     grouped: bool = False  # it stood in parentheses; rules may ask, but it is not hashed
 
-    def having(self, *parts: "Form") -> "Form":
+    def with_parts(self, *parts: "Form") -> "Form":
         return self._replace(parts=parts)
 
     def without(self, *kinds: str) -> "Form":
-        return self.having(*(part for part in self.parts if part.kind not in kinds))
+        return self.with_parts(*(part for part in self.parts if part.kind not in kinds))
 
     def has(self, *kinds: str) -> bool:
         return any(part.kind in kinds for part in self.parts)
@@ -41,8 +41,8 @@ class Form(NamedTuple):
 
 
 Rule = Callable[[Form], Form | None]
-Normal = Callable[[Node], Form | None]
-Reader = Callable[[Node, Normal], Form | None]
+Normalise = Callable[[Node], Form | None]
+Reader = Callable[[Node, Normalise], Form | None]
 
 
 class TooDeep(Exception):

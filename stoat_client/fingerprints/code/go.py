@@ -11,12 +11,20 @@ from stoat_client.fingerprints.code.languages import (
     Definition,
     Language,
     container,
-    counted,
     has_value,
     named,
+    position_contexts,
     wrapper,
 )
-from stoat_client.fingerprints.code.rules import drop, each, number, ungroup, verbatim, without
+from stoat_client.fingerprints.code.rules import (
+    drop,
+    each,
+    number,
+    ungroup,
+    verbatim,
+    without,
+    without_or_drop,
+)
 from stoat_client.fingerprints.code.symbols import Symbols
 
 _SPECS = {**each("const_spec var_spec", named("constant")), **each("type_spec type_alias", named("type"))}
@@ -35,7 +43,7 @@ def _method(node: Node) -> Iterable[Definition]:
 
 def _contexts(nodes: list[Node]) -> Iterable[tuple[Node | str, ...]]:
     """A constant with no value repeats the last one given, and `iota` is the position in the group."""
-    repeated = counted(nodes, ("const_spec",), has_value)
+    repeated = position_contexts(nodes, ("const_spec",), has_value)
     position = 0
     for node, context in zip(nodes, repeated, strict=True):
         value = context[0] if context else node
@@ -47,7 +55,7 @@ def _contexts(nodes: list[Node]) -> Iterable[tuple[Node | str, ...]]:
 def _lone_spec(form: Form) -> Form:
     """`const a = 1` is the same constant in a group or alone."""
     specs = form.without("const", "var", "type", "(", ")", ";").parts
-    return specs[0] if len(specs) == 1 else form.having(*specs)
+    return specs[0] if len(specs) == 1 else form.with_parts(*specs)
 
 
 def _signature(form: Form) -> Form:
@@ -58,21 +66,24 @@ def _signature(form: Form) -> Form:
     results = form.parts[lists[-1]].without("(", ")").parts
     if len(results) > 1 or (results and len(results[0].parts) > 1):
         return form
-    return form.having(*form.parts[: lists[-1]], *(r.parts[0] for r in results), *form.parts[lists[-1] + 1 :])
+    return form.with_parts(
+        *form.parts[: lists[-1]], *(r.parts[0] for r in results), *form.parts[lists[-1] + 1 :]
+    )
 
 
 def _method_form(form: Form) -> Form:
     """The receiver's type is the method's place, so a method can move to another type."""
 
     def anonymous(part: Form) -> Form:
-        is_owner = part.kind == "type_identifier"
-        return Form("owner") if is_owner else part if part.kind == "type_arguments" else inside(part)
+        if part.kind == "type_identifier":
+            return Form("owner")
+        return part if part.kind == "type_arguments" else inside(part)
 
     def inside(part: Form) -> Form:
-        return part.having(*map(anonymous, part.parts))
+        return part.with_parts(*map(anonymous, part.parts))
 
     keyword, receiver, *rest = _signature(form).parts
-    return form.having(keyword, inside(receiver), *rest)
+    return form.with_parts(keyword, inside(receiver), *rest)
 
 
 def _parenthesised(form: Form) -> Form:
@@ -86,10 +97,6 @@ def _for_clause(form: Form) -> Form | None:
     if len(inner) <= 1 and form.parts[0].kind == form.parts[-1].kind == ";":
         return inner[0] if inner else None
     return form
-
-
-def _statements(form: Form) -> Form | None:
-    return form if (form := form.without(";")).parts else None
 
 
 _LISTS = "argument_list parameter_list literal_value type_arguments type_parameter_list"
@@ -121,7 +128,7 @@ _LANGUAGE = Language(
             "empty_statement": drop,
             "for_clause": _for_clause,
             "method_declaration": _method_form,
-            "statement_list": _statements,
+            "statement_list": without_or_drop(";"),
         },
     ),
 )

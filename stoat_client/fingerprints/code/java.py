@@ -6,8 +6,15 @@ from collections.abc import Iterable
 import tree_sitter_java
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, text_of
-from stoat_client.fingerprints.code.languages import Definition, Language, container, counted, named, wrapper
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, text_of
+from stoat_client.fingerprints.code.languages import (
+    Definition,
+    Language,
+    container,
+    named,
+    position_contexts,
+    wrapper,
+)
 from stoat_client.fingerprints.code.rules import (
     dedented,
     each,
@@ -16,6 +23,7 @@ from stoat_client.fingerprints.code.rules import (
     unbraced,
     ungroup,
     without,
+    without_or_drop,
 )
 from stoat_client.fingerprints.code.symbols import Symbols
 
@@ -27,7 +35,7 @@ def _initializer(node: Node) -> Iterable[Definition]:
     ]
 
 
-def _string(node: Node, normal: Normal) -> Form:
+def _string(node: Node, normalise: Normalise) -> Form:
     text = text_of(node)
     if not text.startswith('"""'):
         return Form("string", text[1:-1])
@@ -44,17 +52,13 @@ def _binary(form: Form) -> Form:
     if _can_be_extended(left):
         return Form("string", left.text + right.text)
     if left.kind == form.kind and left.has("+") and _can_be_extended(last := left.parts[-1]):
-        return left.having(*left.parts[:-1], Form("string", last.text + right.text))
+        return left.with_parts(*left.parts[:-1], Form("string", last.text + right.text))
     return form
 
 
 def _can_be_extended(form: Form) -> bool:
     """More digits after an octal escape would change it."""
     return form.kind == "string" and not re.search(r"\\\d\d?$", form.text[-3:])
-
-
-def _enum_members(form: Form) -> Form | None:
-    return form if (form := form.without(";")).parts else None
 
 
 _TYPES = """class_declaration interface_declaration enum_declaration record_declaration
@@ -78,7 +82,7 @@ _LANGUAGE = Language(
         "enum_constant": named("constant", "body"),
         "static_initializer": _initializer,
     },
-    contexts=lambda nodes: counted(nodes, ("enum_constant",), lambda node: False),
+    contexts=lambda nodes: position_contexts(nodes, ("enum_constant",), lambda node: False),
     implicit_self=True,
     normaliser=Normaliser(
         readers={"string_literal": _string},
@@ -88,7 +92,7 @@ _LANGUAGE = Language(
             **each(_BRANCHES, unbraced("block")),
             **each(_NUMBERS, number),
             "binary_expression": _binary,
-            "enum_body_declarations": _enum_members,
+            "enum_body_declarations": without_or_drop(";"),
             "modifiers": in_any_order(lambda part: not part.parts),
             "parenthesized_expression": ungroup,
         },

@@ -11,13 +11,13 @@ from tree_sitter import Node
 from stoat_client.fingerprints.code.forms import text_of
 from stoat_client.fingerprints.code.javascript_forms import NORMALISER
 from stoat_client.fingerprints.code.languages import (
-    Definer,
     Definition,
+    DefinitionFinder,
     Language,
     container,
-    counted,
     has_value,
     named,
+    position_contexts,
     wrapper,
 )
 from stoat_client.fingerprints.code.rules import each
@@ -82,7 +82,7 @@ _FUNCTIONS = """function_declaration generator_function_declaration function_sig
     method_signature abstract_method_signature"""
 _TYPES = "class_declaration abstract_class_declaration interface_declaration enum_declaration"
 
-_DEFINITIONS: dict[str, Definer] = {
+_DEFINITIONS: dict[str, DefinitionFinder] = {
     **each(_FUNCTIONS, named("function")),
     **each(_TYPES, named("type", "body")),
     **each("internal_module module", named("module", "body")),
@@ -112,7 +112,7 @@ _JAVASCRIPT = Language(
     definitions=_DEFINITIONS,
     normaliser=NORMALISER,
     prefixes=("decorator",),
-    contexts=lambda nodes: counted(nodes, ("property_identifier", "enum_assignment"), has_value),
+    contexts=lambda nodes: position_contexts(nodes, ("property_identifier", "enum_assignment"), has_value),
 )
 _TYPESCRIPT = replace(_JAVASCRIPT, grammar=tree_sitter_typescript.language_typescript)
 _TSX = replace(_TYPESCRIPT, grammar=tree_sitter_typescript.language_tsx)
@@ -120,4 +120,6 @@ _TSX = replace(_TYPESCRIPT, grammar=tree_sitter_typescript.language_tsx)
 
 def read(path: str, text: bytes) -> Symbols:
     suffix = path.rpartition(".")[2].lower()
-    return Symbols(_TSX if suffix == "tsx" else _TYPESCRIPT if suffix.endswith("ts") else _JAVASCRIPT, text)
+    if suffix == "tsx":
+        return Symbols(_TSX, text)
+    return Symbols(_TYPESCRIPT if suffix.endswith("ts") else _JAVASCRIPT, text)

@@ -7,12 +7,13 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, pieces, text_of, token
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, pieces, text_of, token
 from stoat_client.fingerprints.code.javascript_operators import CHAIN_LINKS, operation, prefix, suffix
 from stoat_client.fingerprints.code.rules import (
     as_written,
     characters,
     each,
+    flattened,
     in_any_order,
     keeping_groups,
     string,
@@ -37,7 +38,7 @@ _MODIFIERS = ("accessibility_modifier", "override_modifier", "static", "readonly
 _SPACE = string("string", [characters(" ")])
 
 
-def _string(node: Node, normal: Normal) -> Form:
+def _string(node: Node, normalise: Normalise) -> Form:
     def value(escape: re.Match[str]) -> str:
         with suppress(ValueError, OverflowError):
             if escape[5]:
@@ -48,15 +49,15 @@ def _string(node: Node, normal: Normal) -> Form:
     return string("string", [characters(_ESCAPE.sub(value, text_of(node)[1:-1]))])
 
 
-def _jump(node: Node, normal: Normal) -> Form:
+def _jump(node: Node, normalise: Normalise) -> Form:
     """A line break after `return` ends the statement, which the grammar misses before JSX."""
     keyword, *rest = (child for child in node.children if not child.is_extra and child.type != ";")
     is_cut_off = rest and rest[0].start_point[0] > keyword.end_point[0]
-    parts = tuple(filter(None, map(normal, node.children)))
+    parts = tuple(filter(None, map(normalise, node.children)))
     return Form(node.type, "cut off" if is_cut_off else "", parts).without(";")
 
 
-def _regex(node: Node, normal: Normal) -> Form:
+def _regex(node: Node, normalise: Normalise) -> Form:
     pattern, _, flags = text_of(node).rpartition("/")
     return Form("regex", f"{pattern}/{''.join(sorted(flags))}")
 
@@ -69,24 +70,24 @@ def _number(form: Form) -> Form:
     return Form("number", text)
 
 
-def _attribute(node: Node, normal: Normal) -> Form:
+def _attribute(node: Node, normalise: Normalise) -> Form:
     """A JSX attribute's string has entities, and no backslash escapes."""
 
     def form(child: Node) -> Form | None:
         text = text_of(child)[1:-1].replace("&quot;", '"').replace("&apos;", "'")
-        return characters(text) if child.type == "string" else normal(child)
+        return characters(text) if child.type == "string" else normalise(child)
 
     return Form(node.type, parts=tuple(filter(None, map(form, node.children))))
 
 
-def _element(node: Node, normal: Normal) -> Form:
+def _element(node: Node, normalise: Normalise) -> Form:
     """JSX drops the space around line breaks, and prettier moves the rest in and out of `{" "}`."""
-    joined = string(node.type, _element_parts(node, normal))
-    spaced = (characters(re.sub(" +", " ", p.text)) if p.kind == "characters" else p for p in joined.parts)
-    return joined.having(*spaced)
+    element = string(node.type, _element_parts(node, normalise))
+    spaced = (characters(re.sub(" +", " ", p.text)) if p.kind == "characters" else p for p in element.parts)
+    return element.with_parts(*spaced)
 
 
-def _element_parts(node: Node, normal: Normal) -> Iterator[Form]:
+def _element_parts(node: Node, normalise: Normalise) -> Iterator[Form]:
     def is_text(piece: Node | str) -> bool:
         return isinstance(piece, str) or piece.type in ("jsx_text", "html_character_reference")
 
@@ -96,7 +97,7 @@ def _element_parts(node: Node, normal: Normal) -> Iterator[Form]:
             lines = re.split(r"(?<![ \t])[ \t]*+\n[ \t\n]*+", text)
             yield characters(" ".join(filter(None, lines)))
             continue
-        for form in filter(None, (normal(piece) for piece in run if isinstance(piece, Node))):
+        for form in filter(None, (normalise(piece) for piece in run if isinstance(piece, Node))):
             inner = form.without("{", "}").parts if form.kind == "jsx_expression" else (form,)
             if inner:
                 yield characters(" ") if inner == (_SPACE,) else form
@@ -105,7 +106,7 @@ def _element_parts(node: Node, normal: Normal) -> Iterator[Form]:
 def _array(form: Form) -> Form:
     """Only a comma after the last element is optional: the others can make holes."""
     is_optional = form.parts[-2].kind == "," and form.parts[-3].kind not in ("[", ",")
-    return form.having(*form.parts[:-2], form.parts[-1]) if is_optional else form
+    return form.with_parts(*form.parts[:-2], form.parts[-1]) if is_optional else form
 
 
 def _member(form: Form) -> Form:
@@ -119,7 +120,7 @@ def _member(form: Form) -> Form:
             )
         if part.kind in ("string", "number") or part.kind.endswith(("identifier", "_name")):
             break
-    return in_any_order(lambda part: part.kind in _MODIFIERS)(form.having(*parts))
+    return in_any_order(lambda part: part.kind in _MODIFIERS)(form.with_parts(*parts))
 
 
 def _arrow(form: Form) -> Form:
@@ -128,7 +129,7 @@ def _arrow(form: Form) -> Form:
     if (parameter := form.parts[arrow - 1]).kind != "identifier":
         return form
     parameters = Form("formal_parameters", parts=(token("("), parameter, token(")")))
-    return form.having(*form.parts[: arrow - 1], parameters, *form.parts[arrow:])
+    return form.with_parts(*form.parts[: arrow - 1], parameters, *form.parts[arrow:])
 
 
 def _parameter(form: Form) -> Form:
@@ -138,14 +139,7 @@ def _parameter(form: Form) -> Form:
 def _new(form: Form) -> Form:
     form = keeping_groups(lambda _, part: part.kind in ("call_expression", "new_expression"))(form)
     no_arguments = Form("arguments", parts=(token("("), token(")")))
-    return form if form.has("arguments") else form.having(*form.parts, no_arguments)
-
-
-def _type_list(form: Form) -> Form:
-    """A union or an intersection, with or without a leading bar."""
-    members = form.without("|", "&").parts
-    flat = [part for member in members for part in (member.parts if member.kind == form.kind else (member,))]
-    return flat[0] if len(flat) == 1 else form.having(*flat)
+    return form if form.has("arguments") else form.with_parts(*form.parts, no_arguments)
 
 
 def _statement(form: Form) -> Form:
@@ -154,7 +148,7 @@ def _statement(form: Form) -> Form:
 
 
 def _enum(form: Form) -> Form:
-    return form.having(*(_member(form.having(part)).parts[0] for part in form.without(",").parts))
+    return form.with_parts(*(_member(form.with_parts(part)).parts[0] for part in form.without(",").parts))
 
 
 _LISTS = """arguments formal_parameters object object_pattern named_imports export_clause type_parameters
@@ -187,7 +181,7 @@ NORMALISER = Normaliser(
         **each("array array_pattern", _array),
         **each("parenthesized_expression parenthesized_type", ungroup),
         **each("required_parameter optional_parameter", _parameter),
-        **each("union_type intersection_type", _type_list),
+        **each("union_type intersection_type", flattened("|", "&")),
         "arrow_function": _arrow,
         **each("binary_expression as_expression satisfies_expression", operation),
         **each("await_expression unary_expression type_assertion", prefix),

@@ -1,4 +1,4 @@
-"""What Stoat needs to know about a language, and the pieces that its table is written with."""
+"""`Language`, which describes one programming language, and helpers for writing one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ Context = tuple[Node | str, ...]  # code outside a definition that decides what 
 class Definition(NamedTuple):
     """One name that a node defines.
 
-    A scope is no symbol: it lends its name, if it has one, and its context to what is inside. An amendment,
+    A scope is not a symbol: the definitions inside it inherit its name and context. An amendment,
     such as `LIMITS["a"] = 1`, counts as part of a symbol that the file defines.
     """
 
@@ -27,7 +27,7 @@ class Definition(NamedTuple):
     this: str = ""  # what a method calls its own object, where the programmer chooses
 
 
-Definer = Callable[[Node], Iterable[Definition]]
+DefinitionFinder = Callable[[Node], Iterable[Definition]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Language:
     scheme: str  # raise its number with any change to what is hashed
     packages: tuple[str, ...]  # the distributions whose versions go into a fingerprint
     grammar: Callable[[], object]
-    definitions: Mapping[str, Definer]  # by node kind
+    definitions: Mapping[str, DefinitionFinder]  # by node kind
     normaliser: Normaliser
     prefixes: tuple[str, ...] = ()  # kinds of node that belong to the definition after them
     suffixes: Callable[[Node], Iterable[Node]] = lambda node: ()  # the rest of a definition, after its node
@@ -43,7 +43,7 @@ class Language:
     implicit_self: bool = False  # a bare name can mean a member of the enclosing type
 
 
-def named(role: Role, body: str = "", name: str = "name") -> Definer:
+def named(role: Role, body: str = "", name: str = "name") -> DefinitionFinder:
     """For a node that has its names, and perhaps its members, in fields."""
 
     def define(node: Node) -> Iterable[Definition]:
@@ -60,18 +60,20 @@ def container(node: Node) -> Iterable[Definition]:
     return [Definition("", "scope", node, (*branch, *node.children_by_field_name("condition")))]
 
 
-def wrapper(definitions: Mapping[str, Definer]) -> Definer:
+def wrapper(definitions: Mapping[str, DefinitionFinder]) -> DefinitionFinder:
     """For a node, such as `export`, that belongs to the definitions directly inside it."""
 
     def define(node: Node) -> Iterator[Definition]:
         for child in node.named_children:
-            if definer := definitions.get(child.type):
-                yield from definer(child)
+            if find := definitions.get(child.type):
+                yield from find(child)
 
     return define
 
 
-def counted(nodes: list[Node], kinds: tuple[str, ...], restarts: Callable[[Node], bool]) -> Iterator[Context]:
+def position_contexts(
+    nodes: list[Node], kinds: tuple[str, ...], restarts: Callable[[Node], bool]
+) -> Iterator[Context]:
     """Contexts for members that take their value from their position, as in an enum."""
     start: Context = ()
     distance = 0

@@ -10,9 +10,7 @@ from tree_sitter import Node
 from stoat_client.fingerprints.code.forms import text_of
 from stoat_client.fingerprints.code.languages import Context, Definition, Language, container, named, wrapper
 from stoat_client.fingerprints.code.python_forms import NORMALISER
-from stoat_client.fingerprints.code.rules import (
-    each,
-)
+from stoat_client.fingerprints.code.rules import each
 from stoat_client.fingerprints.code.symbols import Symbols
 
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern")
@@ -70,7 +68,8 @@ def _earlier_branches(nodes: list[Node]) -> Iterator[Context]:
 def _rest_of_line(node: Node) -> Iterator[Node]:
     """The grammar ends the statement `x: A[b][c] = 1` after `A[b]`, and reports no error."""
     while (rest := node.next_sibling) and rest.start_byte == node.end_byte and rest.type == node.type:
-        yield (node := rest)
+        yield rest
+        node = rest
 
 
 def _alias(node: Node) -> Iterable[Definition]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, pieces, text_of, token
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, pieces, text_of, token
 from stoat_client.fingerprints.code.rules import (
     characters,
     drop,
@@ -22,12 +22,12 @@ _ESCAPE = re.compile(
 )
 
 
-def _string(node: Node, normal: Normal) -> Form:
+def _string(node: Node, normalise: Normalise) -> Form:
     prefix = text_of(node.children[0]).lower()
     parts = []
     for piece in list(pieces(node))[1:-1]:
         if isinstance(piece, Node) and piece.type == "interpolation":
-            parts.append(_interpolation(piece, normal))
+            parts.append(_interpolation(piece, normalise))
         else:
             parts.append(_characters(text_of(piece), prefix))
     # The grammar counts backslashes just before the closing quote as part of that quote.
@@ -46,17 +46,17 @@ def _characters(text: str, prefix: str) -> Form:
     return characters(text if "r" in prefix else _ESCAPE.sub(value, text))
 
 
-def _interpolation(node: Node, normal: Normal) -> Form:
+def _interpolation(node: Node, normalise: Normalise) -> Form:
     """Spacing counts in f"{a = }", which prints it, and in f"{a:= 5}", which the grammar takes for `:=`."""
     if ":=" in text_of(node) or any(child.type == "=" for child in node.children):
         return Form("interpolation", text_of(node))
-    return Form("interpolation", parts=tuple(filter(None, map(normal, node.named_children))))
+    return Form("interpolation", parts=tuple(filter(None, map(normalise, node.named_children))))
 
 
-def _format_specifier(node: Node, normal: Normal) -> Form:
+def _format_specifier(node: Node, normalise: Normalise) -> Form:
     def form(piece: Node | str) -> Form:
         if isinstance(piece, Node) and piece.type == "format_expression":
-            return _interpolation(piece, normal)
+            return _interpolation(piece, normalise)
         return characters(text_of(piece))
 
     return string("format_specifier", map(form, pieces(node)))
@@ -84,13 +84,13 @@ def _tuple(form: Form) -> Form:
 
 
 def _bare_tuple(form: Form) -> Form:
-    return form.having(_tuple(form)) if form.has(",") else form
+    return form.with_parts(_tuple(form)) if form.has(",") else form
 
 
 def _subscript(form: Form) -> Form:
     """`x[a, b]` and `x[a,]` are indexed by tuples."""
     value, *index = form.without("[", "]").parts
-    return form.having(value, *_bare_tuple(form.having(*index)).parts)
+    return form.with_parts(value, *_bare_tuple(form.with_parts(*index)).parts)
 
 
 def _generic_type(form: Form) -> Form:
@@ -103,7 +103,7 @@ def _union_type(form: Form) -> Form:
     """It also nests `a | b | c` to the right there."""
     left, bar, right = form.parts
     if right.kind == "binary_operator" and right.has("|") and not right.grouped:
-        return right.having(_union_type(form.having(left, bar, right.parts[0])), *right.parts[1:])
+        return right.with_parts(_union_type(form.with_parts(left, bar, right.parts[0])), *right.parts[1:])
     return form._replace(kind="binary_operator")
 
 
@@ -111,8 +111,8 @@ def _definition(form: Form) -> Form:
     """Without its docstring, or the `()` of a class that has no bases."""
     *head, body = (part.without(",") if part.kind == "type_parameter" else part for part in form.parts)
     if body.parts and _is_docstring(body.parts[0]):
-        body = body.having(*body.parts[1:])
-    return form.having(*(part for part in head if part.parts or part.kind != "argument_list"), body)
+        body = body.with_parts(*body.parts[1:])
+    return form.with_parts(*(part for part in head if part.parts or part.kind != "argument_list"), body)
 
 
 def _is_docstring(statement: Form) -> bool:
@@ -124,14 +124,14 @@ def _call(form: Form) -> Form:
     """`f(x for x in y)` shares one pair of parentheses between the call and the generator."""
     function, arguments = form.parts
     if arguments.kind == "generator_expression":
-        return form.having(function, Form("argument_list", parts=(arguments,)))
+        return form.with_parts(function, Form("argument_list", parts=(arguments,)))
     return form
 
 
 def _arguments(form: Form) -> Form:
     """`*rest` is evaluated before the keywords wherever it is written."""
     arguments = form.without("(", ")", ",").parts
-    return form.having(
+    return form.with_parts(
         *sorted(arguments, key=lambda part: part.kind in ("keyword_argument", "dictionary_splat"))
     )
 
@@ -143,10 +143,10 @@ def _if(form: Form) -> Form:
     if len(inner) != 1 or inner[0].kind != form.kind:
         return form
     _, condition, colon, body, *rest = inner[0].parts
-    return form.having(*start, Form("elif_clause", parts=(token("elif"), condition, colon, body)), *rest)
+    return form.with_parts(*start, Form("elif_clause", parts=(token("elif"), condition, colon, body)), *rest)
 
 
-def _is_misranked(form: Form, operand: Form) -> bool:
+def _has_wrong_precedence(form: Form, operand: Form) -> bool:
     """The grammar groups these unlike Python, so their parentheses cannot be read from the tree."""
     match form.kind, operand.kind:
         case "binary_operator", "binary_operator":
@@ -171,7 +171,8 @@ NORMALISER = Normaliser(
         **each("function_definition class_definition", _definition),
         **each("integer float", _number),
         **each(
-            "await binary_operator boolean_operator conditional_expression", keeping_groups(_is_misranked)
+            "await binary_operator boolean_operator conditional_expression",
+            keeping_groups(_has_wrong_precedence),
         ),
         "argument_list": _arguments,
         "block": without(";"),

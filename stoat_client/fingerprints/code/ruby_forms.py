@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, pieces, text_of, token
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, pieces, text_of, token
 from stoat_client.fingerprints.code.rules import (
     as_written,
     characters,
@@ -17,16 +17,17 @@ from stoat_client.fingerprints.code.rules import (
     string,
     ungroup,
     without,
+    without_or_drop,
 )
 
 _SIGNS = {"and": "&&", "or": "||", "not": "!"}
 _ESCAPED = {"\\\\": "\\", '\\"': '"', "\\'": "'", "\\#": "#", "\\n": "\n", "\\t": "\t", "\\\n": ""}
 
 
-def _contents(parts: list[Node | str], normal: Normal) -> Iterator[Form]:
+def _contents(parts: list[Node | str], normalise: Normalise) -> Iterator[Form]:
     for piece in parts:
         if isinstance(piece, Node) and piece.type == "interpolation":
-            yield normal(piece) or token("")
+            yield normalise(piece) or token("")
         elif isinstance(piece, Node) and piece.type == "escape_sequence":
             text = text_of(piece)
             yield characters(_ESCAPED[text]) if text in _ESCAPED else Form("escape", text)
@@ -34,16 +35,16 @@ def _contents(parts: list[Node | str], normal: Normal) -> Iterator[Form]:
             yield characters(text_of(piece))
 
 
-def _string(node: Node, normal: Normal) -> Form:
+def _string(node: Node, normalise: Normalise) -> Form:
     """A string or a quoted symbol, by its value."""
     kind, opening = "symbol" if node.type == "delimited_symbol" else "string", text_of(node.children[0])
     if not opening.lstrip(":").startswith(("'", "%q", "%s")):
-        return string(kind, _contents(list(pieces(node))[1:-1], normal))
+        return string(kind, _contents(list(pieces(node))[1:-1], normalise))
     quotes = re.escape(opening[-1] + text_of(node)[-1])
     return string(kind, [characters(re.sub(rf"\\([\\{quotes}])", r"\1", text_of(node)[len(opening) : -1]))])
 
 
-def _words(node: Node, normal: Normal) -> Form:
+def _words(node: Node, normalise: Normalise) -> Form:
     """`%w[a b]` is `["a", "b"]`, and `%i[a b]` is `[:a, :b]`."""
     if re.search(r"\\|#[{@$]", text_of(node)):
         return Form(node.type, text_of(node))
@@ -53,7 +54,7 @@ def _words(node: Node, normal: Normal) -> Form:
     )
 
 
-def _heredoc(node: Node, normal: Normal) -> Form:
+def _heredoc(node: Node, normalise: Normalise) -> Form:
     body, _, name = text_of(node).rpartition("\n")
     return Form("heredoc", dedented(body) if _is_squiggly(node, name.strip()) else body)
 
@@ -65,43 +66,48 @@ def _is_squiggly(heredoc: Node, name: str) -> bool:
     while outer:
         above = outer.prev_sibling
         while above:
-            if marks := opener.findall(text_of(above)) if above.type != heredoc.type else []:
+            marks = [] if above.type == heredoc.type else opener.findall(text_of(above))
+            if marks:
                 return bool(marks[-1])
             above = above.prev_sibling
         outer = outer.parent
     return False
 
 
-def _binary(node: Node, normal: Normal) -> Form:
+def _binary(node: Node, normalise: Normalise) -> Form:
     """`a +b` passes `+b` to the method `a`, which the grammar takes for a sum."""
     left, operator, *_, right = node.children
     is_sign = (
         operator.type == "+" and left.end_byte < operator.start_byte and operator.end_byte == right.start_byte
     )
     may_be_argument = is_sign and left.type in ("identifier", "call")
-    return _spelled(
-        Form(node.type, "sign" if may_be_argument else "", tuple(filter(None, map(normal, node.children))))
+    return _with_symbolic_operators(
+        Form(node.type, "sign" if may_be_argument else "", tuple(filter(None, map(normalise, node.children))))
     )
 
 
-def _spelled(form: Form) -> Form:
-    """`and`, `or` and `not` differ from their signs only in rank, which the tree has settled."""
-    return form.having(*(token(_SIGNS[part.kind]) if part.kind in _SIGNS else part for part in form.parts))
+def _with_symbolic_operators(form: Form) -> Form:
+    """`and`, `or` and `not` differ from `&&`, `||` and `!` only in precedence, which the tree shows."""
+    return form.with_parts(
+        *(token(_SIGNS[part.kind]) if part.kind in _SIGNS else part for part in form.parts)
+    )
 
 
 def _method(form: Form) -> Form:
-    return form.having(
-        *(_returning(part) if part.kind == "body" else part for part in form.without(";").parts)
+    return form.with_parts(
+        *(_without_final_return(part) if part.kind == "body" else part for part in form.without(";").parts)
     )
 
 
-def _returning(form: Form) -> Form:
+def _without_final_return(form: Form) -> Form:
     """A method's last expression, in any branch, is returned with or without `return`."""
     if form.kind in ("body", "else") and not form.has("rescue"):
-        return form.having(*form.parts[:-1], _returning(form.parts[-1]))
+        return form.with_parts(*form.parts[:-1], _without_final_return(form.parts[-1]))
     if form.kind in ("if", "unless", "elsif", "case", "when"):
         branches = ("body", "elsif", "else", "when")
-        return form.having(*(_returning(part) if part.kind in branches else part for part in form.parts))
+        return form.with_parts(
+            *(_without_final_return(part) if part.kind in branches else part for part in form.parts)
+        )
     values = form.parts[1].parts if form.kind == "return" and len(form.parts) == 2 else ()
     return values[0] if len(values) == 1 and not values[0].kind.endswith("splat_argument") else form
 
@@ -113,17 +119,15 @@ def _symbol(form: Form) -> Form:
 def _pair(form: Form) -> Form:
     """`a: 1`, `"a": 1` and `:a => 1` are one pair."""
     key, separator, *value = form.parts
-    return form.having(key._replace(kind="symbol") if separator.kind == ":" else key, *value)
+    return form.with_parts(key._replace(kind="symbol") if separator.kind == ":" else key, *value)
 
 
 def _call(form: Form) -> Form:
     """Empty parentheses count only where they tell a call from a variable, a constant or a bare `super`."""
     has_receiver = form.has(".", "&.")
-    return form.having(*(p for p in form.parts if not has_receiver or p.parts or p.kind != "argument_list"))
-
-
-def _parameters(form: Form) -> Form | None:
-    return form if (form := form.without("(", ")")).parts else None
+    return form.with_parts(
+        *(p for p in form.parts if not has_receiver or p.parts or p.kind != "argument_list")
+    )
 
 
 def _block(form: Form) -> Form:
@@ -162,7 +166,7 @@ NORMALISER = Normaliser(
         **each("block do_block", _block),
         **each("if_modifier unless_modifier", _modifier),
         **each("integer float", number),
-        **each("method_parameters lambda_parameters", _parameters),
+        **each("method_parameters lambda_parameters", without_or_drop("(", ")")),
         **each("simple_symbol hash_key_symbol", _symbol),
         "argument_list": without("(", ")", ","),
         "array": without("[", "]", ","),
@@ -172,8 +176,9 @@ NORMALISER = Normaliser(
         "hash": without(","),
         "heredoc_beginning": lambda form: Form(form.kind, form.text.lstrip("<~-")),
         "pair": _pair,
-        "unary": _spelled,
+        "unary": _with_symbolic_operators,
         "parenthesized_statements": lambda form: ungroup(form.without(";")),
-        "rescue_modifier": keeping_groups(lambda _, part: part.kind in ("binary", "unary")),  # misranked
+        # The grammar gives `rescue` the wrong precedence.
+        "rescue_modifier": keeping_groups(lambda _, part: part.kind in ("binary", "unary")),
     },
 )

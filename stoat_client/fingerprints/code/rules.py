@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Rule, pieces, text_of
+from stoat_client.fingerprints.code.forms import Form, Normalise, Rule, pieces, text_of
 
 _Entry = TypeVar("_Entry")
 _INTERPOLATIONS = ("interpolation", "template_substitution", "template_type")
@@ -20,7 +20,7 @@ def each(kinds: str, entry: _Entry) -> dict[str, _Entry]:
     return dict.fromkeys(kinds.split(), entry)
 
 
-def verbatim(node: Node, normal: Normal) -> Form:
+def verbatim(node: Node, normalise: Normalise) -> Form:
     return Form(node.type, text_of(node))
 
 
@@ -30,6 +30,28 @@ def drop(form: Form) -> None:
 
 def without(*kinds: str) -> Callable[[Form], Form]:
     return lambda form: form.without(*kinds)
+
+
+def without_or_drop(*kinds: str) -> Rule:
+    """As `without`, but a form that has nothing else is dropped."""
+
+    def rule(form: Form) -> Form | None:
+        rest = form.without(*kinds)
+        return rest if rest.parts else None
+
+    return rule
+
+
+def flattened(*separators: str) -> Rule:
+    """`a | b | c` is one list, however it is nested and with or without a leading separator."""
+
+    def rule(form: Form) -> Form:
+        members: list[Form] = []
+        for part in form.without(*separators).parts:
+            members += part.parts if part.kind == form.kind else [part]
+        return members[0] if len(members) == 1 else form.with_parts(*members)
+
+    return rule
 
 
 def ungroup(form: Form) -> Form:
@@ -45,7 +67,7 @@ def keeping_groups(matters: Callable[[Form, Form], bool]) -> Callable[[Form], Fo
         def kept(part: Form) -> Form:
             return Form("group", parts=(part,)) if part.grouped and matters(form, part) else part
 
-        return form.having(*map(kept, form.parts))
+        return form.with_parts(*map(kept, form.parts))
 
     return rule
 
@@ -57,12 +79,12 @@ def unbraced(block: str) -> Rule:
         statements = part.without("{", "}").parts
         return statements[0] if part.kind == block and len(statements) == 1 else part
 
-    return lambda form: form.having(*map(bare, form.parts))
+    return lambda form: form.with_parts(*map(bare, form.parts))
 
 
 def in_any_order(is_modifier: Callable[[Form], bool]) -> Callable[[Form], Form]:
     """`static public` is `public static`."""
-    return lambda form: form.having(
+    return lambda form: form.with_parts(
         *sorted(filter(is_modifier, form.parts)), *(part for part in form.parts if not is_modifier(part))
     )
 
@@ -100,12 +122,12 @@ def string(kind: str, parts: Iterable[Form], flavour: str = "") -> Form:
     return Form(kind, flavour, tuple(merged))
 
 
-def as_written(node: Node, normal: Normal) -> Form:
+def as_written(node: Node, normalise: Normalise) -> Form:
     """Text in which every character counts, except in the code that it interpolates."""
 
     def form(piece: Node | str) -> Form | None:
         if isinstance(piece, Node) and piece.type in _INTERPOLATIONS:
-            return normal(piece)
+            return normalise(piece)
         return characters(text_of(piece))
 
     return string(node.type, filter(None, map(form, pieces(node))))

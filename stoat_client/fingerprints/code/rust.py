@@ -7,9 +7,17 @@ from itertools import groupby
 import tree_sitter_rust
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normal, Normaliser, text_of, token
-from stoat_client.fingerprints.code.languages import Definition, Language, counted, has_value, named
-from stoat_client.fingerprints.code.rules import each, keeping_groups, number, ungroup, verbatim, without
+from stoat_client.fingerprints.code.forms import Form, Normalise, Normaliser, text_of, token
+from stoat_client.fingerprints.code.languages import Definition, Language, has_value, named, position_contexts
+from stoat_client.fingerprints.code.rules import (
+    each,
+    flattened,
+    keeping_groups,
+    number,
+    ungroup,
+    verbatim,
+    without,
+)
 from stoat_client.fingerprints.code.symbols import Symbols
 
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
@@ -32,7 +40,7 @@ def _extern(node: Node) -> Iterable[Definition]:
     return [Definition("", "scope", node.child_by_field_name("body"), abi)]
 
 
-def _string(node: Node, normal: Normal) -> Form:
+def _string(node: Node, normalise: Normalise) -> Form:
     """A backslash at the end of a line skips the next line's indentation."""
     return Form("string", re.sub(r"\\\n[ \t\n]*|(\\.)", lambda escape: escape[1] or "", text_of(node)))
 
@@ -51,7 +59,7 @@ def _block(form: Form) -> Form:
         follows_a_value = parts and not parts[-1].kind.endswith(("_item", "_declaration", ";", "{"))
         if part != _SEMICOLON or (follows_a_value and parts[-1].kind not in _JUMPS + _UNIT_LOOPS):
             parts.append(part)
-    return form.having(*parts)
+    return form.with_parts(*parts)
 
 
 def _flat_statements(statements: Iterable[Form]) -> Iterator[Form]:
@@ -68,7 +76,7 @@ def _sorted_imports(statements: Iterable[Form]) -> Iterator[Form]:
 
 
 def _use_list(form: Form) -> Form:
-    return form.having(*sorted(form.without("{", "}", ",").parts))
+    return form.with_parts(*sorted(form.without("{", "}", ",").parts))
 
 
 def _unbraced_body(form: Form) -> Form:
@@ -80,15 +88,7 @@ def _unbraced_body(form: Form) -> Form:
         and not body.parts[1].kind.endswith(("_item", "_declaration"))
     ):
         body = body.parts[1]
-    return form.having(*head, body)
-
-
-def _alternatives(form: Form) -> Form:
-    patterns = form.without("|").parts
-    flat = [
-        part for pattern in patterns for part in (pattern.parts if pattern.kind == form.kind else (pattern,))
-    ]
-    return flat[0] if len(flat) == 1 else form.having(*flat)
+    return form.with_parts(*head, body)
 
 
 def _tokens(form: Form) -> Form:
@@ -98,22 +98,22 @@ def _tokens(form: Form) -> Form:
         callee = parts[-2:-1] if parts[-1:] == [token("!")] else parts[-1:]
         is_called = any(name.kind == "identifier" and name.text not in ("in", "else") for name in callee)
         parts.append(_without_last_comma(part) if is_called else part)
-    form = form.having(*parts)
+    form = form.with_parts(*parts)
     has_several_items = parts.count(token(",")) > 1 and not form.has("<", "|")
     return _without_last_comma(form) if has_several_items or not form.has("(") else form
 
 
 def _without_last_comma(tree: Form) -> Form:
     is_spare = tree.kind == "token_tree" and tree.parts[-2].kind == ","
-    return tree.having(*tree.parts[:-2], tree.parts[-1]) if is_spare else tree
+    return tree.with_parts(*tree.parts[:-2], tree.parts[-1]) if is_spare else tree
 
 
 def _invocation(form: Form) -> Form:
-    return form.having(*map(_without_last_comma, form.parts))
+    return form.with_parts(*map(_without_last_comma, form.parts))
 
 
 def _abi(form: Form) -> Form:
-    return form if len(form.parts) > 1 else form.having(token("extern"), Form("string", '"C"'))
+    return form if len(form.parts) > 1 else form.with_parts(token("extern"), Form("string", '"C"'))
 
 
 def _is_called_field(form: Form, part: Form) -> bool:
@@ -139,7 +139,7 @@ _LANGUAGE = Language(
         "mod_item": named("module", "body"),
     },
     prefixes=("attribute_item",),
-    contexts=lambda nodes: counted(nodes, ("enum_variant",), has_value),
+    contexts=lambda nodes: position_contexts(nodes, ("enum_variant",), has_value),
     normaliser=Normaliser(
         readers={"string_literal": _string, "raw_string_literal": verbatim},
         rules={
@@ -152,7 +152,7 @@ _LANGUAGE = Language(
             "extern_modifier": _abi,
             "float_literal": number,
             "integer_literal": number,
-            "or_pattern": _alternatives,
+            "or_pattern": flattened("|"),
             "parenthesized_expression": ungroup,
             "token_tree": _tokens,
             "use_list": _use_list,

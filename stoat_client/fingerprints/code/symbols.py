@@ -12,9 +12,9 @@ from tree_sitter import Node
 
 from stoat_client.fingerprints.code.forms import Form, TooDeep, is_comment, text_of, token
 from stoat_client.fingerprints.code.languages import Context, Definition, Language, container
-from stoat_client.fingerprints.outlines import Outline, joined, limit_depth
+from stoat_client.fingerprints.outlines import Outline, limit_depth, merge_spans
+from stoat_client.fingerprints.parts import Part, Span, Unreadable
 from stoat_common.anchors.digests import digest, fingerprint
-from stoat_common.anchors.records import Part, Span, Unreadable
 from stoat_common.anchors.targets import Target
 
 MAX_PARSE_SECONDS = 4.0  # of processor time
@@ -53,11 +53,11 @@ class Symbols(Outline):
         self.method = f"{language.scheme}@{'+'.join(map(_grammar_version, language.packages))}"
         self.damaged = root.has_error
         self._collect(root, "", (), 0)
-        self._roles = {
-            name: roles[0]
-            for name, sites in self._sites.items()
-            if (roles := [site.definition.role for site in sites if site.definition.role != "amendment"])
-        }
+        self._roles: dict[str, str] = {}
+        for name, sites in self._sites.items():
+            for site in sites:
+                if site.definition.role != "amendment":
+                    self._roles.setdefault(name, site.definition.role)
 
     def names(self) -> Iterable[str]:
         return self._roles
@@ -70,14 +70,14 @@ class Symbols(Outline):
 
     def namesakes(self, name: str) -> list[Part]:
         last = name.rpartition(".")[2]
-        return self._found(other for other in self._roles if other.rpartition(".")[2] == last)
+        return self._find_all(other for other in self._roles if other.rpartition(".")[2] == last)
 
     def uses(self, name: str) -> list[Part]:
         used = dict.fromkeys(self._resolve(name, receiver, word) for receiver, word in self._mentions(name))
         outside = (other for other in used if other and not f"{other}.".startswith(f"{name}."))
-        return self._found(other for other in outside if self._roles[other] in ("function", "constant"))
+        return self._find_all(other for other in outside if self._roles[other] in ("function", "constant"))
 
-    def _found(self, names: Iterable[str]) -> list[Part]:
+    def _find_all(self, names: Iterable[str]) -> list[Part]:
         return [part for name in names if (part := self.find(name))]
 
     def _collect(self, body: Node, scope: str, inherited: Context, depth: int) -> None:
@@ -113,7 +113,7 @@ class Symbols(Outline):
         for site in self._sites[name]:
             nodes = self._nodes(site)
             hashes += map(self._hashed, (*site.context, *nodes))
-            rest = self._cut_off(nodes[0], nodes[-1])
+            rest = self._lines_after_error(nodes[0], nodes[-1])
             if rest:
                 hashes.append(_Hashes(digest(rest), None))
             first, _ = nodes[0].start_point
@@ -122,7 +122,7 @@ class Symbols(Outline):
         meanings = [each.meaning for each in hashes if each.meaning is not None]
         meaning = "".join(meanings) if len(meanings) == len(hashes) else None
         return Part(
-            name, fingerprint(self.method, "".join(each.text for each in hashes), meaning), joined(spans)
+            name, fingerprint(self.method, "".join(each.text for each in hashes), meaning), merge_spans(spans)
         )
 
     def _nodes(self, site: _Site) -> list[Node]:
@@ -143,7 +143,7 @@ class Symbols(Outline):
         except (TooDeep, ValueError, IndexError):  # a later grammar may give a rule a node of another shape
             return None
 
-    def _cut_off(self, first: Node, last: Node) -> bytes:
+    def _lines_after_error(self, first: Node, last: Node) -> bytes:
         """A syntax error can end a node early. The more deeply indented lines after it are then its rest."""
         if not self.damaged:
             return b""
@@ -173,10 +173,10 @@ class Symbols(Outline):
         elif receiver:
             options = [f"{scope}{receiver}.{word}" for scope in [*scopes, ""]]
         else:
-            options = [scope + word for scope in [*filter(self._lends_names, scopes), ""]]
+            options = [scope + word for scope in [*filter(self._allows_bare_names, scopes), ""]]
         return next((option for option in options if option in self._roles), None)
 
-    def _lends_names(self, scope: str) -> bool:
+    def _allows_bare_names(self, scope: str) -> bool:
         """Whether code inside a scope can name the scope's other members without `self`."""
         return self._language.implicit_self or self._roles.get(scope[:-1]) == "module"
 

@@ -23,8 +23,7 @@ def _pins(text: str) -> Iterator[Pin]:
                 block = [verb]
             case [*_, ")"]:
                 block = []
-            case ["require" | "replace" | "exclude", package, *_] | [
-                "module" | "go" | "toolchain" as package,
-                _,
-            ]:
+            case ["require" | "replace" | "exclude", package, *_]:
+                yield Pin(package, " ".join(block + words), [(number, number)])
+            case ["module" | "go" | "toolchain" as package, _]:
                 yield Pin(package, " ".join(block + words), [(number, number)])

@@ -1,94 +1,45 @@
-"""JSON, with the comments and trailing commas of tsconfig.json. The `json` module gives no line numbers."""
+"""Keys in JSON, which may have comments and trailing commas as tsconfig.json does."""
 
-import json
 import posixpath
 import re
-from collections.abc import Iterator
+from bisect import bisect
 
+from stoat_client import jsonc
 from stoat_client.fingerprints.documents.pins import WithPins, npm_pins
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
-from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
-from stoat_common.anchors.records import Unreadable
+from stoat_client.fingerprints.outlines import Outline, decoded
+from stoat_client.fingerprints.parts import Unreadable
 
-_TOKEN = re.compile(r'(\s+|//[^\n]*|/\*.*?(?:\*/|\Z))|"(?:[^"\\\n]|\\.)*+"|[\w.+-]+|.', re.DOTALL)
-_LITERAL = re.compile(r"true|false|null|NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?")
-_STRINGS = json.JSONDecoder(strict=False)
+_DIALECT = jsonc.Dialect.COMMENTS | jsonc.Dialect.TRAILING_COMMAS | jsonc.Dialect.LENIENT
+# Node tries the conditions under these keys in order. Elsewhere JSON gives order no meaning.
+_ORDERED_NPM_KEYS = ("exports", "imports", "typesVersions")
 
 
 def read(path: str, text: bytes) -> Outline:
     is_npm = posixpath.basename(path) == "package.json"
-    # Node tries the conditions under these keys in order. Elsewhere JSON gives order no meaning.
-    document = _Reader(decoded(text), ("exports", "imports", "typesVersions") if is_npm else ()).document()
+    document = _document(decoded(text), _ORDERED_NPM_KEYS if is_npm else ())
     keys = Keys("json.1", [document])
     return WithPins(keys, npm_pins(document)) if is_npm else keys
 
 
-class _Reader:
-    def __init__(self, text: str, ordered_keys: tuple[str, ...]) -> None:
-        self._ordered_keys = ordered_keys
-        self._tokens = _tokens(text)
-        self._token, self._line = next(self._tokens)
-        self._last_line = self._line
+def _document(text: str, ordered_keys: tuple[str, ...]) -> Value:
+    line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
 
-    def document(self) -> Value:
-        value = self._value(self._line, 0, ordered=False)
-        self._expect("")
-        return value
-
-    def _value(self, first_line: int, depth: int, ordered: bool) -> Value:
-        limit_depth(depth)
-        if self._token == "{":
-            entries = []
-            for line in self._items("}"):
-                key = self._string()
-                self._expect(":")
-                entries.append((key, self._value(line, depth + 1, ordered or key in self._ordered_keys)))
+    def convert(node: jsonc.Node, ordered: bool) -> Value:
+        ordered = ordered or node.key in ordered_keys
+        if isinstance(node.value, dict):
+            entries = [(child.key or "", convert(child, ordered)) for child in node.children]
             value = mapping(entries, ordered=ordered)
-        elif self._token == "[":
-            value = sequence([self._value(line, depth + 1, ordered) for line in self._items("]")])
-        elif _LITERAL.fullmatch(self._token):
-            value = scalar("literal", self._take().lower())
-        else:
-            value = scalar("string", self._string())
-        value.spans.append((first_line, self._last_line))
+        elif isinstance(node.value, list):
+            value = sequence([convert(child, ordered) for child in node.children])
+        elif isinstance(node.value, str):
+            value = scalar("string", node.value)
+        else:  # as written, since a float loses digits
+            value = scalar("literal", text[node.opening : node.end].lower())
+        value.spans.append((bisect(line_starts, node.start), bisect(line_starts, node.end - 1)))
         return value
 
-    def _items(self, closer: str) -> Iterator[int]:
-        """Stops at the start of each item, giving its line."""
-        self._take()
-        while self._token != closer:
-            yield self._line
-            if self._token != closer:
-                self._expect(",")
-        self._take()
-
-    def _string(self) -> str:
-        try:
-            text = _STRINGS.decode(self._token if self._token[:1] == '"' else "")
-        except ValueError:
-            raise self._fault() from None
-        self._take()
-        return str(text)
-
-    def _expect(self, token: str) -> None:
-        if self._token != token:
-            raise self._fault()
-        self._take()
-
-    def _take(self) -> str:
-        taken, self._last_line = self._token, self._line
-        self._token, self._line = next(self._tokens, ("", self._line))
-        return taken
-
-    def _fault(self) -> Unreadable:
-        return Unreadable(f"it is not valid JSON at line {self._line}")
-
-
-def _tokens(text: str) -> Iterator[tuple[str, int]]:
-    line = 1
-    for token in _TOKEN.finditer(text):
-        if token[1]:
-            line += token[1].count("\n")
-        else:
-            yield token[0], line
-    yield "", line
+    try:
+        return convert(jsonc.parse(text, _DIALECT), ordered=False)
+    except jsonc.InvalidJson as problem:
+        raise Unreadable(f"it {problem}") from None

@@ -9,9 +9,9 @@ from typing import Any
 import markdown_it
 from markdown_it.token import Token
 
-from stoat_client.fingerprints.outlines import Outline, decoded, joined
+from stoat_client.fingerprints.outlines import Outline, decoded, merge_spans
+from stoat_client.fingerprints.parts import Part, Span, Unanchorable, Unreadable
 from stoat_common.anchors.digests import fingerprint
-from stoat_common.anchors.records import Part, Span, Unanchorable, Unreadable
 
 _MAX_NESTING = 40
 _MAX_NORMALISED = 100_000  # characters; a longer section is compared as text
@@ -94,7 +94,7 @@ class _Sections(Outline):
 
     def _part(self, name: str) -> Part:
         sections = self._sections[name]
-        spans = joined(map(self._span, sections))
+        spans = merge_spans(map(self._span, sections))
         lines = [line for first, last in spans for line in self._lines[first - 1 : last]]
         if sum(map(len, lines)) > _MAX_NORMALISED:
             addresses = [each["href"] for each in self._definitions.get("references", {}).values()]
@@ -107,17 +107,15 @@ class _Sections(Outline):
         return Part(name, fingerprint(self.method, text, ascii(meaning)), spans)
 
     def _addresses(self, spans: tuple[Span, ...]) -> Iterator[str]:
-        """Those that these lines define for links elsewhere: they leave no token."""
+        """The URLs of link reference definitions in these lines, for which the parser gives no token."""
         for definition in self._definitions.get("references", {}).values():
             if any(first <= definition["map"][0] + 1 <= last for first, last in spans):
                 yield definition["href"]
 
     def _span(self, section: _Section) -> Span:
-        last = (
-            _first_line(self._tokens[section.end]) - 1
-            if section.end < len(self._tokens)
-            else len(self._lines)
-        )
+        last = len(self._lines)
+        if section.end < len(self._tokens):
+            last = _first_line(self._tokens[section.end]) - 1
         while not self._lines[last - 1].strip():
             last -= 1
         return _first_line(self._tokens[section.start]), last
@@ -148,9 +146,9 @@ class _Sections(Outline):
         merged: list[tuple[str, str]] = []
         for kind, run in groupby(pieces, lambda piece: piece[0]):
             texts = [text for _, text in run]
-            merged += [
-                (kind, text) for text in ([_SPACES.sub(" ", "".join(texts))] if kind == "text" else texts)
-            ]
+            if kind == "text":
+                texts = [_SPACES.sub(" ", "".join(texts))]
+            merged += [(kind, text) for text in texts]
         if merged and merged[-1][0] == "text":
             merged[-1] = ("text", merged[-1][1].rstrip(" "))
         return [piece for piece in merged if piece != ("text", "")]

@@ -8,8 +8,8 @@ from xml.parsers import expat
 from stoat_client.fingerprints.documents.pins import Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.outlines import Outline, limit_depth
+from stoat_client.fingerprints.parts import Unreadable
 from stoat_common.anchors.digests import digest
-from stoat_common.anchors.records import Unreadable
 
 _PACKAGE_ITEMS = ("packagereference", "packageversion", "globalpackagereference", "packagedownload")
 _MAX_RELATED = 200
@@ -46,12 +46,12 @@ def _pins(package: _Element, properties: dict[str, list[_Element]]) -> list[Pin]
     fields = package.fields
     names = fields.get("include") or fields.get("update") or fields.get("remove", "")
     version = fields.get("versionoverride") or fields.get("version")
-    set_in = "" if version else "Directory.Packages.props"
+    version_file = "" if version else "Directory.Packages.props"
     for name in _PROPERTY.findall(version or ""):
         if name.lower() not in properties:
-            set_in = f"the file that sets the property, as in Directory.Build.props#{name}"
+            version_file = f"the file that sets the property, as in Directory.Build.props#{name}"
     pin = _pin("", [package], properties)
-    return [pin._replace(package=name.strip(), set_in=set_in) for name in names.split(";")]
+    return [pin._replace(package=name.strip(), version_file=version_file) for name in names.split(";")]
 
 
 def _pin(name: str, elements: list[_Element], properties: dict[str, list[_Element]]) -> Pin:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from stoat_client.fingerprints.documents.values import Value, mapping
-from stoat_client.fingerprints.outlines import Outline, joined
+from stoat_client.fingerprints.outlines import Outline, merge_spans
+from stoat_client.fingerprints.parts import Part, Span, Unanchorable
 from stoat_common.anchors.digests import fingerprint
-from stoat_common.anchors.records import Part, Span, Unanchorable
 
 _REQUIREMENT_LISTS = """project.dependencies project.optional-dependencies.* dependency-groups.*
     build-system.requires tool.uv.dev-dependencies tool.uv.constraint-dependencies
@@ -25,7 +25,7 @@ class Pin(NamedTuple):
     package: str
     terms: str  # the section or condition, and the version
     spans: list[Span]
-    set_in: str = ""  # where to look, if this entry leaves the version to another place
+    version_file: str = ""  # where to look, if this entry leaves the version to another place
 
 
 class WithPins(Outline):
@@ -44,14 +44,14 @@ class WithPins(Outline):
         pins = [pin for pin in self._pins if self._normal_name(pin.package) == wanted]
         if not pins:
             return key
-        if all(pin.set_in for pin in pins):
+        if all(pin.version_file for pin in pins):
             # Anchored here, the pin would stay valid through every upgrade.
             raise Unanchorable(
-                f"The version of {selector} is not in this file. Anchor it in {pins[0].set_in}."
+                f"The version of {selector} is not in this file. Anchor it in {pins[0].version_file}."
             )
         content = repr([sorted({pin.terms for pin in pins}), key.fingerprint if key else ""])
         spans = [span for pin in pins for span in pin.spans] + list(key.spans if key else ())
-        return Part(selector, fingerprint("pin.1", f"pin {content}"), joined(spans))
+        return Part(selector, fingerprint("pin.1", f"pin {content}"), merge_spans(spans))
 
 
 def python_name(name: str) -> str:
@@ -76,16 +76,16 @@ def python_pins(document: Value) -> Iterator[Pin]:
 def npm_pins(document: Value) -> Iterator[Pin]:
     for section, key, value in _entries(document, _NPM_TABLES):
         name = re.sub(r"^\*\*/|(?<=[^/])@.*", "", key)  # overrides can read `**/react` or `react@17`
-        set_in = "the workspace's catalog" if (value.text or "").startswith("catalog:") else ""
-        yield Pin(name, f"{section} {key} {value.digest}", value.spans, set_in)
+        version_file = "the workspace's catalog" if (value.text or "").startswith("catalog:") else ""
+        yield Pin(name, f"{section} {key} {value.digest}", value.spans, version_file)
 
 
 def cargo_pins(document: Value) -> Iterator[Pin]:
     for section, name, value in _entries(document, _CARGO_TABLES):
         fields = dict(value.entries)
-        set_in = "the workspace's Cargo.toml" if "workspace" in fields else ""
+        version_file = "the workspace's Cargo.toml" if "workspace" in fields else ""
         for package in (name, fields["package"].text) if "package" in fields else (name,):
-            yield Pin(package or name, f"{section} {_as_table(value).digest}", value.spans, set_in)
+            yield Pin(package or name, f"{section} {_as_table(value).digest}", value.spans, version_file)
 
 
 def _entries(document: Value, sections: str) -> Iterator[tuple[str, str, Value]]:

@@ -15,7 +15,7 @@ from stoat_client.fingerprints.documents.pins import (
 )
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
-from stoat_common.anchors.records import Span, Unreadable
+from stoat_client.fingerprints.parts import Span, Unreadable
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?"""
 _LONG_STRING = r'''"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}''' + r"""|'''(?:[^']|'(?!''))*+'{0,5}"""
@@ -28,7 +28,7 @@ def read(path: str, text: bytes) -> Outline:
         document = _value(tomllib.loads(decoded(text)), 0)
     except (ValueError, RecursionError) as problem:
         raise Unreadable(f"it is not valid TOML: {problem}") from None
-    _place(document, statements)
+    _assign_spans(document, statements)
     keys = Keys("toml.1", [document])
     match posixpath.basename(path):
         case "pyproject.toml":
@@ -65,7 +65,7 @@ def _statements(text: str) -> Iterator[tuple[list[str], Span]]:
         line += token.count("\n")
 
 
-def _place(document: Value, statements: list[tuple[list[str], Span]]) -> None:
+def _assign_spans(document: Value, statements: list[tuple[list[str], Span]]) -> None:
     entries = cache(lambda value: dict(value.entries))
     latest: dict[Value, int] = {}  # for each array of tables, the index of the one being filled
     table = [document]
@@ -86,10 +86,10 @@ def _place(document: Value, statements: list[tuple[list[str], Span]]) -> None:
         if is_header:
             table = path
         else:
-            _place_inside(path[-1], span)
+            _assign_inner_spans(path[-1], span)
 
 
-def _place_inside(value: Value, span: Span) -> None:
+def _assign_inner_spans(value: Value, span: Span) -> None:
     for _, inner in value.entries:
         inner.spans.append(span)
-        _place_inside(inner, span)
+        _assign_inner_spans(inner, span)

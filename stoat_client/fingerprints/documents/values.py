@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from stoat_client.fingerprints.outlines import Outline, joined
+from stoat_client.fingerprints.outlines import Outline, merge_spans
+from stoat_client.fingerprints.parts import Part, Span
 from stoat_common.anchors.digests import digest, fingerprint
-from stoat_common.anchors.records import Part, Span
 
 MAX_SUGGESTED = 20_000
 
@@ -63,7 +63,7 @@ class Keys(Outline):
         if not matches:
             return None
         content = ascii([self._scheme, *((keys, value.digest) for keys, value in matches)])
-        spans = joined(span for _, value in matches for span in value.spans)
+        spans = merge_spans(span for _, value in matches for span in value.spans)
         return Part(selector, fingerprint(self._scheme, content), spans)
 
     def _matches(self, selector: str) -> list[tuple[tuple[str, ...], Value]]:

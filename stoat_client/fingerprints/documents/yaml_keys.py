@@ -8,7 +8,7 @@ import yaml
 
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, limit_depth
-from stoat_common.anchors.records import Unreadable
+from stoat_client.fingerprints.parts import Unreadable
 
 # Unquoted, these are not strings to some version of YAML, so their quotes and their spelling count.
 _NOT_A_STRING = re.compile(r"[-+]?\.?\d[\w.:+ -]*|[-+]?\.(inf|nan)|y|n|yes|no|on|off|<<|=", re.IGNORECASE)

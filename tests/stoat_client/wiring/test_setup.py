@@ -151,7 +151,7 @@ def test_a_users_own_stoat_server_hook_and_skill_are_neither_doubled_nor_removed
         (".mcp.json", "{}".encode("utf-16"), "not UTF-8"),
         (".mcp.json", "[" * 100_000, "nesting"),
         (".claude/settings.json", '{"hooks": {"SessionStart": {}}}', '"SessionStart" that is not a list'),
-        (".claude/settings.json", "{\n// mine\n}", "line 2 has a comment"),
+        (".claude/settings.json", "{\n// mine\n}", "line 2, which has a comment"),
         (".gemini/settings.json", '{"theme": "dark",}', "trailing comma"),
         (".codex/config.toml", "model = ", "not valid TOML"),
         (".codex/config.toml", 'mcp_servers = {db = {command = "db"}}', "inline table"),

@@ -9,6 +9,7 @@ EDITS = r"""
     a.json#a ⟶ {"a": 1} ⟶ {"a": true} ⟶ changed
     a.json#a ⟶ {"a": 0.10000000000000001} ⟶ {"a": 0.1} ⟶ changed
     a.json#a ⟶ {"a": [1, 2]} ⟶ {"a": [2, 1]} ⟶ changed
+    a.json#a ⟶ {"a": 01, "b": "\t"} /* open ⟶ {"a": 1} ⟶ changed
     a.json#a ⟶ {"a": []} ⟶ {"a": {}} ⟶ changed
     a.json#a ⟶ {"a": "b // c"} ⟶ {"a": "b // d"} ⟶ changed
     a.json#a ⟶ {"a": 1} ⟶ {"a": 1, "a": 2} ⟶ changed

@@ -3,11 +3,12 @@
 import json
 import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from stoat_client.wiring import jsonc
-from stoat_client.wiring.jsonc import Dialect
+from stoat_client import jsonc
+from stoat_client.jsonc import Dialect
+from stoat_client.wiring import json_edits
 
 LOOSE = Dialect.COMMENTS | Dialect.TRAILING_COMMAS
 GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", ' // a, "note" }\n', " /* a, ]\nnote */ "])
@@ -32,18 +33,19 @@ def documents(draw):
 @given(documents())
 def test_a_member_is_added_and_taken_out_again_without_a_trace(document):
     value, text = document
-    added = jsonc.appended(text, jsonc.parse(text, LOOSE), "stoat", {"args": ["mcp"]})
+    added = json_edits.appended(text, jsonc.parse(text, LOOSE), "stoat", {"args": ["mcp"]})
     root = jsonc.parse(added, LOOSE)
     assert root.value == {**value, "stoat": {"args": ["mcp"]}}
-    removed = jsonc.without(added, root.child("stoat"))
+    removed = json_edits.without(added, root.child("stoat"))
     assert jsonc.parse(removed, LOOSE).value == value
     assert removed == text or not value  # an empty object has to be opened up
 
 
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(documents())
+@example(({"a": 1, "b": 2}, '{"a": 1 // note\n, "b": 2}'))
 def test_any_member_can_be_taken_out_leaving_the_others(document):
     value, text = document
     for member in jsonc.parse(text, LOOSE).children:
         others = {key: part for key, part in value.items() if key != member.key}
-        assert jsonc.parse(jsonc.without(text, member), LOOSE).value == others
+        assert jsonc.parse(json_edits.without(text, member), LOOSE).value == others

@@ -1,4 +1,4 @@
-"""JSON, with or without comments, edited in place: every byte that an edit does not need stays as it was."""
+"""Parses JSON with comments. Unlike the `json` module, it records where each value is in the text."""
 
 import json
 import re
@@ -6,22 +6,26 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, NoReturn
 
-from stoat_client.wiring.edits import BOM, BREAK, Unusable, line_ending
-
-_SPACE = " \t\r\n"
 _GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
+_LENIENT_GAP = re.compile(r"(?:\s+|//[^\n]*|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
+_LENIENT_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
 _CLOSERS = {"{": "}", "[": "]"}
-_DECODER = json.JSONDecoder()
-_MAX_DEPTH = 100
+_MAX_DEPTH = 200
+
+
+class InvalidJson(ValueError):
+    def __init__(self, line: int, fault: str) -> None:
+        super().__init__(f"is not valid JSON at line {line}, which has {fault}")
 
 
 class Dialect(Flag):
     STRICT = 0
     COMMENTS = auto()
     TRAILING_COMMAS = auto()
+    LENIENT = auto()  # any Unicode space, a comment left open, leading zeros, and tabs in strings
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     parent: "Node | None"
     key: str | None  # in an object
@@ -34,7 +38,7 @@ class Node:
     has_comments: bool = False
 
     def child(self, key: str) -> "Node | None":
-        """Of a repeated key the last counts, as it does for the agents."""
+        """If a key is repeated, the last one counts."""
         return next((child for child in reversed(self.children) if child.key == key), None)
 
 
@@ -45,7 +49,9 @@ def parse(text: str, dialect: Dialect) -> Node:
 class _Parser:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.text, self.dialect = text, dialect
-        self.at = int(text.startswith(BOM))
+        self.at = int(text.startswith("\ufeff"))
+        self.lenient = Dialect.LENIENT in dialect
+        self.decoder = json.JSONDecoder(strict=not self.lenient)
 
     def document(self) -> Node:
         commented = self._skip_gap()
@@ -60,13 +66,13 @@ class _Parser:
             self._fail(f"nesting more than {_MAX_DEPTH} deep")
         node = Node(parent, key, start, self.at)
         if closer := _CLOSERS.get(self.text[self.at : self.at + 1]):
-            self._fill(node, closer, depth)
+            self._read_children(node, closer, depth)
         else:
             node.value = self._scalar()
         node.end = self.at
         return node
 
-    def _fill(self, node: Node, closer: str, depth: int) -> None:
+    def _read_children(self, node: Node, closer: str, depth: int) -> None:
         self.at += 1
         node.has_comments |= self._skip_gap()
         while not self._take(closer):
@@ -97,10 +103,16 @@ class _Parser:
         return key
 
     def _scalar(self) -> Any:
+        if self.lenient and (number := _LENIENT_NUMBER.match(self.text, self.at)):
+            self.at = number.end()
+            return float(number[0])
         try:
-            value, self.at = _DECODER.raw_decode(self.text, self.at)
+            value, end = self.decoder.raw_decode(self.text, self.at)
         except ValueError:
             self._fail("no valid value")
+        if "\n" in self.text[self.at : end]:
+            self._fail("a string that is not closed")
+        self.at = end
         return value
 
     def _take(self, mark: str) -> bool:
@@ -110,9 +122,9 @@ class _Parser:
 
     def _skip_gap(self) -> bool:
         """Returns whether the gap held a comment."""
-        gap = _GAP.match(self.text, self.at)
+        gap = (_LENIENT_GAP if self.lenient else _GAP).match(self.text, self.at)
         assert gap
-        commented = bool(gap[0].strip(_SPACE))
+        commented = bool(gap[0].strip())
         if commented and Dialect.COMMENTS not in self.dialect:
             self.at += gap[0].index("/")
             self._fail("a comment, which this agent does not allow")
@@ -120,49 +132,4 @@ class _Parser:
         return commented
 
     def _fail(self, fault: str) -> NoReturn:
-        line = self.text.count("\n", 0, self.at) + 1
-        raise Unusable(f"is not valid JSON: line {line} has {fault}")
-
-
-def appended(text: str, container: Node, key: str | None, value: Any) -> str:
-    """`text` with one more member or element at the end of `container`, laid out as its neighbours are."""
-    last = container.children[-1] if container.children else None
-    at = len(text[: container.end - 1].rstrip(_SPACE))  # past any comment on the last item
-    label = "" if key is None else f"{json.dumps(key)}: "
-    closes_on_its_line = not re.search(BREAK, text[container.opening : container.end])
-    if last and closes_on_its_line:
-        item = f" {label}{json.dumps(value)}"
-    else:
-        step, outer = _indent_step(text), _indent_at(text, container.start)
-        indent = _indent_at(text, last.start) if last else outer + step
-        item = f"\n{label}{json.dumps(value, indent=step)}".replace("\n", line_ending(text) + indent)
-        item += line_ending(text) + outer if closes_on_its_line else ""
-    if last is None:
-        return text[:at] + item + text[at:]
-    if last.comma is not None:
-        return f"{text[:at]}{item},{text[at:]}"
-    return f"{text[: last.end]},{text[last.end : at]}{item}{text[at:]}"
-
-
-def without(text: str, node: Node) -> str:
-    """`text` less a member or an element, its comma and the space before it. Comments around it stay."""
-    assert node.parent
-    before = node.parent.children[: node.parent.children.index(node)]
-    head, tail = text[: node.start], text[node.end :]
-    if node.comma is not None:
-        tail = text[node.end : node.comma] + text[node.comma + 1 :]
-    elif before and (comma := before[-1].comma):
-        head = head[:comma] + head[comma + 1 :]
-    gap = text[before[-1].end if before else node.parent.opening : node.start].rstrip(_SPACE)
-    would_join_a_comment = "//" in gap.rpartition("\n")[2] and tail.partition("\n")[0].strip(_SPACE)
-    return (head if would_join_a_comment else head.rstrip(_SPACE)) + tail
-
-
-def _indent_at(text: str, position: int) -> str:
-    line = re.split(BREAK, text[:position])[-1]
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _indent_step(text: str) -> str:
-    first = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
-    return first[0] if first else "  "
+        raise InvalidJson(self.text.count("\n", 0, self.at) + 1, fault)

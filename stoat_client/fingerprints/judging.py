@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from stoat_client.fingerprints.moves import Earlier, Place, follow
+from stoat_client.fingerprints.moves import Place, SourceAtBaseline, follow
+from stoat_client.fingerprints.parts import AnchorResult, Part, Unanchorable, Unreadable
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import Comparison, compare, method_of
-from stoat_common.anchors.records import AnchorResult, Baseline, Part, Unanchorable, Unreadable
+from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
 
 
@@ -17,9 +18,9 @@ def judge(
     candidates: Iterable[Source] = (),
     *,
     renamed_to: str | None = None,
-    before: Earlier | None = None,
+    before: SourceAtBaseline | None = None,
 ) -> AnchorResult:
-    """What became of a baseline. `source` is the file now at its path, or None if there is none.
+    """Check a baseline. `source` is the file now at its path, or None if there is none.
 
     `candidates` are files that it may have moved to: at least those added or edited since the baseline,
     and those of its twins.
@@ -30,25 +31,24 @@ def judge(
     if source and source.fingerprint == baseline.file and baseline.landmarks:
         return AnchorResult("valid", source.part(baseline.selector))
     try:
-        if source and (part := _in_place(baseline, source)):
+        if source and (part := _find_in_place(baseline, source)):
             shifted = baseline.landmarks and part.name != baseline.name
-            return _finding(baseline, Place(source, part), before, moved=bool(shifted))
+            return _compare_at(baseline, Place(source, part), before, moved=bool(shifted))
         if source and baseline.landmarks and (part := source.lines.edited(baseline)):
             return AnchorResult(
                 "changed", part, None if part.name == baseline.name else Target(source.path, part.name)
             )
         if place := follow(baseline, source, candidates, renamed_to, before):
-            return _finding(baseline, place, before, moved=True)
-        return _gone(baseline, source) if source and not baseline.landmarks else AnchorResult("missing")
+            return _compare_at(baseline, place, before, moved=True)
+        return _not_found(baseline, source) if source and not baseline.landmarks else AnchorResult("missing")
     except Unreadable:
         return AnchorResult("unverified", reason="unreadable")
     except Unanchorable:
-        return AnchorResult(
-            "changed"
-        )  # the selector now means several sections, or a pin has lost its version
+        # The selector now means several sections, or a pin has lost its version.
+        return AnchorResult("changed")
 
 
-def _in_place(baseline: Baseline, source: Source) -> Part | None:
+def _find_in_place(baseline: Baseline, source: Source) -> Part | None:
     if not baseline.selector:
         return source.part()
     if baseline.landmarks:
@@ -58,8 +58,8 @@ def _in_place(baseline: Baseline, source: Source) -> Part | None:
     return None if part and Target(source.path, part.name) in baseline.twins + baseline.namesakes else part
 
 
-def _gone(baseline: Baseline, source: Source) -> AnchorResult:
-    """A part that this client's parser does not see may still be there, if its name is."""
+def _not_found(baseline: Baseline, source: Source) -> AnchorResult:
+    """Missing, unless the name is still in the file and the parser may have overlooked the part."""
     if re.split(r"\.| > ", baseline.name)[-1].encode() in source.content:
         if source.outline.damaged:
             return AnchorResult("unverified", reason="unreadable")
@@ -68,11 +68,13 @@ def _gone(baseline: Baseline, source: Source) -> AnchorResult:
     return AnchorResult("missing")
 
 
-def _finding(baseline: Baseline, place: Place, before: Earlier | None, *, moved: bool) -> AnchorResult:
+def _compare_at(
+    baseline: Baseline, place: Place, before: SourceAtBaseline | None, *, moved: bool
+) -> AnchorResult:
     part, moved_to = place.part, place.target if moved else None
     comparison = compare(baseline.fingerprint, part.fingerprint)
     if comparison == "unknown":
-        comparison = _compare_afresh(baseline, place, before)
+        comparison = _compare_by_this_method(baseline, place, before)
     match comparison:
         case "same":
             return AnchorResult(
@@ -84,7 +86,7 @@ def _finding(baseline: Baseline, place: Place, before: Earlier | None, *, moved:
             return AnchorResult("unverified", part, moved_to, reason="other_grammar")
 
 
-def _compare_afresh(baseline: Baseline, place: Place, before: Earlier | None) -> Comparison:
+def _compare_by_this_method(baseline: Baseline, place: Place, before: SourceAtBaseline | None) -> Comparison:
     """Fingerprint the anchored code again, by this client's method, if that code is at hand."""
     for file in filter(None, (place.source, before(baseline.path) if before else None)):
         with suppress(Unanchorable):
@@ -95,7 +97,7 @@ def _compare_afresh(baseline: Baseline, place: Place, before: Earlier | None) ->
 
 
 def _changed_uses(baseline: Baseline, place: Place, moved: bool) -> tuple[str, ...]:
-    """What the part used and is now different or, unless the part left it behind by moving, gone."""
+    """The symbols that the part used which have changed, or were deleted while the part stayed put."""
 
     def changed(name: str, was: str) -> bool:
         now = place.source.outline.find(name)
