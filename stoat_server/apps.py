@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,4 +5,4 @@ class StoatServerConfig(AppConfig):
     name = "stoat_server"
 
     def ready(self) -> None:
-        import_module("stoat_server.celery")  # any process may queue a job
+        from stoat_server import celery  # noqa: F401 (any process may queue a task)

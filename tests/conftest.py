@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import django
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 # Before the settings load: no test may find the developer's own server, login or git configuration.
 _scratch = tempfile.TemporaryDirectory(prefix="stoat-tests-")
@@ -24,7 +25,10 @@ os.environ.update(
     **{f"GIT_{who}_NAME": "Owner" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "owner@example.com" for who in ("AUTHOR", "COMMITTER")},
 )
+# Many containers set this, and each command that a test starts would then compile the project anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 django.setup()
+PBKDF2PasswordHasher.iterations = 1  # a real hash takes a third of a second, by design
 
 # A shell's background job ignores SIGINT, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

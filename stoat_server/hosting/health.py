@@ -5,6 +5,7 @@ import time
 from functools import lru_cache
 
 from django import db
+from django.db import transaction
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
@@ -12,8 +13,9 @@ from streams.concurrency.threads import in_thread
 from streams.redis import try_redis
 from streams.refusals import Unavailable
 
-# Needs new space on Postgres's disk, which a read or an update in place does not.
-_WRITE_PROBE = "CREATE TEMPORARY TABLE readiness_probe ON COMMIT DROP AS SELECT generate_series(1, 2000)"
+# The series outgrows `work_mem`, so Postgres writes a temporary file of about 100 kB. That needs free space
+# on its disk, and unlike a temporary table it leaves nothing in the catalog or the write-ahead log.
+_WRITE_PROBE = "SELECT count(*), current_setting('transaction_read_only') FROM generate_series(1, 8000)"
 
 
 async def alive(request: Request) -> JSONResponse:
@@ -34,8 +36,10 @@ async def ready(request: Request) -> JSONResponse:
 def _database_takes_writes(second: int) -> bool:
     """Tried once a second at most, since anyone may ask."""
     try:
-        with db.connection.cursor() as cursor:
+        with transaction.atomic(), db.connection.cursor() as cursor:
+            cursor.execute("SET LOCAL work_mem = '64kB'")
             cursor.execute(_WRITE_PROBE)
+            [(_, read_only)] = cursor.fetchall()
     except db.Error:
         return False
-    return True
+    return bool(read_only == "off")

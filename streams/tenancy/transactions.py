@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 
 from streams.postgres.connection import FIND_PGVECTOR, execute
 from streams.refusals import Unavailable
-
-if TYPE_CHECKING:
-    from streams.models import Event
 
 # Local to the transaction: a session's setting would leak to the next user of the connection.
 # The timeout frees the team's locks from a process that froze or lost its network.
@@ -44,7 +41,7 @@ class WritesPaused(Unavailable):
 class TeamTransaction:
     team_id: int
     writable: bool = False
-    unsaved_events: list["Event"] = field(default_factory=list)
+    unsaved_events: list[Any] = field(default_factory=list)  # `Event` rows, which the log saves at the end
     # Work that is put off until the end, to be done once: each function, and the ids to call it with.
     before_commit: dict[Callable[[set[UUID]], None], set[UUID]] = field(default_factory=dict)
     last_step: Callable[["TeamTransaction"], None] | None = None

@@ -5,11 +5,6 @@ from django.utils import timezone
 
 
 @pytest.fixture
-def pass_time(monkeypatch):
-    """`pass_time(minutes=31)` moves the server's clock on."""
-
-    def move(**amount):
-        earlier = timezone.now
-        monkeypatch.setattr(timezone, "now", lambda: earlier() + timedelta(**amount))
-
-    return move
+def pass_time(time_machine):
+    """`pass_time(minutes=31)` moves this process's clock forward. The clock keeps running."""
+    return lambda **amount: time_machine.move_to(timezone.now() + timedelta(**amount))

@@ -1,33 +1,47 @@
-# What the sample team's agents know and plan. story.py acts it out.
+# What the sample team's agents know and plan. story.py records it.
 
-files:
-  billing/retries.py: |
-    def backoff(attempt):
-        return min(2**attempt, 30)
-  billing/webhooks.py: |
-    def verify(request, key):
-        return compare_digest(sign(request.body, key), request.headers["Signature"])
-  billing/money.py: |
-    def split(cents, parts):
-        share, rest = divmod(cents, parts)
-        return [share + (index < rest) for index in range(parts)]
-  billing/invoices.py: |
-    def next_number(tenant):
-        return Counter.objects.select_for_update().get(tenant=tenant).advance()
-  pyproject.toml: |
-    [project]
-    dependencies = ["psycopg>=3.1,<3.2"]
-
-# Merged after the memories were recorded. A null file is deleted.
-merged:
-  billing/retries.py: |
-    def backoff(attempt):
-        return min(2**attempt, 300)
-  billing/money.py: null
-  billing/amounts.py: |
-    def split(cents, parts):
-        share, rest = divmod(cents, parts)
-        return [share + (index < rest) for index in range(parts)]
+# What the client reported of each anchor: its fingerprints, and its state once main had moved on.
+anchors:
+  pyproject.toml#psycopg:
+    fingerprints:
+      path: pyproject.toml
+      selector: psycopg
+      name: psycopg
+      fingerprint: "pin.1:73aa6bc8c0161a4d4d711fa8cad6f8d2:"
+      file: "file.1:1639085812d12e63ecc458debf1b1b09:"
+    on_main: {state: valid}
+  billing/invoices.py#next_number:
+    fingerprints:
+      path: billing/invoices.py
+      selector: next_number
+      name: next_number
+      fingerprint: "python.1@0.25.0:7dab934b0432ffc60d8066a2df01786c:272eefcdfb3cc0f7a079b7a5839a0a86"
+      file: "file.1:06332494a64b7ec2ff09b0878962962e:"
+    on_main: {state: valid}
+  billing/money.py#split:
+    fingerprints:
+      path: billing/money.py
+      selector: split
+      name: split
+      fingerprint: "python.1@0.25.0:fd898ed21c8a9be6166c47b5c1f4d374:8b73c1491c51cc5cf954d002e36186c9"
+      file: "file.1:730d560294a03bc0b829bcf1f4f1444d:"
+    on_main: {state: moved, moved_to: "billing/amounts.py#split"}
+  billing/webhooks.py#verify:
+    fingerprints:
+      path: billing/webhooks.py
+      selector: verify
+      name: verify
+      fingerprint: "python.1@0.25.0:843e23e12c42f9324e1bf589808aaa0b:158b05d69139e6465dfefc6843460be1"
+      file: "file.1:efd07a3e26f35500deb214aa760d6587:"
+    on_main: {state: valid}
+  billing/retries.py#backoff:
+    fingerprints:
+      path: billing/retries.py
+      selector: backoff
+      name: backoff
+      fingerprint: "python.1@0.25.0:12065788317114c9db7ac9dec98257ca:e05597178566793fa7e45179296939a0"
+      file: "file.1:fc6e3ea29f5bf5c975d7775b8a5e55f6:"
+    on_main: {state: changed}
 
 memories:
   - slug: migrations-add-then-drop

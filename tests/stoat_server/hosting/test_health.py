@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
+import pytest
 
 from streams.operations.registry import OPERATIONS
 from tests.stoat_server.test_access import by_mcp, by_name
@@ -8,11 +9,6 @@ from tests.support.freezing import frozen
 from tests.support.sockets import events_socket, next_event
 from tests.support.waiting import wait_until
 
-_FULL_DISK = """
-CREATE FUNCTION no_space() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-CREATE EVENT TRIGGER no_space ON ddl_command_start
-WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()
-"""
 
 
 def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_alive(services, owner, http):
@@ -35,14 +31,20 @@ def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_ali
     assert owner.call("status")
 
 
-def test_a_database_that_can_be_read_but_has_no_space_is_not_ready(services, owner, http):
+@pytest.mark.parametrize(
+    "setting", ["temp_file_limit = 0", "default_transaction_read_only = on"], ids=["no space", "read-only"]
+)
+def test_a_database_that_can_be_read_but_not_written_is_not_ready(services, owner, http, setting):
+    owner.call("status")  # a token's first use is written down
     with psycopg.connect(services.superuser_url, autocommit=True) as superuser:
-        superuser.execute(_FULL_DISK)
+        superuser.execute(f"ALTER SYSTEM SET {setting}")
+        superuser.execute("SELECT pg_reload_conf()")
         try:
             wait_until(lambda: http.get("/readyz").status_code == 503)
             assert owner.call("status")
         finally:
-            superuser.execute("DROP FUNCTION no_space CASCADE")
+            superuser.execute("ALTER SYSTEM RESET ALL")
+            superuser.execute("SELECT pg_reload_conf()")
 
     wait_until(lambda: http.get("/readyz").is_success)
 

@@ -82,6 +82,7 @@ def test_stoat_runs_behind_a_pooler_with_pgvector_in_another_schema_and_no_super
 
         with ThreadPoolExecutor(4) as callers:
             assert set(callers.map(best, range(40))) == {(True, "tls")}
+        assert http.get("/readyz").json() == {"ready": True, "database": True, "redis": True}
         assert sql.run("SELECT count(*) FROM pg_indexes WHERE starts_with(indexname, 'graph_')") == [(1,)]
         assert rebuild(team.id) > 13
         call_command("backup", str(tmp_path / "backup.zip"), stdout=io.StringIO())
