@@ -84,7 +84,11 @@ def _work_on_plan(text: str, api_agent: _Agent, web_agent: _Agent) -> None:
         agent.call("report_node", plan=plan, node=node, claim=claim, note=note, **more)
 
     report(
-        api_agent, "model", "Refunds reuse `split`, so the parts always add up.", commits=[_NEW_COMMIT], done=True
+        api_agent,
+        "model",
+        "Refunds reuse `split`, so the parts always add up.",
+        commits=[_NEW_COMMIT],
+        done=True,
     )
     report(web_agent, "form", "The form renders. Checking the amount against the order is next.")
     run = {"command": ["make", "test"], "exit_code": 0, "commit": _NEW_COMMIT, "clean": True}

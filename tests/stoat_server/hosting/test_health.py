@@ -10,7 +10,6 @@ from tests.support.sockets import events_socket, next_event
 from tests.support.waiting import wait_until
 
 
-
 def test_a_frozen_postgres_gives_a_503_on_every_way_in_and_the_process_stays_alive(services, owner, http):
     status, browser = (
         OPERATIONS["list_plans"],
