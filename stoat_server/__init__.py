@@ -1,1 +1,1 @@
-"""The Django project: settings, ways in, embedded services, and what spans the apps."""
+"""The Django project: settings, the API, administration and hosting."""

@@ -14,6 +14,7 @@ def main() -> None:
             'the way you did: `uv tool install ".[server]"`, `pipx install --force ".[server]"` '
             'or `pip install ".[server]"`.'
         )
+    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
@@ -22,7 +23,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "stoat_server.settings"
     arguments = sys.argv[1:]
     try:
-        _load_settings()
+        django.setup()  # Django's own entry point would hide a bad setting behind "Unknown command"
         if arguments in (["--version"], ["version"]):
             print(f"stoat-server {__version__}")
         elif arguments in ([], ["-h"], ["--help"], ["help"]):
@@ -33,12 +34,6 @@ def main() -> None:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _load_settings() -> None:
-    import django
-
-    django.setup()  # Django's own entry point would hide a bad setting behind "Unknown command"
 
 
 def own_commands() -> list[tuple[str, str]]:

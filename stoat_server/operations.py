@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from accounts import queries as accounts
 from accounts.actions import repositories
@@ -14,10 +14,10 @@ from memories.search.embedding import pending_embeddings
 from plans import journal
 from stoat_common import __version__
 from stoat_server.api.catalog import tool_list
+from stoat_server.api.feed_arguments import FollowArguments
 from stoat_server.briefing import Briefing, BriefingArguments, brief
 from streams import log
-from streams.log.feed import EventFilter, Feed, first_events, read_feed
-from streams.log.payloads import EVENT_TYPES
+from streams.log.feed import Feed, first_events, read_feed
 from streams.operations.arguments import Arguments, Position, WaitSeconds
 from streams.operations.registry import Parked, operation
 from streams.tasks import worker_is_running
@@ -38,7 +38,7 @@ class Status(BaseModel):
     worker: bool = Field(description="Whether the periodic sweep ran in the last half minute.")
     semantic: bool = Field(description="False while recall is on words alone.")
     pending_embeddings: int
-    pending_checks: int = Field(description="Checkouts whose last report the worker has not weighed yet.")
+    pending_checks: int = Field(description="Checkouts whose last report the worker has not processed yet.")
 
 
 @operation("GET", "/status", Access.READ, tool=False)
@@ -114,26 +114,6 @@ def alias_repository(principal: Principal, arguments: AliasArguments) -> Reposit
 def briefing(principal: Principal, arguments: BriefingArguments) -> Briefing:
     """What a session should know as it starts in a repository: ranked memories, and work that is ready."""
     return brief(principal, arguments)
-
-
-def _event_type(name: str) -> str:
-    if name not in EVENT_TYPES:
-        raise ValueError("is not a type of event. Types look like MemoryRecorded.")
-    return name
-
-
-class FollowArguments(Arguments):
-    after: Position | None = Field(None, description="A position or a cursor; 0 is the start of the log.")
-    repository: RepositorySpelling | None = None
-    plan: Slug | None = None
-    type: list[Annotated[str, AfterValidator(_event_type)]] | None = None
-
-    def start(self, principal: Principal) -> int:
-        return log.head(principal.team_id) if self.after is None else self.after
-
-    def interest(self, principal: Principal) -> EventFilter:
-        types = frozenset(self.type) if self.type else None
-        return accounts.interest_in(principal, self.repository, self.plan, types)
 
 
 class FeedArguments(FollowArguments):

@@ -8,14 +8,14 @@ from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp
 
 from memories.search.embedder import embedder
-from stoat_server.api.body_limit import WholeBody
-from stoat_server.api.connection_limit import ConnectionLimit
+from stoat_server.api.body_limit import BodyLimitMiddleware
+from stoat_server.api.connection_limit import ConnectionLimitMiddleware
 from stoat_server.api.mcp import McpEndpoint
 from stoat_server.api.socket import EventsConsumer
-from stoat_server.api.stopping import AnsweredOnStop
+from stoat_server.api.stopping import ShutdownMiddleware
 from stoat_server.api.wsgi import DjangoApplication
 from stoat_server.hosting import health
-from stoat_server.hosting.monitoring.requests import Observed
+from stoat_server.hosting.monitoring.requests import RequestLogMiddleware
 from streams.log import wakeups
 
 
@@ -41,4 +41,5 @@ def build_application(django_application: Any) -> ASGIApp:
 
     django = DjangoApplication(django_application)
     router = Router(async_routes(mcp), redirect_slashes=False, default=django, lifespan=lifespan)
-    return Observed(AnsweredOnStop(ConnectionLimit(WholeBody(router))))
+    limited = ConnectionLimitMiddleware(BodyLimitMiddleware(router))
+    return RequestLogMiddleware(ShutdownMiddleware(limited))

@@ -10,5 +10,5 @@ class StreamsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(prepare_if_direct)
-        # Importing these fills the registries of facts, projections, jobs and operations.
+        # Importing these fills the registries of event types, projections, tasks and operations.
         autodiscover_modules("events", "projections", "tasks", "operations")

@@ -12,7 +12,7 @@ _Row = TypeVar("_Row", bound=models.Model)
 
 
 class Tenant(models.Model):
-    """A team as far as the log cares. `accounts` gives it a name and members."""
+    """A team's id, for the log and row-level security. `accounts` gives it a name and members."""
 
     id = models.AutoField(primary_key=True)
 
@@ -33,7 +33,7 @@ class DataKey(models.Model):
 
 class TeamManager(models.Manager[_Row]):
     def get_queryset(self) -> models.QuerySet[_Row]:
-        # Row-level security is the guard. This fails loudly where that would silently return nothing.
+        # Outside a team's transaction this raises, where row-level security would silently return nothing.
         return super().get_queryset().filter(team_id=current().team_id)
 
 
@@ -66,7 +66,7 @@ class Event(TeamRow):
     schema_version = models.SmallIntegerField()
     origin = models.TextField()
     actor = models.JSONField()
-    # The actor's, again: under row-level security, no index on a part of JSON can be used.
+    # A copy of `actor.session`: under row-level security, an index on a JSON key cannot be used.
     session = models.TextField(blank=True, db_collation="C")
     at = models.DateTimeField()
     repository = models.TextField(blank=True)

@@ -1,4 +1,4 @@
-"""Redis as something that may be away: losing it delays things and loses nothing."""
+"""Calling Redis in a way that tolerates an outage, which delays work but loses no data."""
 
 import logging
 import time
@@ -16,8 +16,8 @@ logger = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 _TIMEOUT_SECONDS = 0.5
-_REST_SECONDS = 2
-_resting_until = 0.0
+_BACK_OFF_SECONDS = 2
+_retry_at = 0.0
 
 
 @cache
@@ -31,13 +31,13 @@ def _client(url: str) -> Redis:
 
 
 def try_redis(use: Callable[[Redis], _Result]) -> _Result | None:
-    """None if Redis does not answer. It is then left alone for a moment, so that requests stay quick."""
-    global _resting_until
-    if time.monotonic() < _resting_until:
+    """Returns None if Redis does not answer, and then skips it for a moment so that requests stay quick."""
+    global _retry_at
+    if time.monotonic() < _retry_at:
         return None
     try:
         return use(_client(settings.REDIS_URL))
     except (RedisError, OperationalError) as error:
-        _resting_until = time.monotonic() + _REST_SECONDS
+        _retry_at = time.monotonic() + _BACK_OFF_SECONDS
         logger.warning("Redis is not answering: %s", error)
         return None

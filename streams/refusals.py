@@ -1,4 +1,4 @@
-"""The ways a request can be refused. Each way in presents them in one place."""
+"""The errors that callers see. REST, MCP, pages and commands each present them in one place."""
 
 from http import HTTPStatus
 from typing import Any, ClassVar
@@ -77,6 +77,14 @@ class TooManyRequests(Refusal):
 class ServerError(Refusal):
     status = HTTPStatus.INTERNAL_SERVER_ERROR
 
+    def __init__(self) -> None:
+        super().__init__("Something went wrong. The server's log says what.")
+
 
 class Unavailable(Refusal):
     status = HTTPStatus.SERVICE_UNAVAILABLE
+
+
+class DatabaseUnavailable(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The server's database did not answer. Try again shortly.", retry_after=1)

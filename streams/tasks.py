@@ -15,8 +15,8 @@ logger = logging.getLogger(__name__)
 
 _HEARTBEAT = "stoat:swept"
 _HEARTBEAT_SECONDS = 30
-# Expecting an early hit, the planner would read every team's rows to learn that this one has none.
-_BY_INDEX = "SET LOCAL enable_seqscan = off"
+# For EXISTS the planner prefers a sequential scan, which reads every team's rows when this one has none.
+_DISABLE_SEQSCAN = "SET LOCAL enable_seqscan = off"
 
 
 @shared_task(name="streams.sweep")
@@ -33,7 +33,7 @@ def sweep() -> None:
 
 def pending_tasks(team_id: int) -> list[TeamTask]:
     with in_team(team_id):
-        sql.run(_BY_INDEX)
+        sql.run(_DISABLE_SEQSCAN)
         return [task for task in team_tasks() if _is_pending(task, team_id)]
 
 

@@ -1,1 +1,1 @@
-"""The agents' ways in: REST, MCP and the event socket, all made from the operation registry."""
+"""The agents' API: REST, MCP and the event socket, all made from the operation registry."""

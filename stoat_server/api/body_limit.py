@@ -9,7 +9,7 @@ from streams.concurrency.fair_share import buffering, require_buffer_space
 from streams.refusals import Refusal, TooLarge
 
 
-class WholeBody:
+class BodyLimitMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

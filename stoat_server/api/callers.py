@@ -7,12 +7,12 @@ from streams.tenancy.principal import Principal
 
 
 def identify(headers: Mapping[str, str]) -> Principal:
-    """Who holds the token in these headers. A parked caller is identified again as access changes."""
+    """Authenticates the token in these headers. A long poll calls it again when access changes."""
     return token_principal(bearer_secret(headers.get("Authorization")), headers.get(SESSION_HEADER))
 
 
 def admit(headers: Mapping[str, str]) -> Principal:
-    """Every agent's request passes here once, whichever way it came in."""
+    """Authenticates and rate-limits an agent's request. Called once for each, on every transport."""
     principal = identify(headers)
     bill_to(principal)
     count_request(principal)

@@ -14,7 +14,7 @@ from streams.refusals import TooManyRequests
 _API_DESCRIPTIONS = ("/api/v1/openapi.json", "/api/admin/schema/")
 
 
-class ConnectionLimit:
+class ConnectionLimitMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
@@ -65,5 +65,5 @@ def _credential(connection: HTTPConnection) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=50_000)
 def _caller_for(credential_hash: int) -> Caller:
-    """Only the database knows whose a credential is, so that is remembered from its last request."""
+    """Remembers a credential's team from its last request, since finding it out needs the database."""
     return Caller()

@@ -52,9 +52,8 @@ async def _call_tool(context: _Context, params: types.CallToolRequestParams) -> 
 
 def _start(operation: Operation, request: Request, raw: dict[str, Any]) -> Call:
     principal = request.scope["principal"]
-    return Call(
-        operation, principal, partial(identify, request.headers), operation.parse(principal, raw)
-    ).start()
+    arguments = operation.parse(principal, raw)
+    return Call(operation, principal, partial(identify, request.headers), arguments).start()
 
 
 class McpEndpoint:
@@ -85,11 +84,11 @@ class McpEndpoint:
             await asgi_problem(refusal)(scope, receive, send)
         else:
             await self.sessions.handle_request(
-                {**scope, "principal": principal}, partial(_next, receive), send
+                {**scope, "principal": principal}, partial(_receive_parseable, receive), send
             )
 
 
-async def _next(receive: Receive) -> Message:
+async def _receive_parseable(receive: Receive) -> Message:
     message = await receive()  # a body arrives whole
     with metered():
         return {**message, "body": parseable(message["body"])} if "body" in message else message

@@ -48,5 +48,5 @@ def _refusal_for(response: HttpResponse) -> Refusal | None:
         case HTTPStatus.METHOD_NOT_ALLOWED:
             return MethodNotAllowed(f"Use {response['Allow']} here.", allow=response["Allow"])
         case HTTPStatus.INTERNAL_SERVER_ERROR:
-            return ServerError("Something went wrong. The server's log says what.")
+            return ServerError()
     return None

@@ -10,7 +10,7 @@ from limits.storage import RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 from redis import Redis
 
-from stoat_server.hosting.monitoring.logs import note_on_request
+from stoat_server.hosting.monitoring.logs import add_log_fields
 from streams.redis import try_redis
 from streams.refusals import TooManyRequests
 from streams.tenancy.principal import Principal
@@ -18,7 +18,7 @@ from streams.tenancy.principal import Principal
 
 def count_request(principal: Principal) -> None:
     """While Redis is away nothing is counted, and requests are served."""
-    note_on_request(team_id=principal.team_id, token_id=principal.actor.token)
+    add_log_fields(team_id=principal.team_id, token_id=principal.actor.token)
     if not settings.RATE_LIMIT:
         return
     wait = try_redis(partial(_seconds_to_wait, principal))

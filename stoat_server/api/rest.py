@@ -89,7 +89,7 @@ def _refuse_body(request: HttpRequest, error: HttpError) -> HttpResponse:
     raise error
 
 
-def _sent(request: HttpRequest, body: dict[str, Any]) -> dict[str, Any]:
+def _raw_arguments(request: HttpRequest, body: dict[str, Any]) -> dict[str, Any]:
     """All that the caller sent. Ninja would drop a misspelt query parameter, which must be refused."""
     assert request.resolver_match
     given = query_arguments(request.GET) if request.method == "GET" else body
@@ -97,11 +97,11 @@ def _sent(request: HttpRequest, body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _request_schema(operation: Operation, path_fields: list[str]) -> type[Arguments]:
-    """The operation's arguments, taken as leniently as on every other way in."""
+    """The operation's arguments, parsed as leniently as over MCP."""
 
     def normalize(cls: type[Arguments], body: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         assert info.context
-        return cls.normalize(_sent(info.context["request"], body))
+        return cls.normalize(_raw_arguments(info.context["request"], body))
 
     fields = operation.arguments.model_fields
     in_path: dict[str, Any] = {
@@ -120,7 +120,7 @@ def _request_schema(operation: Operation, path_fields: list[str]) -> type[Argume
 def _add_route(operation: Operation, method: str, path: str, path_fields: list[str], **options: Any) -> None:
     def view(request: HttpRequest, arguments: Arguments | None, **from_path: str) -> HttpResponse:
         if arguments is None:  # ninja validates nothing where no body was sent
-            arguments = operation.arguments.parse(_sent(request, {}))
+            arguments = operation.arguments.parse(_raw_arguments(request, {}))
         principal = request.auth  # type: ignore[attr-defined]
         call = Call(operation, principal, partial(identify, request.headers), arguments).start()
         if isinstance(call.outcome, Parked):

@@ -20,7 +20,7 @@ def arguments_schema(arguments: type[Arguments]) -> JsonSchema:
 
 def tool_input_schema(arguments: type[Arguments]) -> JsonSchema:
     schema = arguments_schema(arguments)
-    offered = {name: _brief(schema["properties"][name]) for name in arguments.offered_fields()}
+    offered = {name: _without_limits(schema["properties"][name]) for name in arguments.offered_fields()}
     return {"type": "object", "properties": offered, "required": schema.get("required", [])}
 
 
@@ -30,9 +30,9 @@ def tool_output_schema(result: type[BaseModel]) -> JsonSchema:
     return {key: value for key, value in flat.items() if key != "required"}
 
 
-def _brief(schema: JsonSchema) -> JsonSchema:
+def _without_limits(schema: JsonSchema) -> JsonSchema:
     return {
-        key: _brief(value) if key == "items" else value
+        key: _without_limits(value) if key == "items" else value
         for key, value in schema.items()
         if key not in _NOT_FOR_AGENTS or (key == "default" and value)
     }

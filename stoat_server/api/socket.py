@@ -19,9 +19,9 @@ from starlette.datastructures import Headers
 from accounts.authentication import session_principal
 from memories.schemas import Slug
 from stoat_server.api.callers import admit, identify
+from stoat_server.api.feed_arguments import FollowArguments
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
-from stoat_server.operations import FollowArguments
 from streams.concurrency.fair_share import bill_to, buffering, metered, require_buffer_space
 from streams.concurrency.threads import in_thread
 from streams.live.subscriptions import Identify, Subscription, subscribed
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 # A refusal closes the socket with this plus its HTTP status, in the range left to applications.
 CLOSE_CODE_BASE = 4000
 _MAX_REASON_BYTES = 120
-# Signing out writes no event. So a login is looked up before anything is sent, and this often while idle.
+# Signing out writes no event, so a login is checked before each send, and this often while idle.
 LOGIN_LEASE = timedelta(seconds=10)
 
 
@@ -55,9 +55,9 @@ class EventsConsumer(AsyncWebsocketConsumer):
             require_own_origin(headers)
             arguments = SocketArguments.parse(raw)
             login = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
-            person = partial(_signed_in, login, arguments.team) if arguments.team else None
+            by_login = partial(_signed_in, login, arguments.team) if arguments.team else None
             principal, after, interest = await in_thread(
-                _subscribe, person or partial(admit, headers), arguments
+                _subscribe, by_login or partial(admit, headers), arguments
             )
         except Refusal as refusal:
             # The handshake is answered as any other request would be.
@@ -66,7 +66,7 @@ class EventsConsumer(AsyncWebsocketConsumer):
             return
         await self.accept()
         self._sending = asyncio.create_task(
-            self._send_events(principal, person or partial(identify, headers), after, interest)
+            self._send_events(principal, by_login or partial(identify, headers), after, interest)
         )
 
     async def _send_events(
@@ -79,10 +79,10 @@ class EventsConsumer(AsyncWebsocketConsumer):
         except Refusal as refusal:
             await self._close_for(refusal)
         except OSError:
-            pass  # the reader has gone, and `disconnect` follows
+            pass  # the client has disconnected, and `disconnect` follows
         except Exception:
             logger.exception("A socket's sender failed.")
-            await self._close_for(ServerError("Something went wrong. The server's log says what."))
+            await self._close_for(ServerError())
 
     async def _send_next_batch(self, subscription: Subscription) -> None:
         """A method of its own, so that a parked socket holds no events."""

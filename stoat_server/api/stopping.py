@@ -8,7 +8,7 @@ from stoat_server.api.problems import asgi_problem
 from streams.refusals import Unavailable
 
 
-class AnsweredOnStop:
+class ShutdownMiddleware:
     """Uvicorn cancels what still runs as it stops, and would answer 500, on which clients give up."""
 
     def __init__(self, app: ASGIApp) -> None:

@@ -25,23 +25,23 @@ _MODEL_SECONDS = 180
 
 
 @dataclass(frozen=True)
-class Player:
+class DemoAgent:
     """One agent, with its own token and checkout, and none of the operator's own login or git settings."""
 
     name: str
-    stage: Path
+    folder: Path
     url: str
     token: str
 
     @property
     def checkout(self) -> Path:
-        return self.stage / self.name
+        return self.folder / self.name
 
     def run(self, *command: str | Path) -> str:
         environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("GIT_")},
             "GIT_CONFIG_GLOBAL": os.devnull,
-            "STOAT_HOME": str(self.stage / f"{self.name}-home"),
+            "STOAT_HOME": str(self.folder / f"{self.name}-home"),
             "STOAT_URL": self.url,
             "STOAT_TOKEN": self.token,
             "STOAT_SESSION": "demo",
@@ -55,46 +55,46 @@ class Player:
     def stoat(self, *arguments: str) -> str:
         return self.run(sys.executable, "-P", "-m", "stoat_client", *arguments)
 
-    def shows(self, *arguments: str, expecting: str = "") -> None:
+    def show(self, *arguments: str, expecting: str = "") -> None:
         print(f"\n{self.name}$ stoat {shlex.join(arguments)}", flush=True)
         printed = self.stoat(*arguments)
         print(indent(printed.rstrip(), "    "), flush=True)
         if not printed.startswith(expecting):
             raise ServiceError(f"The demo failed: that should have been {expecting}.")
 
-    def saves(self, code: str) -> None:
+    def save(self, code: str) -> None:
         path = self.checkout / _FILE
         path.parent.mkdir(exist_ok=True)
         path.write_text(code)
 
 
-def play(author: Player, teammate: Player) -> None:
-    _set_stage(author, teammate)
+def play(author: DemoAgent, teammate: DemoAgent) -> None:
+    _create_checkouts(author, teammate)
 
     _narrate("Act 1, remember. An agent records what it learned, anchored to the function it is about.")
-    author.shows("record", _TITLE, "--kind", "gotcha", "--body", _BODY, "--anchor", f"{_FILE}#backoff")
+    author.show("record", _TITLE, "--kind", "gotcha", "--body", _BODY, "--anchor", f"{_FILE}#backoff")
     _wait_for_embedding(author)
 
     _narrate("Act 2, recall. A teammate's agent asks, in another checkout and in other words.")
-    teammate.shows("recall", _QUESTION, expecting="FOUND")
+    teammate.show("recall", _QUESTION, expecting="FOUND")
 
     _narrate("Act 3, revalidate. The teammate reformats the function, which changes nothing that matters.")
-    teammate.saves(_REFORMATTED)
-    teammate.shows("recall", _QUESTION, expecting="FOUND")
+    teammate.save(_REFORMATTED)
+    teammate.show("recall", _QUESTION, expecting="FOUND")
     _narrate("Then the teammate raises the cap from 30 to 300.")
-    teammate.saves(_EDITED)
-    teammate.shows("recall", _QUESTION, expecting="FALLBACK_REQUIRED")
+    teammate.save(_EDITED)
+    teammate.show("recall", _QUESTION, expecting="FALLBACK_REQUIRED")
     _narrate("Trust is per checkout: the author's code has not changed.")
-    author.shows("recall", _QUESTION, expecting="FOUND")
+    author.show("recall", _QUESTION, expecting="FOUND")
 
 
 def _narrate(line: str) -> None:
     print(f"\n# {line}", flush=True)
 
 
-def _set_stage(author: Player, teammate: Player) -> None:
+def _create_checkouts(author: DemoAgent, teammate: DemoAgent) -> None:
     author.run("git", "init", "--quiet", "--initial-branch=main")
-    author.saves(_CODE)
+    author.save(_CODE)
     author.run("git", "add", _FILE)
     author.run(
         "git", "-c", "user.name=Author", "-c", "user.email=author@example.com", "commit", "-qm", "Retry"
@@ -104,13 +104,13 @@ def _set_stage(author: Player, teammate: Player) -> None:
     teammate.run("git", "remote", "set-url", "origin", _REMOTE)
 
 
-def _wait_for_embedding(player: Player) -> None:
+def _wait_for_embedding(agent: DemoAgent) -> None:
     if not is_configured():
         return
     print("\nWaiting for the worker to embed it. A first run downloads the model.", flush=True)
     deadline = time.monotonic() + _MODEL_SECONDS
     while time.monotonic() < deadline:
-        status = json.loads(player.stoat("status", "--json"))
+        status = json.loads(agent.stoat("status", "--json"))
         if status["semantic"] and not status["pending_embeddings"]:
             return
         time.sleep(0.5)

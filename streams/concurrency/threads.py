@@ -1,4 +1,4 @@
-"""The one way from async code to the database."""
+"""Running database code from async code."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

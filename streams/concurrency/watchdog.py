@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import psycopg
 from django.db import connection
 
-from streams.refusals import Unavailable
+from streams.refusals import DatabaseUnavailable
 
 _CHECK_EVERY_SECONDS = 1
 _PING_TIMEOUT_SECONDS = 3
@@ -26,7 +26,7 @@ async def database_watchdog() -> AsyncIterator[None]:
     except TimeoutError:
         if not deadline.expired():
             raise
-        raise Unavailable("The server's database did not answer. Try again shortly.", retry_after=1) from None
+        raise DatabaseUnavailable from None
     finally:
         watcher.cancel()
 
@@ -54,6 +54,6 @@ async def _is_frozen() -> bool:
 async def _ping() -> None:
     parameters = connection.get_connection_params()
     parameters.update(cursor_factory=None, connect_timeout=10)
-    with suppress(psycopg.Error):  # a refusal is an answer too
+    with suppress(psycopg.Error):  # an error shows that it is not frozen
         async with await psycopg.AsyncConnection.connect(**parameters, autocommit=True) as direct:
             await direct.execute("SELECT")  # a pooler accepts connections by itself

@@ -1,4 +1,4 @@
-"""Waiting on the event loop for an operation that asked to, with no thread or connection held."""
+"""Long polling: an operation that returns `Parked` waits on the event loop, with no thread or connection."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ from streams.tenancy.principal import Principal
 
 @dataclass
 class Call:
-    """One call of an operation, by any way in: `start` it in a thread, then await its `result`."""
+    """One call of an operation, over REST or MCP: `start` it in a thread, then await its `result`."""
 
     operation: Operation
     principal: Principal

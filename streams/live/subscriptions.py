@@ -14,7 +14,7 @@ from streams.log.feed import EventFilter, Feed, LogPage, read_page
 from streams.log.wakeups import LogWatch, watching
 from streams.tenancy.principal import Principal
 
-# Looks the caller up afresh, and refuses if their access has ended.
+# Authenticates the caller again, and raises if their access has ended.
 Identify = Callable[[], Principal]
 
 
@@ -23,20 +23,22 @@ class Subscription:
     principal: Principal
     identify: Identify
     interest: EventFilter
-    cursor: int  # nothing up to here is still owed to the subscriber
+    cursor: int  # every event up to this position has been delivered or skipped
     watch: LogWatch
-    is_caught_up: bool  # one who is behind reads alone, and so at their own cost
+    is_caught_up: bool  # a subscriber that is behind reads by itself, and is charged for it
 
     async def next_feed(self) -> Feed:
         """The next events of interest, once and in order.
 
         A page is read only when it is asked for, so a slow reader costs one page of memory.
         """
-        while not (feed := await self._feed_of(await self._next_page())).events:
-            pass
-        return feed
+        while True:
+            page = await self._next_page()
+            feed = await self._feed_of(page)
+            if feed.events:
+                return feed
 
-    def is_concerned(self, page: LogPage) -> bool:
+    def needs_waking(self, page: LogPage) -> bool:
         return not self._is_access_current(page) or page.batch.may_interest(self.interest)
 
     async def _next_page(self) -> LogPage:
@@ -73,7 +75,7 @@ def subscribed(
 
 
 class CursorGroup:
-    """A team's subscribers who stand at one cursor. One read serves them all, and wakes those it concerns."""
+    """A team's subscribers at the same cursor. One read serves them all, and wakes those that need it."""
 
     def __init__(self, team_id: int, cursor: int, watch: LogWatch) -> None:
         self.members: dict[Subscription, asyncio.Future[LogPage]] = {}
@@ -83,18 +85,18 @@ class CursorGroup:
     async def _read(self, team_id: int, cursor: int, watch: LogWatch) -> None:
         await watch.wait_past(cursor)
         current_caller.set(Caller(usage_of(team_id)))
-        del _groups[team_id, cursor]  # whoever comes later needs a later read
+        del _groups[team_id, cursor]  # later subscribers start a new group
         try:
             page = await in_thread(read_page, team_id, cursor)
             watch.advance(page.head)
             self._deliver(page)
-        except Exception as error:  # each member's own caller answers for it
+        except Exception as error:  # raised again in each member's request
             for _, woken in self._still_parked():
                 woken.set_exception(error)
 
     def _deliver(self, page: LogPage) -> None:
         for member, woken in self._still_parked():
-            if member.is_concerned(page):
+            if member.needs_waking(page):
                 woken.set_result(page)
             else:
                 member.cursor = page.cursor
@@ -116,7 +118,8 @@ def _join(member: Subscription, woken: asyncio.Future[LogPage]) -> None:
 
 def _leave(member: Subscription) -> None:
     key = (member.principal.team_id, member.cursor)
-    if (group := _groups.get(key)) and group.members.pop(member, None) and not group.members:
+    group = _groups.get(key)
+    if group and group.members.pop(member, None) and not group.members:
         del _groups[key]
         group.reader.cancel()
 

@@ -18,10 +18,10 @@ def unread(reader: str, types: Collection[str], limit: int) -> Iterator[list[Eve
     """The next events of these types. They count as read if the block ends without an error."""
     lock(f"bookmark {reader}")
     team_id = current().team_id
-    bookmark, _ = JobCursor.objects.get_or_create(team_id=team_id, reader=reader)
+    cursor, _ = JobCursor.objects.get_or_create(team_id=team_id, reader=reader)
     head = LogHead.objects.get(team_id=team_id).position
-    new = Event.objects.filter(position__gt=bookmark.position, position__lte=head, type__in=types)
+    new = Event.objects.filter(position__gt=cursor.position, position__lte=head, type__in=types)
     events = list(new.order_by("position")[:limit])
     yield events
-    bookmark.position = events[-1].position if len(events) == limit else head
-    bookmark.save(update_fields=["position"])
+    cursor.position = events[-1].position if len(events) == limit else head
+    cursor.save(update_fields=["position"])

@@ -74,7 +74,7 @@ EVERYTHING = EventFilter()
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _LoadedEvent:
     event: Event
     payload: EventPayload
     subjects: Sequence[Subject]
@@ -83,16 +83,16 @@ class _Entry:
     def places(self) -> Sequence[Event | Subject]:
         return self.subjects or [self.event]
 
-    def is_of(self, interest: EventFilter) -> bool:
+    def matches(self, interest: EventFilter) -> bool:
         place = self.places[0]
         return interest.wants(self.event.type, place.repository, place.plan)
 
 
 @dataclass(frozen=True, slots=True)
 class EventBatch:
-    """Stored events with all that is needed to show them to anyone, without another query."""
+    """Events with their subjects and plans loaded, so that showing them needs no further query."""
 
-    entries: Sequence[_Entry]
+    entries: Sequence[_LoadedEvent]
     plans: PlanRepositories
 
     @classmethod
@@ -101,14 +101,14 @@ class EventBatch:
         ids = list({subject for event in events for subject in event.subjects})
         subjects = Subject.objects.in_bulk(ids)
         entries = [
-            _Entry(event, payload_to_show(event), [subjects[key] for key in event.subjects])
+            _LoadedEvent(event, payload_to_show(event), [subjects[key] for key in event.subjects])
             for event in events
         ]
         places: list[Event | Subject] = [*events, *subjects.values()]
         return cls(entries, plan_repositories() if any(place.plan for place in places) else {})
 
     def may_interest(self, interest: EventFilter) -> bool:
-        return any(entry.is_of(interest) for entry in self.entries)
+        return any(entry.matches(interest) for entry in self.entries)
 
     def shown_to(self, principal: Principal, interest: EventFilter = EVERYTHING) -> Iterator[ShownEvent]:
         viewer = Viewer(principal, self.plans)
@@ -116,11 +116,12 @@ class EventBatch:
             event, places = entry.event, entry.places
             if not all(viewer.sees(place.repository, place.plan) for place in places):
                 continue
-            if not entry.is_of(interest):
+            if not entry.matches(interest):
                 continue
-            if (data := entry.payload.shown(viewer, entry.subjects)) is None:
+            data = entry.payload.shown(viewer, entry.subjects)
+            if data is None:
                 continue
-            # Where a refiled subject used to be may be none of this viewer's business.
+            # The viewer may not have access to the repository that a subject was moved from.
             place = event if viewer.sees(event.repository, event.plan) else places[0]
             yield ShownEvent(
                 position=event.position,
@@ -175,7 +176,7 @@ def read_page(team_id: int, after: int) -> LogPage:
         if not heads:
             raise Unauthenticated("This team has been removed.")
         [(head, restored_to, last_administrative)] = heads
-        if after > head and restored_to is not None:  # a cursor from before the restore: all since is news
+        if after > head and restored_to is not None:  # the cursor predates a restore
             after = restored_to
         cursor = min(head, after + PAGE_SIZE)
         events, size = [], 0

@@ -1,4 +1,4 @@
-"""Making a team's snapshots again from its log."""
+"""Rebuilding a team's snapshots from its log."""
 
 from collections.abc import Callable
 

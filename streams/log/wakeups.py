@@ -128,11 +128,13 @@ async def _poll() -> None:
         await asyncio.sleep(POLL_SECONDS)
         if not _watches:
             continue
-        believed = {team_id: (watch, watch.head) for team_id, watch in _watches.items()}
+        known = {team_id: (watch, watch.head) for team_id, watch in _watches.items()}
         try:
-            for team_id, position in await in_thread(_read_heads, list(believed)):
-                watch, head = believed[team_id]
-                if position < head:  # the database was set back; followers would read on without rest
+            for team_id, position in await in_thread(_read_heads, list(known)):
+                watch, head = known[team_id]
+                if (
+                    position < head
+                ):  # the database was restored; subscribers would otherwise poll in a busy loop
                     watch.head = position
                 watch.advance(position)
         except (db.Error, Unavailable) as error:

@@ -87,6 +87,7 @@ def append(
 
 
 def _lock_stream(state: tenancy.TeamTransaction, stream: UUID) -> int:
+    """Locks the stream and returns its latest version."""
     for event in reversed(state.unsaved_events):
         if event.stream == stream:
             return event.version
@@ -107,12 +108,12 @@ def _save_events(state: tenancy.TeamTransaction) -> None:
 
 
 def erase(*streams: UUID) -> None:
-    """Removes for good the erasable fields of these streams' stored events."""
+    """Permanently removes the erasable fields of these streams' stored events."""
     Event.objects.filter(stream__in=streams).update(text=None)
 
 
 def rewrite(event: Event, columns: dict[str, Any]) -> None:
-    """Replaces columns of a stored event with the same less a secret. The caller replays it."""
+    """Overwrites columns of a stored event with their redacted values. The caller replays it."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT set_config('stoat.cutting', %s, true)", [str(event.position)])
     Event.objects.filter(position=event.position).update(**columns)

@@ -1,4 +1,4 @@
-"""Arguments as agents really send them, and refusals that name the field."""
+"""Lenient parsing of agents' arguments, with errors that name the field."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def not_blank(text: str) -> str:
     return text
 
 
-def _loose_choice(value: Any) -> Any:
+def _normalize_choice(value: Any) -> Any:
     return re.sub(r"[\s_-]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
@@ -59,7 +59,7 @@ def shared_text(clean: Callable[[str], str]) -> AfterValidator:
 LINE = shared_text(one_line)
 PROSE = shared_text(visible)
 # Accepts `How To` and `how_to` for `how-to`.
-CHOICE = BeforeValidator(_loose_choice)
+CHOICE = BeforeValidator(_normalize_choice)
 
 Position = Annotated[int, Field(ge=0, le=2**53)]
 WaitSeconds = Annotated[float, Field(ge=0, le=50)]
@@ -124,7 +124,7 @@ def _is_list(annotation: Any) -> bool:
 
 
 def _check_storable(field: str, value: Any) -> None:
-    """A level at a time, since a call for each of a large request's values costs more than parsing it."""
+    """Refuses text that Postgres cannot store. Breadth-first, because recursion is slow on large input."""
     level = [value]
     for _ in range(_MAX_DEPTH + 1):
         if _UNSTORABLE.search("".join([part for part in level if isinstance(part, str)])):
@@ -157,7 +157,5 @@ def _reason(error: ErrorDetails) -> str:
         return "is required."
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
-    return (
-        re.sub(r"^(Input|String|List|Value) should", "should", error["msg"]).replace(" after validation", "")
-        + "."
-    )
+    message = re.sub(r"^(Input|String|List|Value) should", "should", error["msg"])
+    return message.replace(" after validation", "") + "."

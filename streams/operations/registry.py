@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from streams.log.feed import EventFilter, Feed
 from streams.operations.arguments import Arguments
-from streams.refusals import NotFound, Unavailable
+from streams.refusals import DatabaseUnavailable, NotFound
 from streams.tenancy import in_team, writing
 from streams.tenancy.principal import Access, Principal
 
@@ -24,10 +24,10 @@ OPERATIONS: dict[str, "Operation"] = {}
 
 @dataclass(frozen=True)
 class Parked(Generic[_Result]):
-    """What a waiting operation returns when it has nothing to say yet.
+    """What a waiting operation returns when it has no result yet.
 
     The caller parks for up to `seconds`. When an event of `interest` lands past `after`, `answer` makes the
-    result from it; with no `answer`, the operation runs again. `result` is the answer as things stand.
+    result from it; with no `answer`, the operation runs again. `result` is the answer on timeout.
     """
 
     result: _Result
@@ -56,7 +56,7 @@ class Operation:
         return re.findall(r"{(\w+)}", self.path)
 
     def parse(self, principal: Principal, raw: Mapping[str, Any]) -> Arguments:
-        principal.require(self.access)  # first, so that who may not call is not told to mend their arguments
+        principal.require(self.access)  # first, so that a 403 takes precedence over a 422
         return self.arguments.parse(raw)
 
     def run(self, principal: Principal, arguments: Arguments) -> BaseModel | Parked[Any]:
@@ -66,7 +66,7 @@ class Operation:
             return self.function(principal, arguments)
 
     def call(self, principal: Principal, raw: Mapping[str, Any]) -> BaseModel:
-        """The result as things stand, without waiting."""
+        """Runs the operation and returns its current result, without waiting."""
         outcome = self.run(principal, self.parse(principal, raw))
         return outcome.result if isinstance(outcome, Parked) else outcome
 
@@ -118,6 +118,4 @@ def database_or_refusal() -> Iterator[None]:
     try:
         yield
     except (OperationalError, InterfaceError) as error:
-        raise Unavailable(
-            "The server's database did not answer. Try again shortly.", retry_after=1
-        ) from error
+        raise DatabaseUnavailable from error

@@ -1,4 +1,4 @@
-"""Whether the database is fit to use, asked before a command starts so that the answer is plain."""
+"""Checks of the database and settings, run before a command starts so that its error is clear."""
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -7,14 +7,14 @@ from django.db.migrations.executor import MigrationExecutor
 
 from streams.refusals import Unavailable
 
-_FITNESS = """
+_DESCRIBE_DATABASE = """
 SELECT rolname, rolsuper OR rolbypassrls, current_database(), current_setting('server_encoding'),
        coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
        string_to_array(extversion, '.')::int[] >= '{0,8}',
        CASE WHEN NOT has_schema_privilege(extnamespace, 'USAGE') THEN extnamespace::regnamespace::text END
 FROM pg_roles LEFT JOIN pg_extension ON extname = 'vector' WHERE rolname = current_user
 """
-_RECIPE = r"""As the database's administrator, run:
+_SETUP_HELP = r"""As the database's administrator, run:
     CREATE ROLE stoat LOGIN PASSWORD '...';
     GRANT stoat TO CURRENT_USER;
     CREATE DATABASE stoat OWNER stoat ENCODING 'UTF8' TEMPLATE template0;
@@ -27,7 +27,7 @@ def require_database() -> None:
     _require_settings()
     try:
         with connection.cursor() as cursor:
-            cursor.execute(_FITNESS)
+            cursor.execute(_DESCRIBE_DATABASE)
             [(role, bypasses, name, encoding, may_create, has_vectors, closed_schema)] = cursor.fetchall()
     except OperationalError as error:
         raise Unavailable(
@@ -36,10 +36,10 @@ def require_database() -> None:
         ) from error
     if bypasses:
         raise Unavailable(
-            f"The database role {role} bypasses row-level security, which keeps teams apart. {_RECIPE}"
+            f"The database role {role} bypasses row-level security, which keeps teams apart. {_SETUP_HELP}"
         )
     if encoding != "UTF8":
-        raise Unavailable(f"The database {name} is encoded in {encoding}, and must be in UTF8. {_RECIPE}")
+        raise Unavailable(f"The database {name} is encoded in {encoding}, and must be in UTF8. {_SETUP_HELP}")
     if not has_vectors:
         raise Unavailable(
             f"The database {name} needs pgvector 0.8 or later. As its administrator, run this in it: "

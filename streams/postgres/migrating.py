@@ -50,7 +50,7 @@ def _describe_tables() -> list[tuple[str, bool, bool]]:
 
 
 def _try_to_lock_everything() -> bool:
-    """Lets go sooner than Postgres looks for deadlocks, so that neither a request nor we are aborted."""
+    """Times out before Postgres's deadlock check, which would abort a request or the migration."""
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET LOCAL lock_timeout = '200ms'")

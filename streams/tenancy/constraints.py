@@ -6,7 +6,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import BaseConstraint, Model
 
 
-class _Deferred(BaseConstraint):
+class _DeferredConstraint(BaseConstraint):
     """SQL that runs at the end of its migration, when every table and key it names exists."""
 
     def statement(self, model: type[Model]) -> str:
@@ -20,13 +20,13 @@ class _Deferred(BaseConstraint):
         self.create_sql(model, schema_editor)
 
     def validate(self, *args: Any, **kwargs: Any) -> None:
-        """Only the database can judge it."""
+        """Only the database can check it."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Deferred) and self.deconstruct() == other.deconstruct()
+        return isinstance(other, _DeferredConstraint) and self.deconstruct() == other.deconstruct()
 
 
-class TeamIsolation(_Deferred):
+class TeamIsolation(_DeferredConstraint):
     """Row-level security, forced so that it binds the table's owner too."""
 
     def statement(self, model: type[Model]) -> str:
@@ -41,7 +41,7 @@ class TeamIsolation(_Deferred):
         return f'DROP POLICY "{self.name}" ON "{model._meta.db_table}"'
 
 
-class SameTeam(_Deferred):
+class SameTeam(_DeferredConstraint):
     """A foreign key that includes the team, because key checks ignore row-level security.
 
     Declare the field with `db_constraint=False`, and make its target unique on (team, id).

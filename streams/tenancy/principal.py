@@ -18,7 +18,7 @@ class Access(IntEnum):
     OWNER = 4
 
 
-_LACKING = {
+_FORBIDDEN_MESSAGES = {
     Access.WRITE: "This needs write access: a write token, held by someone who is not a viewer.",
     Access.ADMIN: "This needs an admin or an owner of the team.",
     Access.OWNER: "This needs an owner of the team.",
@@ -91,4 +91,4 @@ class Principal:
         if self.access < access:
             if self.signed_in and access is Access.WRITE:
                 raise Forbidden("This needs write access, and you are a viewer. An admin can change that.")
-            raise Forbidden(_LACKING[access])
+            raise Forbidden(_FORBIDDEN_MESSAGES[access])

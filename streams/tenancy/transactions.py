@@ -14,7 +14,7 @@ from streams.refusals import Unavailable
 
 # Local to the transaction: a session's setting would leak to the next user of the connection.
 # The timeout frees the team's locks from a process that froze or lost its network.
-# Compiling a query takes longer than any of these run.
+# JIT compilation takes longer than any of our queries.
 _ENTER_TEAM = f"""
 SELECT row_security_active('streams_event'), set_config('stoat.team', %(team)s::integer::text, true),
        set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),
@@ -22,8 +22,8 @@ SELECT row_security_active('streams_event'), set_config('stoat.team', %(team)s::
 """
 # A team has two locks. Writers wait for the first, and give up at once on the second, which is held for long.
 _UNLESS_PAUSED = "CASE WHEN pg_try_advisory_xact_lock_shared(%(team)s::integer, 1) THEN {} IS NOT NULL END"
-_AMONG_WRITERS = _UNLESS_PAUSED.format("pg_advisory_xact_lock_shared(%(team)s::integer, 0)")
-_ONLY_WRITER = _UNLESS_PAUSED.format("pg_advisory_xact_lock(%(team)s::integer, 0)")
+_SHARED_WRITE_LOCK = _UNLESS_PAUSED.format("pg_advisory_xact_lock_shared(%(team)s::integer, 0)")
+_EXCLUSIVE_WRITE_LOCK = _UNLESS_PAUSED.format("pg_advisory_xact_lock(%(team)s::integer, 0)")
 _PAUSE_WRITES = "SELECT pg_advisory_xact_lock(%(team)s::integer, 1)"
 _TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
@@ -68,7 +68,7 @@ def writing(team_id: int, *, alone: bool = False) -> AbstractContextManager[Team
 
     A block inside another is undone by itself if it raises, its events included.
     """
-    outer, writers_lock = _open_transaction(team_id), _ONLY_WRITER if alone else _AMONG_WRITERS
+    outer, writers_lock = _open_transaction(team_id), _EXCLUSIVE_WRITE_LOCK if alone else _SHARED_WRITE_LOCK
     return _savepoint(outer, writers_lock) if outer else _transaction(team_id, writers_lock)
 
 
@@ -107,7 +107,7 @@ def _savepoint(state: TeamTransaction, writers_lock: str) -> Iterator[TeamTransa
     writable, appended = state.writable, len(state.unsaved_events)
     try:
         with transaction.atomic():
-            if not writable or writers_lock == _ONLY_WRITER:
+            if not writable or writers_lock == _EXCLUSIVE_WRITE_LOCK:
                 [(is_admitted,)] = execute(f"SELECT {writers_lock}", {"team": state.team_id})
                 if not is_admitted:
                     raise WritesPaused
@@ -131,8 +131,8 @@ def try_lock(name: str) -> bool:
 
 
 def pause_writes() -> None:
-    """Turns other writers away until the transaction ends, since each that waited would hold a thread.
+    """Refuses other writes until the transaction ends, because each that waited would hold a thread.
 
-    Call it before `writing`: a writer that waits for this transaction would be waited for in turn.
+    Call it before `writing`, or it deadlocks with a writer that is waiting for this transaction.
     """
     execute(_PAUSE_WRITES, {"team": current().team_id})

@@ -21,7 +21,7 @@ from streams.models import LogHead
 from streams.postgres.migrating import changing_schema, lift_isolation, own_tables
 from streams.refusals import Conflict, Invalid
 
-_DAMAGE = (
+_CORRUPT_ARCHIVE_ERRORS = (
     BadZipFile,
     zlib.error,
     EOFError,
@@ -47,7 +47,7 @@ def restore(path: Path) -> Manifest:
                 _replace_everything(file, manifest)
     except OSError as error:
         raise Invalid(f"Could not read {path}: {error.strerror}.") from error
-    except _DAMAGE as error:
+    except _CORRUPT_ARCHIVE_ERRORS as error:
         raise Invalid(f"{path} is not a whole Stoat backup, so nothing was restored: {error}") from error
     return manifest
 

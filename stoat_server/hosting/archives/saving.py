@@ -23,7 +23,7 @@ from streams.refusals import Invalid
 from streams.tenancy import in_team
 
 # Made again by migrations, good for minutes only, or useless under another secret key.
-_LEFT_OUT = (
+_EXCLUDED_MODELS = (
     "auth.",
     "contenttypes.",
     "sessions.",
@@ -39,7 +39,7 @@ def back_up(path: Path) -> Manifest:
         for model in apps.get_models():
             if issubclass(model, TeamRow):
                 archive.add_team_content(model, teams)
-            elif not model._meta.label.startswith(_LEFT_OUT):
+            elif not model._meta.label.startswith(_EXCLUDED_MODELS):
                 archive.add(model._base_manager.all())
         return archive.finish(teams, data_keys())
 

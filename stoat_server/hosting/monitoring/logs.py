@@ -14,7 +14,7 @@ request_fields: ContextVar[dict[str, object] | None] = ContextVar("request_field
 _QUOTING_REQUESTS = ("django.request", "django.security")
 
 
-def note_on_request(**fields: object) -> None:
+def add_log_fields(**fields: object) -> None:
     if (known := request_fields.get()) is not None:
         known.update(fields)
 
@@ -40,11 +40,9 @@ class JsonFormatter(logging.Formatter):
     def _message(self, record: logging.LogRecord, error: BaseException | None) -> str:
         if self._quote_errors or not (error or record.name.startswith(_QUOTING_REQUESTS)):
             return record.getMessage()
-        return (
-            type(error).__name__
-            if error
-            else f"A request ended in {getattr(record, 'status_code', 'a refusal')}."
-        )
+        if error:
+            return type(error).__name__
+        return f"A request ended in {getattr(record, 'status_code', 'a refusal')}."
 
     def _describe(self, error: BaseException) -> Iterator[str]:
         """Where it happened. An error's own text may quote the row or the input that caused it."""

@@ -24,7 +24,7 @@ _SOCKET_STATUS = {"websocket.accept": 101, "websocket.close": 403}
 _CLIENT_LEFT = 499
 
 
-class Observed:
+class RequestLogMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
@@ -35,7 +35,9 @@ class Observed:
         offered = Headers(scope=scope).get("X-Request-ID", "")
         request_id = offered if _PROXY_ID.fullmatch(offered) else uuid.uuid4().hex
         method = scope.get("method", "GET")
-        method, route = method if method in HTTPMethod.__members__ else "other", _route(scope["path"])
+        if method not in HTTPMethod.__members__:
+            method = "other"
+        route = _route(scope["path"])
         fields: dict[str, object] = {"request_id": request_id, "method": method, "route": route}
         # Never reset: each request has a task of its own, and uvicorn logs a crash after we return.
         request_fields.set(fields)
@@ -48,7 +50,7 @@ class Observed:
                 REQUEST_SECONDS.labels(method, route, status).observe(seconds)
                 logger.info("request")
 
-        async def send_observed(message: Message) -> None:
+        async def send_and_log(message: Message) -> None:
             if status := message.get("status") or _SOCKET_STATUS.get(message["type"]):
                 message.setdefault("headers", [])
                 MutableHeaders(scope=message).update(
@@ -58,7 +60,7 @@ class Observed:
             await send(message)
 
         try:
-            await self.app(scope, receive, send_observed)
+            await self.app(scope, receive, send_and_log)
         except Exception:
             finish(500)
             raise

@@ -58,21 +58,21 @@ class Postgres:
         options = [f"--{name}={value}" for name, value in settings.items()]
         self.process = Child(
             "Postgres",
-            [programs / "postgres", "-D", _seen_from_inside(self._cluster), *options],
+            [programs / "postgres", "-D", _path_for_child(self._cluster), *options],
             log=data / "postgres.log",
             environment=ENVIRONMENT,
             folder=self._cluster,
             stop_signal="INT",  # on TERM it would wait for its clients to leave
             unprivileged=True,
-            is_ready=self._answers,
+            is_ready=self._is_ready,
         )
 
     def url_of(self, database: str, role: str = ROLE) -> str:
         return f"postgresql://{role}:{self._passwords[role]}@{LOOPBACK}:{self._port}/{database}"
 
     def start(self) -> None:
-        self._wait_for_predecessor()
-        self._hand_over_files()
+        self._wait_for_old_process()
+        self._chown_to_service_account()
         if not self._cluster.exists():
             self._create_cluster()
         self.process.start()
@@ -95,14 +95,14 @@ class Postgres:
     def _as_superuser(self, database: str = "postgres") -> psycopg.Connection:
         return psycopg.connect(self.url_of(database, SUPERUSER), autocommit=True, connect_timeout=30)
 
-    def _answers(self) -> bool:
+    def _is_ready(self) -> bool:
         try:
             self._as_superuser().close()
         except psycopg.OperationalError:
             return False
         return True
 
-    def _wait_for_predecessor(self) -> None:
+    def _wait_for_old_process(self) -> None:
         """After a kill, the last server's Postgres may still be writing its final checkpoint."""
         deadline = time.monotonic() + STOP_SECONDS
         with suppress(OSError, IndexError):
@@ -110,8 +110,8 @@ class Postgres:
                 os.kill(int((self._cluster / "postmaster.pid").read_text().split()[0]), 0)
                 time.sleep(0.1)
 
-    def _hand_over_files(self) -> None:
-        """Also mends a data folder that root has copied."""
+    def _chown_to_service_account(self) -> None:
+        """Also repairs a data folder that root has copied."""
         if account := service_account():
             for path in (self._home, *self._home.rglob("*")):
                 os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)
@@ -121,11 +121,11 @@ class Postgres:
         unfinished = self._home / "unfinished"
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir(mode=0o700)
-        self._hand_over_files()
+        self._chown_to_service_account()
         result = subprocess.run(
             [
                 self._programs / "initdb",
-                f"--pgdata={_seen_from_inside(unfinished)}",
+                f"--pgdata={_path_for_child(unfinished)}",
                 f"--username={SUPERUSER}",
                 f"--pwfile=../{SUPERUSER}.password",
                 "--auth=scram-sha-256",
@@ -146,7 +146,7 @@ class Postgres:
         unfinished.rename(self._cluster)
 
 
-def _seen_from_inside(folder: Path) -> Path:
+def _path_for_child(folder: Path) -> Path:
     """How a process that was started in `folder` can name it.
 
     The service account may be unable to pass through the folders above, such as /root.

@@ -23,13 +23,13 @@ class Redis:
             environment={"LC_ALL": "C"},
             folder=programs,
             unprivileged=True,
-            is_ready=self._answers,
+            is_ready=self._is_ready,
         )
 
     def start(self) -> None:
         self.process.start()
 
-    def _answers(self) -> bool:
+    def _is_ready(self) -> bool:
         try:
             with redis.Redis.from_url(self.url, retry=Retry(NoBackoff(), 0)) as client:
                 return bool(client.ping())

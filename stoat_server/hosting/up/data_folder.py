@@ -13,7 +13,7 @@ _EXTERNAL_DATABASE = "uses-external-database"
 
 
 @contextmanager
-def sole_use_of(data: Path) -> Iterator[None]:
+def lock_data_folder(data: Path) -> Iterator[None]:
     lock = FileLock(data / "up.lock", mode=0o600)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -33,7 +33,7 @@ def sole_use_of(data: Path) -> Iterator[None]:
 
 
 @contextmanager
-def published(data: Path, variables: Mapping[str, str]) -> Iterator[None]:
+def server_env_file(data: Path, variables: Mapping[str, str]) -> Iterator[None]:
     """Lets other commands find this server for as long as it runs."""
     lines = [f"{name}='{value}'\n" for name, value in variables.items()]
     write_private(data / "server.env", "".join(["# Written by `stoat-server up` while it runs.\n", *lines]))

@@ -16,10 +16,10 @@ from stoat_server.hosting.services.programs import install_programs
 from stoat_server.hosting.services.redis import Redis
 from stoat_server.hosting.up.address import default_public_url, is_listening, require_free
 from stoat_server.hosting.up.data_folder import (
+    lock_data_folder,
     note_external_database,
-    published,
     require_embedded_database_is_current,
-    sole_use_of,
+    server_env_file,
 )
 from stoat_server.hosting.up.supervisor import exit_on_signals, supervise
 
@@ -31,22 +31,22 @@ STOAT_SERVER = (*PYTHON, "stoat_server")
 def run_server(host: str, port: int) -> NoReturn:
     exit_on_signals()
     data = settings.DATA_DIR
-    with sole_use_of(data), ExitStack() as stack:
+    with lock_data_folder(data), ExitStack() as stack:
         port = require_free(host, port)
         print(f"Starting Stoat, with its data in {data}", flush=True)
         # Only the environment counts here: the settings may have read a killed server's server.env.
         given = {name: value for name, value in os.environ.items() if value}
         if "STOAT_DATABASE_URL" not in given:
             require_embedded_database_is_current(data)
-        services, found_at = _start_missing_services(stack, given)
-        found_at["STOAT_SECRET_KEY"] = given.get("STOAT_SECRET_KEY") or stored_secret(data / "secret-key")
-        found_at["STOAT_PUBLIC_URL"] = given.get("STOAT_PUBLIC_URL") or default_public_url(host, port)
-        environment = {"STOAT_LOG_LEVEL": "warning", **given, **found_at}
+        services, variables = _start_missing_services(stack, given)
+        variables["STOAT_SECRET_KEY"] = given.get("STOAT_SECRET_KEY") or stored_secret(data / "secret-key")
+        variables["STOAT_PUBLIC_URL"] = given.get("STOAT_PUBLIC_URL") or default_public_url(host, port)
+        environment = {"STOAT_LOG_LEVEL": "warning", **given, **variables}
 
         welcome = _prepare_database(environment)
         if "STOAT_DATABASE_URL" in given:
             note_external_database(data)
-        stack.enter_context(published(data, found_at))
+        stack.enter_context(server_env_file(data, variables))
         worker = Child("The worker", [*STOAT_SERVER, "worker", "--with-scheduler"], environment=environment)
         web = Child(
             "The web server",

@@ -45,7 +45,7 @@ class _Supervised:
     pause: float = 0
     restart_at: float | None = None
 
-    def tend(self, now: float) -> None:
+    def restart_if_dead(self, now: float) -> None:
         if self.child.pid:
             return
         if self.restart_at is None:
@@ -65,4 +65,4 @@ def supervise(children: Sequence[Child]) -> NoReturn:
     while True:
         time.sleep(0.25)
         for each in supervised:
-            each.tend(time.monotonic())
+            each.restart_if_dead(time.monotonic())

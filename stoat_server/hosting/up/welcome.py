@@ -55,10 +55,10 @@ def _stoat_server() -> str:
 
 
 def _install_client() -> str:
-    """From where this server came: the name on public registries is someone else's."""
+    """The command that installs the client from this server's source. The name on PyPI is not ours."""
     origin = json.loads(distribution("stoat").read_text("direct_url.json") or "{}")
-    installer = "uv tool install" if shutil.which("uv") else "pipx install" if shutil.which("pipx") else None
-    if not installer or not origin:
+    installer = "uv tool install" if shutil.which("uv") else "pipx install"
+    if not origin or not shutil.which(installer.split()[0]):
         return f'export PATH="$PATH":{shlex.quote(str(_SCRIPTS))}'
     url = urlsplit(origin["url"])
     if "vcs_info" in origin:

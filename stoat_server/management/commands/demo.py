@@ -16,7 +16,7 @@ from accounts.actions.teams import add_member, create_team
 from accounts.actions.tokens import create_token
 from accounts.management.base import OperatorCommand
 from accounts.models import Role, Team
-from stoat_server.hosting.demo import Player, play
+from stoat_server.hosting.demo import DemoAgent, play
 from stoat_server.hosting.sample import fill_sample_team
 from stoat_server.hosting.up.scratch import scratch_server
 from stoat_server.hosting.up.server import STOAT_SERVER
@@ -53,8 +53,8 @@ class Command(OperatorCommand):
     def _play(self, *, keep: bool) -> None:
         team = create_team(f"demo-{secrets.token_hex(3)}", _OWNER)
         try:
-            with tempfile.TemporaryDirectory(prefix="stoat-demo-") as stage:
-                play(_player(team, "author", Path(stage)), _player(team, "teammate", Path(stage)))
+            with tempfile.TemporaryDirectory(prefix="stoat-demo-") as folder:
+                play(_demo_agent(team, "author", Path(folder)), _demo_agent(team, "teammate", Path(folder)))
         finally:
             if not keep:
                 remove_team(team)
@@ -65,13 +65,13 @@ class Command(OperatorCommand):
             self.stdout.write(f"To remove it: stoat-server removeteam {team.slug} --yes")
 
 
-def _player(team: Team, name: str, stage: Path) -> Player:
+def _demo_agent(team: Team, name: str, folder: Path) -> DemoAgent:
     operator = Principal.server(team.pk)
     member = add_member(operator, f"{name}@example.com", Role.MEMBER)
     _, secret = create_token(
         operator, member, f"{name}-agent", expires_at=timezone.now() + timedelta(hours=1)
     )
-    return Player(name, stage, settings.PUBLIC_URL, secret)
+    return DemoAgent(name, folder, settings.PUBLIC_URL, secret)
 
 
 def _server_answers() -> bool:

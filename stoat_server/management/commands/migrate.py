@@ -14,7 +14,7 @@ class Command(OperatorCommand, migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         require_database()
         with changing_schema():
-            has_pending_migrations()
+            has_pending_migrations()  # refuses a database that a later version has migrated
             super().handle(*args, **options)
 
     def migration_progress_callback(self, action: str, migration: Any = None, fake: bool = False) -> None:

@@ -38,12 +38,12 @@ class Command(OperatorCommand):
     def _rebuild(self, team: Team) -> MaintenanceJob:
         operator = Principal.server(team.pk)
         job, printed_at = request_rebuild(operator), time.monotonic()
-        stand_in: Future[None] | None = None
+        local_run: Future[None] | None = None
         with ThreadPoolExecutor(1) as thread:
             while not job.finished_at:
                 # The server may have been stopped for the repair.
-                if (stand_in is None or stand_in.done()) and not worker_is_running():
-                    stand_in = thread.submit(_work_here, team.pk)
+                if (local_run is None or local_run.done()) and not worker_is_running():
+                    local_run = thread.submit(_run_in_process, team.pk)
                 time.sleep(_POLL_SECONDS)
                 job = access_job(operator, job.id)
                 if not job.finished_at and time.monotonic() > printed_at + _PRINT_EVERY_SECONDS:
@@ -52,7 +52,7 @@ class Command(OperatorCommand):
         return job
 
 
-def _work_here(team_id: int) -> None:
+def _run_in_process(team_id: int) -> None:
     try:
         run_maintenance(team_id)
     finally:
