@@ -198,7 +198,19 @@ if "STOAT_EMAIL_URL" in env:
     vars().update(env.email_url("STOAT_EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("STOAT_EMAIL_FROM", f"Stoat <stoat@{urlsplit(PUBLIC_URL).hostname}>")
 
-REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema", "URL_FORMAT_OVERRIDE": None}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "stoat_server.administration.api.authentication.AdminTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["stoat_server.administration.api.permissions.IsTeamAdmin"],
+    "DEFAULT_PARSER_CLASSES": ["stoat_server.administration.api.parsers.JSONObjectParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "stoat_server.administration.api.parsers.IgnoreContentType",
+    "DEFAULT_SCHEMA_CLASS": "stoat_server.administration.api.errors.ProblemAutoSchema",
+    "EXCEPTION_HANDLER": "stoat_server.administration.api.errors.exception_handler",
+    "URL_FORMAT_OVERRIDE": None,
+}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Stoat administration API",
     "DESCRIPTION": "Takes a login or an admin token, never an agent's. Errors follow RFC 9457.",

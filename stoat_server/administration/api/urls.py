@@ -3,10 +3,11 @@ import json
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
-from django.urls import include, path, reverse
+from django.urls import path, reverse
 from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
 
-from stoat_server.administration.api import audit, jobs, people, recovery, redaction, repositories, tokens
+from stoat_server.administration.api import views
 
 
 def docs(request: HttpRequest) -> HttpResponse:
@@ -20,32 +21,23 @@ def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "ninja/swagger.html", context)
 
 
-_team = [
-    path("", people.OneTeam.as_view()),
-    path("members/", people.Members.as_view()),
-    path("members/<path:email>/", people.OneMember.as_view()),
-    path("invitations/", people.Invitations.as_view()),
-    path("invitations/<path:email>/", people.OneInvitation.as_view()),
-    path("tokens/", tokens.Tokens.as_view()),
-    path("tokens/<uuid:token_id>/", tokens.OneToken.as_view()),
-    path("tokens/<uuid:token_id>/rotate/", tokens.Rotation.as_view()),
-    path("repositories/", repositories.Repositories.as_view()),
-    path("repositories/fold/", repositories.Folding.as_view()),
-    path("repositories/reset-view/", repositories.ViewReset.as_view()),
-    path("aliases/", repositories.Aliases.as_view()),
-    path("aliases/<path:alias>/", repositories.OneAlias.as_view()),
-    path("github/", repositories.GitHubSettings.as_view()),
-    path("audit/", audit.Audit.as_view()),
-    path("recovery/", recovery.Recoveries.as_view()),
-    path("redactions/", redaction.Redactions.as_view()),
-    path("redactions/preview/", redaction.RedactionPreviews.as_view()),
-    path("jobs/", jobs.Jobs.as_view()),
-    path("jobs/<uuid:job_id>/", jobs.OneJob.as_view()),
-]
+_TEAM = "teams/<slug:team>"
+
+router = SimpleRouter(use_regex_path=False)
+router.register("teams", views.OwnTeamViewSet, "admin-team")
+router.register(f"{_TEAM}/members", views.MemberViewSet, "admin-member")
+router.register(f"{_TEAM}/invitations", views.InvitationViewSet, "admin-invitation")
+router.register(f"{_TEAM}/tokens", views.TokenViewSet, "admin-token")
+router.register(f"{_TEAM}/repositories", views.RepositoryViewSet, "admin-repository")
+router.register(f"{_TEAM}/aliases", views.AliasViewSet, "admin-alias")
+router.register(f"{_TEAM}/redactions", views.RedactionViewSet, "admin-redaction")
+router.register(f"{_TEAM}/jobs", views.JobViewSet, "admin-job")
 
 urlpatterns = [
-    path("teams/", people.Teams.as_view()),
-    path("teams/<slug:team>/", include(_team)),
+    *router.urls,
+    path(f"{_TEAM}/github/", views.GitHubView.as_view()),
+    path(f"{_TEAM}/audit/", views.AuditView.as_view()),
+    path(f"{_TEAM}/recovery/", views.RecoveryView.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="admin_schema"),
     path("docs/", docs),
 ]

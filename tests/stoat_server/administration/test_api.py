@@ -135,3 +135,22 @@ def test_an_odd_address_gets_a_problem_document(team, admin, method, path, statu
         status,
         "application/problem+json",
     )
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 2), ("MAX_BYTES", 500)])
+def test_a_list_too_long_for_one_answer_is_paged_and_never_silently_cut(
+    team, admin, monkeypatch, limit, value
+):
+    for number in range(5):
+        admin.call("POST", "tokens/", name=f"ci-{number}")
+    whole = admin.call("GET", "tokens/")
+    monkeypatch.setattr(f"stoat_server.administration.api.pagination.{limit}", value)
+
+    pages = [admin.send("GET", "tokens/", offset=0)]
+    while "next" in pages[-1].links:
+        pages.append(admin.agent.request("GET", pages[-1].links["next"]["url"]))
+
+    assert admin.refusal("GET", "tokens/")["field"] == "offset"
+    assert len(pages) > 1
+    assert [token for page in pages for token in page.json()] == whole
+    assert admin.call("GET", "tokens/", offset=10**30) == []
