@@ -23,7 +23,7 @@ NU1102 = "/home/dev/api/Api.csproj : error NU1102: Unable to find package Acme.C
 # The command itself, with time enough for a loaded machine. The benchmark measures the real deadline.
 PATIENT = (
     "from stoat_client import cli; from stoat_client.commands import hook;"
-    "from stoat_client.hooks import visit; hook.SECONDS = visit.SYNC_SECONDS = 120; cli.main()"
+    "from stoat_client.hooks import run; hook.SECONDS = run.SYNC_SECONDS = 120; cli.main()"
 )
 
 

@@ -91,7 +91,7 @@ def test_how_a_path_is_typed_never_changes_the_anchor(folders, start, separator,
 
 
 def test_importing_the_package_loads_no_parser():
-    code = "import sys, stoat_common.anchors.targets; print(*sys.modules)"
+    code = "import sys, stoat_client.fingerprints; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "stoat_client.fingerprints.sources" in loaded
     assert not [name for name in loaded.split() if name.startswith(("tree_sitter", "yaml", "markdown_it"))]

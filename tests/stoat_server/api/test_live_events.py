@@ -12,7 +12,7 @@ from accounts.actions.tokens import revoke_token
 from memories.events import MemoryArchived
 from stoat_server.api.socket import EventsConsumer
 from streams import log
-from streams.log import feed, wakeups
+from streams.log import feed, wakeups, writer
 from streams.tenancy import writing
 from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB
@@ -85,7 +85,7 @@ def test_a_socket_with_no_cursor_starts_now_and_obeys_its_filters(owner):
 
 
 def test_a_subscriber_that_reconnects_gets_every_event_once_though_every_wake_up_is_lost(owner, monkeypatch):
-    monkeypatch.setattr(log, "announce", lambda team_id, position: None)
+    monkeypatch.setattr(writer, "announce", lambda team_id, position: None)
     received = [{"position": 0}]
 
     for batch in ("a", "b"):

@@ -52,7 +52,7 @@ def test_sql_with_no_filter_sees_one_team_inside_it_and_nothing_outside(team, ou
 
 
 def test_a_query_outside_a_team_fails_loudly(services):
-    with pytest.raises(RuntimeError, match="reading"):
+    with pytest.raises(RuntimeError, match="in_team"):
         Memory.objects.count()
 
 
