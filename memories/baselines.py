@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
@@ -19,6 +20,7 @@ MAX_BASELINES = 20
 _FINGERPRINTS = TypeAdapter(records.Baseline)
 
 
+@lru_cache(maxsize=4 * MAX_ANCHORS)  # each of a request's baselines repeats the same targets
 def _target(text: str) -> str:
     target = str(parse_target(text))
     if visible(target) != target:

@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from memories.baselines import Anchoring
+from memories.fields import ERASABLE_FIELDS
 from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer
@@ -47,7 +48,7 @@ class MemoryEvent(EventPayload, frozen=True):
 
 @stored_as("MemoryRecorded", version=1)
 class MemoryRecorded(MemoryEvent, frozen=True):
-    erasable = frozenset({"slug", "title", "body", "tags", "anchoring"})
+    erasable = frozenset({*ERASABLE_FIELDS, "slug", "anchoring"})
 
     slug: str = ""
     title: str = ""
@@ -60,6 +61,7 @@ class MemoryRecorded(MemoryEvent, frozen=True):
     retry_key: str = ""
 
     def digest(self) -> str:
+        """Identifies the content. It is stored, so it must stay the same for events that exist."""
         said = [self.title, self.body, sorted(self.tags), self.kind, self.place.model_dump(), self.immutable]
         targets = self.anchoring.targets if self.anchoring else []
         return hashlib.sha256(json.dumps([*said, *targets]).encode()).hexdigest()[:32]
@@ -69,7 +71,7 @@ class MemoryRecorded(MemoryEvent, frozen=True):
 class MemoryRevised(MemoryEvent, frozen=True):
     """Holds only what changed."""
 
-    erasable = frozenset({"title", "body", "tags", "reason", "anchoring"})
+    erasable = frozenset({*ERASABLE_FIELDS, "reason", "anchoring"})
 
     title: str | None = None
     body: str | None = None

@@ -8,6 +8,7 @@ from django.db.models import Max, QuerySet
 from django.db.models.fields.json import KT
 
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
+from memories.fields import EDITABLE_FIELDS
 from memories.models import Memory
 from streams.log.feed import EventBatch, ShownEvent
 from streams.log.payloads import payload_of
@@ -17,7 +18,6 @@ from streams.tenancy.principal import Principal
 _PAGE_BYTES = 500_000
 _EVENT_BYTES = 1000  # what any event counts for beside its text, which also bounds their number
 _FETCHED_AT_ONCE = 10
-_STORED_IN = {"title": "text", "body": "text", "kind": "data", "tags": "text"}
 
 
 def first_within(events: QuerySet[Event], max_bytes: int) -> Iterator[Event]:
@@ -51,11 +51,12 @@ def last_content_change(memory: Memory) -> int:
     return version or 1
 
 
-def wording_at(memory: Memory, version: int) -> dict[str, Any]:
-    """The title, body, kind and tags. Empty before the first version."""
+def fields_at(memory: Memory, version: int) -> dict[str, Any]:
+    """The editable fields as they were at a version. Empty before the first."""
     earlier = Event.objects.filter(stream=memory.id, version__lte=version).order_by("-version")
-    wording = {}
-    for name, column in _STORED_IN.items():
-        if event := earlier.alias(value=KT(f"{column}__{name}")).filter(value__gt="").first():
-            wording[name] = getattr(payload_of(event), name)
-    return wording
+    values = {}
+    for name, field in EDITABLE_FIELDS.items():
+        event = earlier.alias(value=KT(f"{field.column}__{name}")).filter(value__gt="").first()
+        if event:
+            values[name] = getattr(payload_of(event), name)
+    return values

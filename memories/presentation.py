@@ -1,17 +1,23 @@
 """Memories as callers see them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Q
 
 from memories import queries
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.trust import trust_reports
 from memories.history import history_after
-from memories.models import Memory
+from memories.models import Link, Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
+from memories.supersession import find_supersessions
 from stoat_common.text import shortened
 from streams.tenancy.principal import Principal
 
 EXCERPT_LENGTH = 400
+MAX_LINKS = 100  # in any one list of a reply
 _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_by", "updated_at", "version")
 
 
@@ -19,14 +25,13 @@ def cards(
     principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None = None
 ) -> list[MemoryCard]:
     """In a constant number of queries. With no `checkout`, the team view judges them."""
-    superseded_by: dict[Memory, list[str]] = {memory: [] for memory in memories}
-    contradicts: dict[Memory, set[str]] = {memory: set() for memory in memories}
-    for source, relation, target in queries.visible_links(principal, [memory.id for memory in memories]):
-        if relation == "supersedes" and target in superseded_by and not source.archived:
-            superseded_by[target].append(source.slug)
-        for one, other in ((source, target), (target, source)):
-            if relation == "contradicts" and one in contradicts and not other.archived:
-                contradicts[one].add(other.slug)
+    links = queries.card_links([memory.id for memory in memories])
+    supersessions = find_supersessions(
+        principal, {target for _, relation, target in links if relation == "supersedes"}
+    )
+    contradicts = _contradicting_slugs(
+        principal, [(source, target) for source, relation, target in links if relation == "contradicts"]
+    )
     return [
         MemoryCard(
             **{name: getattr(memory, name) for name in _STORED_FIELDS},
@@ -35,11 +40,24 @@ def cards(
             repository=memory.repository or None,
             plan=memory.plan or None,
             excerpt=shortened(memory.body, EXCERPT_LENGTH),
-            superseded_by=superseded_by[memory],
-            contradicts=sorted(contradicts[memory]),
+            superseded_by=supersessions.nearest_slugs(memory.id)[:MAX_LINKS],
+            contradicts=sorted(contradicts[memory.id])[:MAX_LINKS],
         )
         for memory, judgement in zip(memories, trust_reports(principal, memories, checkout), strict=True)
     ]
+
+
+def _contradicting_slugs(principal: Principal, pairs: list[tuple[UUID, UUID]]) -> dict[UUID, set[str]]:
+    """For each memory in `pairs`, the live ones that contradict it, whichever side made the link."""
+    found: dict[UUID, set[str]] = defaultdict(set)
+    if pairs:
+        ends = queries.id_array({end for pair in pairs for end in pair})
+        slugs = dict(queries.live_memories(principal, Q(id__in=ends)).values_list("id", "slug"))
+        for source, target in pairs:
+            for one, other in ((source, target), (target, source)):
+                if other in slugs:
+                    found[one].add(slugs[other])
+    return found
 
 
 def detail(
@@ -47,6 +65,7 @@ def detail(
     memory: Memory,
     *,
     history_from: int | None = None,
+    links_after: int = 0,
     checkout: CheckoutName | None = None,
 ) -> MemoryDetail:
     """With the history that follows the version `history_from`, if that is given."""
@@ -54,17 +73,8 @@ def detail(
         ([], None) if history_from is None else history_after(principal, memory, history_from)
     )
     [card] = cards(principal, [memory], checkout)
-    links = [
-        ShownLink(
-            relation=relation,
-            direction="outgoing" if source == memory else "incoming",
-            source=source.slug,
-            target=target.slug,
-            title=(target if source == memory else source).title,
-            version=(target if source == memory else source).version,
-        )
-        for source, relation, target in queries.visible_links(principal, [memory.id])
-    ]
+    with_ends = queries.visible_links(principal, memory).select_related("source", "target")
+    links = list(with_ends.defer("source__body", "target__body")[links_after : links_after + MAX_LINKS + 1])
     return MemoryDetail(
         **dict(card),
         body=memory.body,
@@ -72,7 +82,21 @@ def detail(
         archived=memory.archived,
         redacted=memory.redacted,
         created_at=memory.created_at,
-        links=links,
+        links=[_shown_link(memory, link) for link in links[:MAX_LINKS]],
+        links_next=links_after + MAX_LINKS if len(links) > MAX_LINKS else None,
         history=history,
         history_next=history_next,
+    )
+
+
+def _shown_link(memory: Memory, link: Link) -> ShownLink:
+    is_outgoing = link.source == memory
+    other = link.target if is_outgoing else link.source
+    return ShownLink(
+        relation=link.relation,
+        direction="outgoing" if is_outgoing else "incoming",
+        source=link.source.slug,
+        target=link.target.slug,
+        title=other.title,
+        version=other.version,
     )

@@ -18,6 +18,7 @@ from memories.events import (
     MemoryUnvouched,
     MemoryVouched,
 )
+from memories.fields import EDITABLE_FIELDS, ERASABLE_FIELDS
 from memories.models import Link, Memory
 from memories.search.indexing import reindex
 from streams.log.payloads import projection
@@ -29,7 +30,7 @@ def erased_slug(memory_id: UUID) -> str:
 
 
 def advance(event: Event, **changes: Any) -> None:
-    """Every event on a memory's stream ends in this."""
+    """Gives the memory the event's version and these changes, and has it reindexed."""
     Memory.objects.filter(id=event.stream).update(version=event.version, updated_at=event.dated, **changes)
     reindex(event.stream)
 
@@ -41,10 +42,7 @@ def recorded(event: Event, payload: MemoryRecorded) -> None:
         id=event.stream,
         slug=payload.slug or erased_slug(event.stream),
         version=event.version,
-        title=payload.title,
-        body=payload.body,
-        kind=payload.kind,
-        tags=payload.tags,
+        **payload.model_dump(include=set(EDITABLE_FIELDS)),
         **payload.place.model_dump(),
         immutable=payload.immutable,
         author=event.actor,
@@ -63,10 +61,12 @@ def recorded(event: Event, payload: MemoryRecorded) -> None:
 
 @projection
 def revised(event: Event, payload: MemoryRevised) -> None:
-    changes = payload.model_dump(include={"title", "body", "tags", "kind"}, exclude_none=True)
+    changes = payload.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
-    advance(event, **changes, **({"revised_by": event.actor, "vouched_by": []} if payload.reworded else {}))
+    if payload.reworded:
+        changes |= {"revised_by": event.actor, "vouched_by": []}
+    advance(event, **changes)
 
 
 @projection
@@ -109,8 +109,8 @@ def vouched_or_withdrawn(event: Event, payload: MemoryVouched | MemoryUnvouched)
 @projection
 def redacted(event: Event, payload: MemoryRedacted) -> None:
     slug = erased_slug(event.stream)
-    erased = {"title": "", "body": "", "tags": [], "recorded_digest": "", "vouched_by": []}
-    advance(event, slug=slug, archived=True, redacted=True, **erased)
+    erased = {name: MemoryRecorded.model_fields[name].default for name in ERASABLE_FIELDS}
+    advance(event, slug=slug, archived=True, redacted=True, recorded_digest="", vouched_by=[], **erased)
     Subject.objects.filter(id=event.stream).update(name=slug)
 
 

@@ -3,24 +3,37 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from memories.events import MemoryRevised, Relation
-from memories.models import Memory
+from memories.models import Link, Memory
 from streams import sql
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden, NotFound
 from streams.tenancy.principal import Access, Principal
 from streams.tenancy.viewer import Viewer
 
-_LINKS = """
+_CARD_LINKS = """
 SELECT source_id, relation, target_id FROM memories_link
-WHERE team_id = %(team)s AND (source_id = ANY(%(ids)b::uuid[]) OR target_id = ANY(%(ids)b::uuid[]))
+WHERE team_id = %(team)s AND (
+    source_id = ANY(%(ids)b::uuid[]) AND relation = 'contradicts'
+    OR target_id = ANY(%(ids)b::uuid[]) AND relation IN ('contradicts', 'supersedes')
+)
 """
+
+
+def id_array(ids: Collection[UUID]) -> RawSQL:
+    """One parameter for an `__in` filter. Thousands of separate ones take long to put into a statement."""
+    return RawSQL("SELECT unnest(%s::uuid[])", [list(ids)])
 
 
 def visible_memories(principal: Principal) -> QuerySet[Memory]:
     return Memory.objects.filter(Viewer.of(principal).rows())
+
+
+def live_memories(principal: Principal, places: Q) -> QuerySet[Memory]:
+    return visible_memories(principal).filter(places, archived=False)
 
 
 def access_memory(principal: Principal, slug: str, *, field: str = "slug") -> Memory:
@@ -64,19 +77,18 @@ def _one(memories: QuerySet[Memory], slug: str, field: str) -> Memory:
         raise NotFound(f"there is no memory '{slug}'.", field=field, see="recall") from None
 
 
-def visible_links(principal: Principal, ids: Collection[UUID]) -> list[tuple[Memory, Relation, Memory]]:
-    """(source, relation, target) for each link from or to these memories, where the caller sees both ends."""
-    rows = sql.run(_LINKS, ids=list(ids))
-    if not rows:
-        return []
-    ends = visible_memories(principal).only("slug", "title", "archived", "version")
-    seen = ends.in_bulk({end for source, _, target in rows for end in (source, target)})
-    found = [
-        (seen[source], relation, seen[target])
-        for source, relation, target in rows
-        if {source, target} <= seen.keys()
-    ]
-    return sorted(found, key=lambda link: (link[1], link[0].slug, link[2].slug))
+def visible_links(principal: Principal, memory: Memory) -> QuerySet[Link]:
+    """The links from and to a memory whose other end the caller sees."""
+    viewer = Viewer.of(principal)
+    links = Link.objects.filter(
+        Q(source=memory) | Q(target=memory), viewer.rows("source"), viewer.rows("target")
+    )
+    return links.order_by("relation", "source__slug", "target__slug")
+
+
+def card_links(ids: Collection[UUID]) -> list[tuple[UUID, Relation, UUID]]:
+    """(source, relation, target) of the links that contradict or supersede these memories, seen or not."""
+    return sql.run(_CARD_LINKS, ids=list(ids))
 
 
 def revised_since(memory: Memory, version: int) -> bool:

@@ -46,7 +46,7 @@ class RecordArguments(Arguments):
     kind: KindChoice
     scope: ScopeChoice | None = Field(None, description="Default: repository. Required if none is known.")
     repository: RepositorySpelling | None = None
-    plan: Slug | None = None
+    plan: Slug | None = Field(None, description="For scope plan.")
     tags: Tags = []
     anchors: Targets = Field(
         [],
@@ -63,6 +63,7 @@ class GetArguments(Arguments):
     slug: Slug
     include_history: bool = False
     history_after: Version = Field(0, description="The last reply's `history_next`.")
+    links_after: Version = Field(0, description="The last reply's `links_next`.")
     checkout: CallersCheckout = None
 
 
@@ -130,6 +131,9 @@ class Recorded(Written):
     created: bool = Field(description="False if this record had been sent before.")
     scope: Scope
     repository: str | None
+    notice: str | None = Field(
+        None, description="Set if `plan` was given but not used.", exclude_if=lambda notice: notice is None
+    )
     similar: list[Similar] = Field(description="Advice only: nothing is merged or refused.")
 
 
@@ -171,5 +175,6 @@ class MemoryDetail(MemoryCard):
     redacted: bool
     created_at: datetime
     links: list[ShownLink]
+    links_next: int | None = Field(description="While more links remain: pass it as `links_after`.")
     history: list[ShownEvent] = Field(description="Empty unless asked for. Oldest first.")
     history_next: int | None = Field(description="While more history remains: pass it as `history_after`.")

@@ -1,4 +1,4 @@
-"""What a memory was at each version, worked out from outlines of its events, so that little text is read."""
+"""What a memory was at each version, worked out from summaries of its events, so that little text is read."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,14 +10,15 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import MD5
 
 from memories import events
+from memories.fields import EDITABLE_FIELDS
 from streams.models import Event
 
-_ERASABLE_FIELDS = ("title", "body", "tags", "anchoring")
+_COLUMNS = {name: editable.column for name, editable in EDITABLE_FIELDS.items()} | {"anchoring": "text"}
 _ARCHIVINGS = (events.MemoryArchived.stored_type, events.MemoryRestored.stored_type)
 
 
 class Value(NamedTuple):
-    """Stands for a field's value: two are equal in content if their digests are."""
+    """A field's value as a digest, to compare it, and a version, to load it."""
 
     digest: str
     version: int  # of the event that holds it
@@ -29,7 +30,7 @@ class LinkEnd(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """An event with a digest in place of each of the title, body, kind, tags and anchoring that it sets."""
+    """An event with a digest in place of each editable field, and of the anchoring, that it sets."""
 
     stream: UUID
     version: int
@@ -50,17 +51,19 @@ class Outline(NamedTuple):
 
 def outlines(stored: QuerySet[Event]) -> Iterator[Outline]:
     """In the order of each memory's history."""
-    columns = [MD5(KT(f"text__{name}")) for name in _ERASABLE_FIELDS]
+    columns = [MD5(KT(f"{column}__{name}")) for name, column in _COLUMNS.items()]
     rows = stored.order_by("version").values_list(*Outline._fields[:-1], *columns)
     for stream, version, position, event_type, actor, data, *hashes in rows:
-        digests = dict(zip(_ERASABLE_FIELDS, hashes, strict=True), kind=data.get("kind"))
-        given = {name: digest for name, digest in digests.items() if digest}
-        yield Outline(stream, version, position, event_type, actor, data, given)
+        digests = {name: digest for name, digest in zip(_COLUMNS, hashes, strict=True) if digest}
+        yield Outline(stream, version, position, event_type, actor, data, digests)
 
 
 @dataclass
 class MemoryState:
-    values: dict[str, Value] = field(default_factory=dict)  # the title, body, kind and tags
+    """A memory at one point in its history."""
+
+    # A field that is newer than the memory has the default that its first event is read with.
+    values: dict[str, Value] = field(default_factory=lambda: dict.fromkeys(EDITABLE_FIELDS, Value("", 1)))
     anchored_at: int = 0  # the version that last replaced the anchors
     confirmations: list[int] = field(default_factory=list)  # versions that added a baseline since, and stand
     place: dict[str, str] = field(default_factory=dict)

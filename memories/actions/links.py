@@ -2,7 +2,7 @@ from memories.actions.stream import append_to
 from memories.events import MemoryLinked, MemoryUnlinked, Relation
 from memories.models import Link, Memory
 from memories.queries import access_memory, access_memory_to_change, require_writable
-from memories.successors import successions_from
+from memories.supersession import successions_from
 from streams.refusals import Invalid
 from streams.tenancy import lock
 from streams.tenancy.principal import Principal

@@ -8,6 +8,7 @@ from memories.actions.anchoring import anchoring_for, append_anchoring, reanchor
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to, stored_memory
 from memories.events import MemoryRecorded, MemoryRevised
+from memories.fields import EDITABLE_FIELDS, changes_wording
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
@@ -24,10 +25,7 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
     anchoring = anchoring_for(principal, arguments.anchors, arguments.baselines, arguments.repository)
     payload = MemoryRecorded(
         slug=arguments.slug or slugs.slug_from(arguments.title),
-        title=arguments.title,
-        body=arguments.body,
-        tags=arguments.tags,
-        kind=arguments.kind,
+        **arguments.model_dump(include=set(EDITABLE_FIELDS)),
         anchoring=anchoring if anchoring.targets else None,
         place=place,
         immutable=arguments.immutable,
@@ -96,11 +94,11 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
     if memory.archived:
         raise Conflict(f"'{memory.slug}' is archived. Restore it first.", field="slug")
     require_version(memory, arguments.expected_version)
-    given = arguments.model_dump(include={"title", "body", "kind", "tags"}, exclude_none=True)
+    given = arguments.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if not given and arguments.anchors is None:
-        raise Invalid("There is nothing to revise. Give a title, body, kind, tags or anchors.")
+        raise Invalid(f"There is nothing to revise. Give a {', '.join(EDITABLE_FIELDS)} or anchors.")
     changes = {name: value for name, value in given.items() if value != getattr(memory, name)}
-    reworded = "title" in changes or "body" in changes
+    reworded = changes_wording(changes)
     if arguments.anchors is not None and (arguments.anchors or memory.anchored):
         anchoring = reanchoring_for(
             principal, memory, arguments.anchors, arguments.baselines, reworded=reworded

@@ -9,6 +9,7 @@ from memories.actions.stream import append_to
 from memories.anchors.past_texts import current_wording
 from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRevised
+from memories.fields import changes_wording
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
@@ -57,7 +58,7 @@ def revision_between(
         now, then = (anchoring_in(principal, memory, state) for state in (present, wanted))
         if now != then:
             changes["anchoring"] = then
-    return MemoryRevised(**changes, reworded="title" in changes or "body" in changes) if changes else None
+    return MemoryRevised(**changes, reworded=changes_wording(changes)) if changes else None
 
 
 def append_revision(principal: Principal, memory: Memory, revision: MemoryRevised) -> Memory:

@@ -12,6 +12,10 @@ from streams.tenancy.viewer import access_plan_slug
 
 def place_for(principal: Principal, scope: Scope | None, repository: str | None, plan: str | None) -> Place:
     """A place that the caller may write to."""
+    if plan and not (scope or repository):
+        raise Invalid(
+            "must be plan, to file this under the plan. `plan` alone does not choose it.", field="scope"
+        )
     if not (scope or repository):
         raise Invalid(
             "say where this belongs: give a repository, or scope global if it is for the whole team.",

@@ -17,12 +17,11 @@ from memories.events import (
     MemoryVouched,
     Place,
 )
+from memories.fields import EDITABLE_FIELDS, WORDING_FIELDS, parts_of
 from memories.models import Memory
 from memories.versions import LinkEnd, MemoryState, Outline, Value
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
-
-_WORDING = ("title", "body")
 
 
 @dataclass(frozen=True)
@@ -37,17 +36,18 @@ class Undo:
     def parts(self) -> list[str]:
         """What undoing changes. The text and place of a memory that stays archived are left as they are."""
         present, wanted = self.present, self.wanted
-        differs = {"archiving": present.archived != wanted.archived, "links": present.links != wanted.links}
+        parts = set()
+        if present.archived != wanted.archived:
+            parts.add("archiving")
+        if present.links != wanted.links:
+            parts.add("links")
         if not (self.is_theirs or (present.archived and wanted.archived)):
-            values = present.differing_values(wanted)
-            differs |= {
-                "wording": not values.isdisjoint(_WORDING),
-                "kind": "kind" in values,
-                "tags": "tags" in values,
-                "anchors": present.anchor_versions != wanted.anchor_versions,
-                "scope": present.place != wanted.place,
-            }
-        return sorted(part for part, is_different in differs.items() if is_different)
+            parts |= parts_of(present.differing_values(wanted))
+            if present.anchor_versions != wanted.anchor_versions:
+                parts.add("anchors")
+            if present.place != wanted.place:
+                parts.add("scope")
+        return sorted(parts)
 
 
 def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[Outline], bool]) -> Undo:
@@ -81,11 +81,11 @@ def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[O
 
 
 def _wording(state: MemoryState) -> dict[str, Value]:
-    return {name: state.values[name] for name in _WORDING}
+    return {name: state.values[name] for name in WORDING_FIELDS}
 
 
 def _digests(state: MemoryState) -> tuple[str, ...]:
-    return tuple(state.values[name].digest for name in _WORDING)
+    return tuple(state.values[name].digest for name in WORDING_FIELDS)
 
 
 def _standing_vouches(history: Sequence[Outline]) -> set[int]:
@@ -119,7 +119,7 @@ def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
     memory, parts = undo.memory, set(undo.parts)
     if "archiving" in parts and not undo.wanted.archived:
         memory = archiving.restore(principal, memory.slug, reason)
-    if parts & {"wording", "kind", "tags", "anchors"}:
+    if parts & {*parts_of(EDITABLE_FIELDS), "anchors"}:
         memory = _restore_content(principal, memory, undo, reason)
     if "scope" in parts:
         place = Place.model_validate(undo.wanted.place)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from memories.anchors.models import Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.anchors.schemas import ReportedFinding
 from memories.baselines import clean_name
+from memories.queries import id_array
 from memories.signals import checks_requested
 from streams import tenancy
 from streams.tenancy.principal import Principal
@@ -44,10 +44,10 @@ def store(
     principal: Principal, checkout: Checkout, sent: Mapping[UUID, ReportedFinding], *, replace_all: bool
 ) -> Stored:
     """Writes the findings that are news."""
-    anchors = judgeable(principal, checkout.repository).filter(id__in=_array(sent))
+    anchors = judgeable(principal, checkout.repository).filter(id__in=id_array(sent))
     memory_of = dict(anchors.values_list("id", "memory_id"))
     findings = AnchorFinding.objects.filter(checkout=checkout)
-    rows = findings.filter(anchor_id__in=_array(memory_of)).values("anchor_id", "landed", *_REPORTED_FIELDS)
+    rows = findings.filter(anchor_id__in=id_array(memory_of)).values("anchor_id", "landed", *_REPORTED_FIELDS)
     earlier = {row["anchor_id"]: row for row in rows}
     news, deferred, budget = [], [], REQUEST_BUDGET
     for anchor_id, memory_id in memory_of.items():
@@ -80,15 +80,10 @@ def store(
     )
     _ask_for_check(checkout, {finding.memory_id for finding in news})
     if replace_all:
-        _withdraw(checkout, findings.exclude(anchor_id__in=_array(memory_of)))
+        _withdraw(checkout, findings.exclude(anchor_id__in=id_array(memory_of)))
     if outdated := [anchor_id for anchor_id in deferred if earlier.get(anchor_id, {}).get("state")]:
-        _withdraw(checkout, findings.filter(anchor_id__in=_array(outdated)))
+        _withdraw(checkout, findings.filter(anchor_id__in=id_array(outdated)))
     return Stored([anchor_id for anchor_id in sent if anchor_id not in memory_of], deferred)
-
-
-def _array(ids: Collection[UUID]) -> RawSQL:
-    """One parameter for an `__in` filter. Thousands of separate ones take long to put into a statement."""
-    return RawSQL("SELECT unnest(%s::uuid[])", [list(ids)])
 
 
 def _cost(finding: ReportedFinding) -> int:

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import Max, Q, QuerySet
 
 from memories.anchors.schemas import Wording
+from memories.fields import WORDING_FIELDS
 from stoat_common.text import shortened
 from streams.models import Event
 
@@ -23,11 +24,13 @@ def current_wording(memory_id: UUID) -> int:
 
 
 def wordings_at(versions: Mapping[UUID, int]) -> dict[UUID, Wording]:
-    words: dict[UUID, dict[str, str]] = {memory_id: {"title": "", "body": ""} for memory_id in versions}
+    words: dict[UUID, dict[str, str]] = {
+        memory_id: dict.fromkeys(WORDING_FIELDS, "") for memory_id in versions
+    }
     events = _rewordings().filter(stream__in=list(versions)).order_by("version")
     for memory_id, version, text in events.values_list("stream", "version", "text"):
         if text and version <= versions[memory_id]:
-            words[memory_id] |= {name: text[name] for name in ("title", "body") if text.get(name)}
+            words[memory_id] |= {name: text[name] for name in WORDING_FIELDS if text.get(name)}
     return {
         memory_id: Wording(
             version=versions[memory_id], title=said["title"], excerpt=shortened(said["body"], _EXCERPT_LENGTH)

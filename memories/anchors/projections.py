@@ -5,6 +5,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from django.db.models.fields.json import KT
+
 from accounts.events import RepositoryFolded
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.baselines import MAX_BASELINES, Anchoring
@@ -35,41 +37,50 @@ def withdraw_baseline(event: Event, version: int) -> None:
 
 
 def _create(event: Event, anchoring: Anchoring, first_baseline: int) -> None:
+    shared = anchoring.model_dump(include={"repository", "wording", "previous_wording"})
+    # With the time, because a restored backup hands out the same versions again.
+    id_prefix = f"{event.version}/{event.at.timestamp()}"
+
     def anchor(baseline: int, position: int, **fields: Any) -> Anchor:
-        # The time too, because a restored backup hands out the same versions again.
-        name = f"{event.version}/{event.at.timestamp()}/{baseline}/{position}"
         return Anchor(
             team_id=event.team_id,
-            id=uuid.uuid5(event.stream, name),
+            id=uuid.uuid5(event.stream, f"{id_prefix}/{baseline}/{position}"),
             memory_id=event.stream,
             baseline=baseline,
             position=position,
             active=True,
             version=event.version,
             taken_at=event.at,
-            **anchoring.model_dump(include={"repository", "wording", "previous_wording"}),
+            **shared,
             **fields,
         )
 
-    taken = [
-        anchor(number, position, **dict(one), **baseline.model_dump(include={"commit", "branch", "checkout"}))
-        for number, baseline in enumerate(anchoring.baselines, first_baseline)
-        for position, one in enumerate(baseline.anchors)
-    ]
-    Anchor.objects.bulk_create(
-        taken or [anchor(NO_BASELINE, index, target=target) for index, target in enumerate(anchoring.targets)]
-    )
+    rows = []
+    for number, baseline in enumerate(anchoring.baselines, first_baseline):
+        origin = baseline.model_dump(include={"commit", "branch", "checkout"})
+        rows += [
+            anchor(number, position, **vars(one), **origin) for position, one in enumerate(baseline.anchors)
+        ]
+    if not rows:
+        rows = [
+            anchor(NO_BASELINE, position, target=target) for position, target in enumerate(anchoring.targets)
+        ]
+    Anchor.objects.bulk_create(rows)
 
 
 def _retire(event: Event) -> None:
     """Only the latest wording's baselines count, and of those that are alike, the latest."""
     anchors = Anchor.objects.filter(memory_id=event.stream)
-    newest_first = list(anchors.order_by("-baseline", "position"))
+    newest_first = list(
+        anchors.annotate(fingerprint=KT("fingerprints__fingerprint"))
+        .order_by("-baseline", "position")
+        .values_list("baseline", "wording", "target", "fingerprint", named=True)
+    )
     kept: dict[tuple[tuple[str, str], ...], int] = {}
     for number, rows in groupby(newest_first, attrgetter("baseline")):
         baseline = list(rows)
         if baseline[0].wording == newest_first[0].wording and (number != NO_BASELINE or not kept):
-            content = tuple((row.target, (row.fingerprints or {}).get("fingerprint", "")) for row in baseline)
+            content = tuple((row.target, row.fingerprint or "") for row in baseline)
             kept.setdefault(content, number)
     active = list(kept.values())[:MAX_BASELINES]
     anchors.filter(baseline__in=active, active=False).update(active=True)

@@ -50,10 +50,10 @@ def anchored_at(
         anchors = anchors.filter(repository__in=["", repository])
     if path == ".":
         return Memory.objects.filter(id__in=anchors.values("memory_id"))
-    own_repository, own = locate(principal, checkout)
+    own = locate(principal, checkout)
     found = anchors.filter(_under("target", path)).values("memory_id")
     if repository:
-        where = own if own and repository == own_repository else team_view_id(repository)
+        where = own.get(repository) or team_view_id(repository)
         moved = AnchorFinding.objects.filter(_under("moved_to", path), checkout_id=where).exclude(moved_to="")
         found = found.union(anchors.filter(id__in=moved.values("anchor_id")).values("memory_id"))
     return Memory.objects.filter(id__in=found)
@@ -70,8 +70,8 @@ def _under(column: str, path: str) -> Q:
 
 def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
     """Those with an anchor that is not intact there. Another of their baselines may still fit."""
-    _, own = locate(principal, checkout)
-    doubtful = AnchorFinding.objects.filter(checkout_id__in=[own] if own else []).exclude(state__in=INTACT)
+    own = locate(principal, checkout)
+    doubtful = AnchorFinding.objects.filter(checkout_id__in=list(own.values())).exclude(state__in=INTACT)
     return Memory.objects.filter(id__in=doubtful.values("memory_id"))
 
 

@@ -29,6 +29,10 @@ class CheckoutName(BaseModel, frozen=True):
     id: Digest = ""
 
 
+class RegisteredCheckout(CheckoutName, frozen=True):
+    """A checkout whose `repository` has been looked up already, and is the team's name for it."""
+
+
 class ShownAnchor(BaseModel):
     target: str
     state: State

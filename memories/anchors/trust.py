@@ -12,7 +12,7 @@ from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
 from memories.anchors.past_texts import wordings_at
-from memories.anchors.schemas import CheckoutName, Judged, Judgement, ShownAnchor, Trust
+from memories.anchors.schemas import CheckoutName, Judged, Judgement, RegisteredCheckout, ShownAnchor, Trust
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams.tenancy.principal import Principal
@@ -145,11 +145,13 @@ def _shown(
     )
 
 
-def locate(principal: Principal, checkout: CheckoutName | None) -> tuple[str | None, UUID | None]:
-    """The repository of the caller's checkout, and the id that its reports are stored under."""
-    if checkout and (repository := find_repository(principal, checkout.repository)):
-        return repository, checkout_id(principal.key, repository, checkout.id)
-    return None, None
+def locate(principal: Principal, checkout: CheckoutName | None) -> dict[str, UUID]:
+    """The id that the caller's reports are stored under, by repository. Empty if that is not registered."""
+    if checkout is None:
+        return {}
+    is_looked_up = isinstance(checkout, RegisteredCheckout)
+    repository = checkout.repository if is_looked_up else find_repository(principal, checkout.repository)
+    return {repository: checkout_id(principal.key, repository, checkout.id)} if repository else {}
 
 
 def trust_reports(
@@ -159,8 +161,8 @@ def trust_reports(
     anchored = [memory.id for memory in memories if memory.anchored]
     if not anchored:
         return [Judgement() for _ in memories]
-    own_repository, own = locate(principal, checkout)
-    evidence = Evidence(anchored, [own] if own else [])
+    own = locate(principal, checkout)
+    evidence = Evidence(anchored, list(own.values()))
     judgements: dict[UUID, Judgement] = {}
     earlier_versions: dict[UUID, int] = {}
     for memory_id in anchored:
@@ -170,7 +172,7 @@ def trust_reports(
         if repository and not principal.covers(repository):
             judgements[memory_id] = Judgement(integrity=0, trust="unverified", anchors=[_HIDDEN])
             continue
-        where = own if own and repository == own_repository else team_view_id(repository)
+        where = own.get(repository) or team_view_id(repository)
         weighed = evidence.weigh(memory_id, where)
         judgements[memory_id] = weighed.judgement(evidence.checkouts.get(where))
         if weighed.first.previous_wording and not weighed.arrived:

@@ -24,6 +24,10 @@ class SearchFilters:
     tags: Collection[str] = ()
     among: QuerySet[Memory] | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.kinds or self.tags) and self.among is None
+
     def apply(self, memories: QuerySet[Memory]) -> QuerySet[Memory]:
         if self.kinds:
             memories = memories.filter(kind__in=self.kinds)

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from memories.models import Link, Memory
-from memories.queries import visible_memories
+from memories.models import Memory
+from memories.queries import id_array, live_memories
 from memories.search.models import IndexBlock
+from memories.supersession import superseded_ids
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
@@ -31,15 +32,9 @@ def searched_places(
     return places
 
 
-def live_memories(principal: Principal, places: Q) -> QuerySet[Memory]:
-    return visible_memories(principal).filter(places, archived=False)
-
-
 def current_memories(principal: Principal, places: Q) -> QuerySet[Memory]:
-    """The live memories in `places` that no other there supersedes."""
-    live = live_memories(principal, places)
-    successors = Link.objects.filter(relation="supersedes", source_id__in=live.values("id"))
-    return live.exclude(Exists(successors.filter(target_id=OuterRef("id"))))
+    """The live memories in `places` that are not superseded there."""
+    return live_memories(principal, places).exclude(id__in=id_array(superseded_ids(principal, places)))
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,19 @@ from uuid import UUID
 from django.db.models import Q
 
 from memories.models import Memory
-from memories.search import bm25, excerpts, passages, succession, vectors
+from memories.queries import live_memories
+from memories.search import bm25, excerpts, passages, vectors
 from memories.search.bm25 import Numbers, WordMatches
 from memories.search.embedder import Embedder, embedder
 from memories.search.filters import SearchFilters
 from memories.search.models import place_key
-from memories.search.places import Corpus, live_memories
+from memories.search.places import Corpus
 from memories.search.query import Query, interpretations, is_plain
 from memories.search.relevance import STRONG, default_bar, relevances
 from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
+from memories.supersession import EVERY_PLACE, find_supersessions
 from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ logger = logging.getLogger(__name__)
 _SPARE_CANDIDATES = 10
 # A large corpus has more near ties. At this size, twice as many candidates are gathered.
 _DOUBLE_EFFORT = 35_000
-_EVERY_PLACE, _UNNARROWED = Q(), SearchFilters()
+_NO_FILTERS = SearchFilters()
 # A query is embedded while the database reads its postings.
 _embedding = ThreadPoolExecutor(thread_name_prefix="query")
 
@@ -66,8 +68,8 @@ class SearchResults:
 def search(
     principal: Principal,
     text: str,
-    places: Q = _EVERY_PLACE,
-    narrowing: SearchFilters = _UNNARROWED,
+    places: Q = EVERY_PLACE,
+    narrowing: SearchFilters = _NO_FILTERS,
     *,
     limit: int,
     min_relevance: float | None = None,
@@ -87,8 +89,7 @@ def search(
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
         findings = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
     if not with_superseded:
-        heirs = succession.current_successors(principal, [hit.memory_id for hit in hits], places, narrowing)
-        hits = _succeeded(hits, heirs)
+        hits = _replace_superseded(principal, hits, places, narrowing)
     return replace(findings, hits=hits[:limit])
 
 
@@ -152,10 +153,18 @@ def _probe(model: Embedder | None, text: str) -> QueryVector | None:
         return None
 
 
-def _succeeded(hits: list[Hit], heirs: Mapping[UUID, list[UUID]]) -> list[Hit]:
-    """An heir takes the place and the relevance of the best memory that it replaces."""
+def _replace_superseded(
+    principal: Principal, hits: list[Hit], places: Q, filters: SearchFilters
+) -> list[Hit]:
+    """A successor that passes the filters takes the rank and relevance of the best hit that it replaces."""
+    ids = [hit.memory_id for hit in hits]
+    successors = find_supersessions(principal, ids, places).latest(ids)
+    if successors and not filters.is_empty:
+        candidates = Memory.objects.filter(id__in=set().union(*successors.values()))
+        passing = set(filters.apply(candidates).values_list("id", flat=True))
+        successors = {memory_id: found & passing for memory_id, found in successors.items()}
     placed: dict[UUID, Hit] = {}
     for hit in hits:
-        for memory_id in heirs.get(hit.memory_id, [hit.memory_id]):
+        for memory_id in sorted(successors.get(hit.memory_id, {hit.memory_id})):
             placed.setdefault(memory_id, hit if memory_id == hit.memory_id else Hit(memory_id, hit.relevance))
     return list(placed.values())

@@ -29,7 +29,6 @@ SELECT (SELECT number FROM memories_entry WHERE memory_id = near.memory_id), dis
     ORDER BY distance LIMIT %(count)s
 ) AS near
 """
-_TEAM_SIZE = "SELECT sum(memories) FROM memories_block WHERE team_id = %(team)s"
 _IN_PLACES = "place = ANY(%(places)b::bigint[])"
 _NUMBERED = """memory_id = ANY(ARRAY(
     SELECT memory_id FROM memories_entry WHERE team_id = %(team)s AND number = ANY(%(numbers)b::integer[])
@@ -38,6 +37,7 @@ _NUMBERED = """memory_id = ANY(ARRAY(
 _PREFER_GRAPH = """
 SELECT set_config('enable_sort', 'off', true), set_config('hnsw.iterative_scan', 'relaxed_order', true),
     set_config('hnsw.ef_search', %(breadth)s, true)
+WHERE %(size)s > %(share)s * (SELECT coalesce(sum(memories), 0) FROM memories_block WHERE team_id = %(team)s)
 """
 # `+ 0` and `OFFSET 0` leave the planner only the primary key, whatever its statistics say.
 _DETAILS = """
@@ -67,9 +67,8 @@ class Similarity(NamedTuple):
 def nearest(probe: QueryVector, corpus: Corpus, allowed: Numbers | None, count: int) -> dict[int, float]:
     """The entries that the nearest sections belong to, each with a first estimate of its closeness."""
     size = corpus.size if allowed is None else len(allowed)
-    if size > hnsw.SCAN_LIMIT and size > _GRAPH_SHARE * _team_size():
-        wanted = count * corpus.size // size
-        sql.run(_PREFER_GRAPH, breadth=str(min(wanted, _MAX_BREADTH)))
+    wanted = count * corpus.size // max(size, 1)
+    if size > hnsw.SCAN_LIMIT and _prefer_graph(size, wanted):
         walked = _nearest(probe, _walk(probe.model), wanted, places=corpus.places)
         sql.run("SET LOCAL enable_sort = DEFAULT")
         if allowed is not None:
@@ -81,9 +80,11 @@ def nearest(probe: QueryVector, corpus: Corpus, allowed: Numbers | None, count: 
     return _nearest(probe, _scan(_NUMBERED), count, numbers=allowed.tolist())
 
 
-def _team_size() -> int:
-    [(size,)] = sql.run(_TEAM_SIZE)
-    return int(size or 0)
+def _prefer_graph(size: int, breadth: int) -> bool:
+    """Steers the planner to the HNSW index, unless `size` memories are too small a share of the team's."""
+    return bool(
+        sql.run(_PREFER_GRAPH, size=size, share=_GRAPH_SHARE, breadth=str(min(breadth, _MAX_BREADTH)))
+    )
 
 
 def _walk(model: Embedder) -> str:

@@ -14,6 +14,7 @@ from memories.actions.scope import place_of
 from memories.anchors.queries import anchoring_of
 from memories.baselines import Anchoring
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
+from memories.fields import EDITABLE_FIELDS
 from memories.history import first_within
 from memories.models import Link, Memory
 from memories.queries import visible_memories
@@ -27,8 +28,8 @@ from streams.tenancy.viewer import Viewer
 _PAGE_SIZE = 100
 _PAGE_BYTES = 500_000
 _UNSPLIT_PAGE_BYTES = 2_000_000
-_PLAIN_FIELDS = {"title", "body", "kind", "tags", "immutable", "relation", "reason"}
-_STORED_FIELDS = ("slug", "title", "body", "kind", "tags", "scope", "immutable", "archived")
+_PLAIN_FIELDS = {*EDITABLE_FIELDS, "immutable", "relation", "reason"}
+_STORED_FIELDS = (*EDITABLE_FIELDS, "slug", "scope", "immutable", "archived")
 
 
 def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
@@ -74,8 +75,8 @@ def _exportable_events(principal: Principal, exportable: QuerySet[Memory]) -> Qu
         return events
     events = events.alias(
         anchored_in=Coalesce(KT("text__anchoring__repository"), Value(""), output_field=TextField()),
-        wording=Coalesce(KT("text__title"), KT("text__body"), KT("text__tags"), KT("data__kind")),
-    ).filter(Q(anchored_in__in=["", *principal.repositories]) | Q(wording__isnull=False))
+        edited=Coalesce(*(KT(f"{field.column}__{name}") for name, field in EDITABLE_FIELDS.items())),
+    ).filter(Q(anchored_in__in=["", *principal.repositories]) | Q(edited__isnull=False))
     withdrawn = Cast(KT("data__confirmation"), IntegerField())
     confirmation = events.filter(stream=OuterRef("stream"), version=OuterRef("withdrawn"))
     return events.alias(withdrawn=withdrawn).filter(Q(withdrawn=None) | Exists(confirmation))

@@ -10,6 +10,7 @@ from memories.actions import archiving, links, record, scope
 from memories.actions.anchoring import confirm
 from memories.actions.stream import append_to
 from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched, Relation
+from memories.fields import EDITABLE_FIELDS, WORDING, changes_wording, parts_of
 from memories.models import Memory
 from memories.queries import access_memory, access_memory_to_change, visible_memories
 from memories.schemas import (
@@ -34,7 +35,6 @@ from streams.tenancy import lock, writing
 from streams.tenancy.principal import Imported, Principal
 
 _Action = Callable[[Principal, Memory, dict[str, Any]], Memory]
-_WORDING_PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags"}
 
 
 class _OnlyTrying(Exception):
@@ -104,12 +104,12 @@ def _imported_before(principal: Principal, step: ImportedStep, arguments: Record
 
 def _follow_source(principal: Principal, memory: Memory, arguments: RecordArguments) -> StepOutcome:
     """Takes what was edited in the file, but for the parts that the team has changed here."""
-    edited = {name for name in _WORDING_PARTS if getattr(arguments, name) != getattr(memory, name)}
+    edited = {name for name in EDITABLE_FIELDS if getattr(arguments, name) != getattr(memory, name)}
     kept = changed_by_the_team(memory) if edited else set()
-    reworded = bool(edited & {"title", "body"})
-    if reworded and "wording" in kept:
+    reworded = changes_wording(edited)
+    if reworded and WORDING in kept:
         raise Conflict(f"'{memory.slug}' has been reworded in Stoat, and keeps that wording.")
-    given = {name: getattr(arguments, name) for name in edited - kept}
+    given = {name: getattr(arguments, name) for name in edited if EDITABLE_FIELDS[name].part not in kept}
     if reworded and "anchors" not in kept:
         given |= {"anchors": arguments.anchors, "baselines": arguments.baselines}
     if not given or (memory.archived and not reworded):
@@ -157,10 +157,10 @@ def _parts_at_stake(principal: Principal, step: ImportedStep) -> set[str]:
     if step.type == "MemoryRefiled":
         return {"scope"}
     if step.type in ("MemoryArchived", "MemoryRestored"):
-        return {"archiving", "wording"}
+        return {"archiving", WORDING}
     if arguments.keys() & {"anchors", "baseline"}:
-        return {"anchors", "wording"} | (arguments.keys() & {"kind", "tags"})
-    return {part for name, part in _WORDING_PARTS.items() if name in arguments}
+        return {"anchors", WORDING} | parts_of(arguments)
+    return parts_of(arguments)
 
 
 def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:

@@ -8,6 +8,7 @@ from django.db.models.fields.json import KT
 from accounts.queries import find_repository
 from memories import slugs
 from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored
+from memories.fields import EDITABLE_FIELDS
 from memories.models import Memory
 from memories.queries import visible_memories
 from memories.schemas import RecordArguments
@@ -17,7 +18,7 @@ from streams.models import Event
 from streams.tenancy.principal import Imported, Principal
 
 _IMPORTED = Q(actor__has_key="imported")
-_PARTS = {"title": "wording", "body": "wording", "kind": "kind", "tags": "tags", "anchoring": "anchors"}
+_PARTS = {name: field.part for name, field in EDITABLE_FIELDS.items()} | {"anchoring": "anchors"}
 _FILINGS = {
     MemoryRefiled.stored_type: "scope",
     MemoryArchived.stored_type: "archiving",

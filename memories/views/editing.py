@@ -1,18 +1,16 @@
 """Writing a memory's words."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_on, team_page
 from memories.actions import record
-from memories.models import Memory
+from memories.fields import EDITABLE_FIELDS
 from memories.queries import access_memory, access_memory_to_change, revised_since
 from memories.schemas import RecordArguments, ReviseArguments
 from memories.views.forms import RecordForm, ReviseForm, rebased
-from memories.views.reading import WORDING, changes
+from memories.views.reading import as_text, changes
 from stoat_common.text import visible
 from streams.tenancy.principal import Access, Principal
 
@@ -24,7 +22,7 @@ def create(request: TeamRequest, principal: Principal) -> HttpResponse:
     form = RecordForm(principal, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            said = {name: form.cleaned_data[name] for name in WORDING}
+            said = {name: form.cleaned_data[name] for name in EDITABLE_FIELDS}
             memory, _ = record.record(principal, RecordArguments.parse(said | form.place_arguments()))
             return redirect("memory", request.team, memory.slug)
     return render(request, "memories/edit.html", {"form": form})
@@ -35,7 +33,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = (access_memory_to_change if request.POST else access_memory)(principal, slug)
     if memory.redacted:
         return redirect("memory", request.team, slug)
-    stored = _as_typed(memory)
+    stored = {name: as_text(getattr(memory, name)) for name in EDITABLE_FIELDS}
     form = ReviseForm(request.POST or None, initial={**stored, "version": memory.version})
     overwrites = []
     if form.is_valid():
@@ -50,10 +48,6 @@ def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
                     record.revise(principal, ReviseArguments.parse(arguments))
                 return redirect("memory", request.team, slug)
     return render(request, "memories/edit.html", {"memory": memory, "form": form, "overwrites": overwrites})
-
-
-def _as_typed(memory: Memory) -> dict[str, Any]:
-    return {"title": memory.title, "body": memory.body, "kind": memory.kind, "tags": ", ".join(memory.tags)}
 
 
 @require_POST

@@ -49,12 +49,17 @@ class HistoryForm(forms.Form):
     upto = forms.IntegerField(min_value=1, max_value=2**31 - 1)
 
 
+class LinksPageForm(forms.Form):
+    links_after = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+
+
 class PlaceForm(forms.Form):
-    place = forms.ChoiceField(label="Filed under")
+    place = forms.ChoiceField(label="Filed under", error_messages={"required": "Choose where this belongs."})
 
     def __init__(self, principal: Principal, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["place"].choices = [  # type: ignore[attr-defined]
+            ("", "Choose a place"),
             ("global:", "The whole team"),
             ("Repositories", [(f"repository:{name}", name) for name in repositories(principal)]),
             ("Plans", [(f"plan:{slug}", slug) for slug in sorted(plan_repositories())]),

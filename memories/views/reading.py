@@ -10,14 +10,14 @@ from accounts.views.access import TeamRequest, team_page
 from memories import presentation, queries
 from memories.anchors.queries import states_of
 from memories.events import MemoryRedacted
-from memories.history import first_within, last_content_change, shown, wording_at
+from memories.fields import EDITABLE_FIELDS
+from memories.history import fields_at, first_within, last_content_change, shown
 from memories.models import Memory
-from memories.views.forms import HistoryForm
+from memories.views.forms import HistoryForm, LinksPageForm
 from streams.log.feed import ShownEvent
 from streams.models import Event
 from streams.tenancy.principal import Access, Principal
 
-WORDING = ("title", "body", "kind", "tags")
 _VERSIONS_A_PAGE = 20
 _PAGE_BYTES = 50_000
 
@@ -34,19 +34,26 @@ class Version(NamedTuple):
 
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]:
-    """To the parts of the wording that `after` holds."""
-    texts = [(name, _text(before.get(name, "")), _text(after[name])) for name in WORDING if name in after]
+    """The differences in those editable fields that `after` holds."""
+    texts = [
+        (name, as_text(before.get(name, "")), as_text(after[name]))
+        for name in EDITABLE_FIELDS
+        if name in after
+    ]
     return [Change(name, old, new) for name, old, new in texts if old != new]
 
 
-def _text(value: str | list[str]) -> str:
+def as_text(value: str | list[str]) -> str:
+    """A field's value as a person types it into the form."""
     return value if isinstance(value, str) else ", ".join(value)
 
 
 @team_page(Access.READ)
 def memory(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     found = queries.access_memory(principal, slug)
-    detail = presentation.detail(principal, found)
+    form = LinksPageForm(request.GET)
+    links_after = form.cleaned_data["links_after"] if form.is_valid() else 0
+    detail = presentation.detail(principal, found, links_after=links_after)
     if found.redacted:
         tombstones = shown(principal, Event.objects.filter(stream=found.id, type=MemoryRedacted.stored_type))
         return render(request, "memories/redacted.html", {"memory": detail, "tombstones": tombstones})
@@ -75,9 +82,9 @@ def versions_between(principal: Principal, memory: Memory, after: int, upto: int
         "-version"
     )
     events = shown(principal, first_within(newest_first[:_VERSIONS_A_PAGE], _PAGE_BYTES))
-    wording = wording_at(memory, events[-1].version - 1)
+    fields = fields_at(memory, events[-1].version - 1)
     versions = []
     for event in reversed(events):
-        versions.append(Version(event, changes(wording, event.data)))
-        wording |= event.data
+        versions.append(Version(event, changes(fields, event.data)))
+        fields |= event.data
     return versions[::-1]

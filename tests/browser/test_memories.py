@@ -69,6 +69,7 @@ def test_search_follows_typing_and_facets_are_kept_in_the_address(visit, owner):
 def test_a_person_writes_edits_and_reads_the_history_by_keyboard(visit, team, owner):
     page = visit("memories/")
     page.keyboard.press("c")
+    page.get_by_label("Filed under").select_option(label="The whole team")
     page.get_by_label("Title").fill("The port")
     page.get_by_label("Body").fill("Postgres listens on **5432**.")
     expect(page.locator("#preview strong")).to_have_text("5432")

@@ -166,3 +166,42 @@ def test_duplicates_are_found_once_and_stay_dismissed_until_reworded(team, get, 
     assert in_review(get, "duplicates") == [[newer, older]]
     post(f"memories/{newer}/link/", relation="supersedes", target=older)
     assert in_review(get, "duplicates") == []
+
+
+def test_a_new_memory_has_no_place_until_one_is_chosen(get, post, owner):
+    assert '<option value="" selected>' in get("memories/-/new/").text
+    form = post("memories/-/new/", title="Note", body="Text", kind="todo", place="").context["form"]
+    assert (form.errors, owner.events()) == ({"place": ["Choose where this belongs."]}, [])
+
+
+def test_a_long_list_of_links_comes_a_page_at_a_time(get, owner, monkeypatch):
+    monkeypatch.setattr("memories.presentation.MAX_LINKS", 2)
+    hub, *others = (owner.record(f"Note {number}") for number in range(4))
+    for other in others:
+        owner.call("link_memories", slug=other, relation="contradicts", target=hub)
+
+    first = owner.get(hub)
+    rest = owner.get(hub, links_after=first["links_next"])
+
+    assert [[link["source"] for link in page["links"]] for page in (first, rest)] == [others[:2], others[2:]]
+    assert (first["contradicts"], rest["links_next"]) == (others[:2], None)
+    assert "?links_after=2" in get(f"memories/{hub}/").text
+    assert [link.source for link in get(f"memories/{hub}/", links_after=2).context["memory"].links] == others[
+        2:
+    ]
+
+
+def test_recall_review_the_briefing_and_pages_agree_on_what_is_superseded(get, owner):
+    old, middle, new, rival = (
+        owner.record(title, repository=API) for title in ("Yarn", "Npm", "Pnpm", "Bun")
+    )
+    owner.call("link_memories", slug=middle, relation="supersedes", target=old)
+    owner.call("link_memories", slug=new, relation="supersedes", target=middle)
+    owner.call("link_memories", slug=rival, relation="contradicts", target=old)
+
+    for archived, successors, current in [(middle, [new], {new, rival}), (new, [], {old, rival})]:
+        owner.call("archive_memory", slug=archived)
+        assert {one["slug"] for one in owner.call("recall", repository=API)["results"]} == current
+        assert {one["slug"] for one in owner.call("briefing", repository=API)["memories"]} == current
+        assert get(f"memories/{old}/").context["memory"].superseded_by == successors
+        assert in_review(get, "contradictions") == ([] if successors else [[rival, old]])

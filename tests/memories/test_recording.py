@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.plans import WorkedPlan
 from tests.support.teams import API
 
 NOTE = {
@@ -45,6 +46,19 @@ def test_a_memory_with_neither_a_scope_nor_a_repository_is_refused_on_every_way_
     assert owner.call("import_memories", steps=[step])["outcomes"][0]["reason"] == problem["detail"]
     assert owner.events() == []
     assert owner.get(owner.record(scope="global"))["scope"] == "global"
+
+
+def test_a_plan_that_was_given_without_its_scope_is_not_dropped_in_silence(team, owner):
+    WorkedPlan(team, owner, "id: a, kind: task")
+    note = {"title": "Mine", "body": "Text", "kind": "todo", "plan": "ship"}
+
+    in_repository = owner.call("record_memory", **note, repository=API)
+    in_plan = owner.call("record_memory", **note, repository=API, scope="plan")
+
+    assert in_repository["scope"] == "repository"
+    assert "`plan` was not used" in in_repository["notice"]
+    assert (in_plan["scope"], "notice" in in_plan) == ("plan", False)
+    assert owner.refusal("record_memory", **note)["detail"].startswith("scope: must be plan")
 
 
 def test_the_same_record_sent_twice_is_one_memory(owner):

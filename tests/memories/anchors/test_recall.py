@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.trust import trust_reports
 from memories.models import Memory
+from streams.operations.registry import OPERATIONS
 from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.plans import plan_text
@@ -183,3 +184,17 @@ def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(min
         counts.append(len(queries))
 
     assert counts == [0, 4, 4]
+
+
+def test_a_recall_with_a_checkout_repeats_no_query(mine, owner):
+    mine.record(RETRY)
+    arguments = {"query": QUERY, "repository": API, "checkout": {"repository": API}}
+
+    for extra in ({}, {"path": "src"}):
+        with CaptureQueriesContext(connection) as captured:
+            reply = OPERATIONS["recall"].call(owner.principal, arguments | extra)
+        statements = [query["sql"] for query in captured]
+
+        assert len(reply.results) == 1
+        assert sum("accounts_repositoryname" in statement for statement in statements) == 1
+        assert len(set(statements)) == len(statements)
