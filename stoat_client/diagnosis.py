@@ -126,8 +126,8 @@ def _team_view(checkout: Checkout, server: Server) -> Iterator[Check]:
     if not view["commit"]:
         return
     where = rendering.revision(view)
-    with History(checkout.root) as history:
-        default = remote_head(history, checkout.remote) if checkout.remote else ""
+    with History(checkout.root, checkout.remote) as history:
+        default = remote_head(history)
     follows_another = FOLLOWS_ANOTHER.format(source=checkout.source)
     if view["disputed_by"]:
         fix = "Run `git fetch`, then `stoat sync` with a write token." if view["movable"] else follows_another

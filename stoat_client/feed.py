@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 from http import HTTPStatus
 
-from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
+from stoat_client.api import TIMEOUT_SECONDS
+from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.output import warn
 

@@ -142,6 +142,17 @@ def why_no_repository(folder: Path, checkout: Checkout | None) -> str:
     return f"{folder} is in no git repository."
 
 
+def require_repository(checkout: Checkout) -> str:
+    if not checkout.repository:
+        raise StoatError(f"This checkout belongs to no repository that has a name. {NAME_IT}")
+    return checkout.repository
+
+
+def as_utf8(name: str) -> str:
+    """A folder or a branch may have a name that is not UTF-8."""
+    return name.encode(errors="replace").decode()
+
+
 def superproject(checkout: Checkout) -> Path | None:
     """The checkout that lists this one as a submodule. It runs no git, since every recall asks."""
     for folder in checkout.root.parents:

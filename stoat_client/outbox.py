@@ -9,7 +9,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
-from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
+from stoat_client.api import TIMEOUT_SECONDS
+from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.home import home, write_private
 from stoat_client.logins import known_team, stored_logins, usable_logins

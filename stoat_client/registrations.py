@@ -6,15 +6,12 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from stoat_client.git import Checkout, git, git_text
 from stoat_client.home import home, write_cache
 from stoat_client.logins import Login
 from stoat_common.remotes import without_host
-
-if TYPE_CHECKING:
-    from stoat_client.connection import Server
 
 _FILE = "repositories.json"
 _SECONDS = 10
@@ -27,10 +24,12 @@ class Sighting(NamedTuple):
     commit: str
 
 
-def fetch_repositories(server: "Server") -> list[dict[str, Any]]:
+def fetch_repositories(login: Login) -> list[dict[str, Any]]:
     """As the server lists them. Their names are kept for `last_names`."""
-    repositories: list[dict[str, Any]] = server.call("list_repositories", timeout=_SECONDS)["repositories"]
-    write_cache(server.login.folder / _FILE, json.dumps(names_of(repositories)))
+    from stoat_client import api  # slow to import, and most hooks have no need of it
+
+    repositories: list[dict[str, Any]] = api.call(login, "list_repositories", {}, _SECONDS)["repositories"]
+    write_cache(login.folder / _FILE, json.dumps(names_of(repositories)))
     return repositories
 
 
@@ -38,15 +37,9 @@ def names_of(repositories: list[dict[str, Any]]) -> list[str]:
     return [name for repository in repositories for name in (repository["name"], *repository["aliases"])]
 
 
-def fetch_names(server: "Server") -> list[str]:
+def fetch_names(login: Login) -> list[str]:
     """Every name and alias."""
-    return names_of(fetch_repositories(server))
-
-
-def refresh(login: Login) -> None:
-    from stoat_client.connection import Server  # slow to import, and most hooks have no need of it
-
-    fetch_repositories(Server(login))
+    return names_of(fetch_repositories(login))
 
 
 def last_names(login: Login) -> list[str] | None:

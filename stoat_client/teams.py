@@ -57,9 +57,9 @@ def named_team(checkout: Checkout | None) -> str | None:
 def team_of(login: Login) -> str:
     """Asks the server the first time."""
     if (team := known_team(login)) is None:
-        from stoat_client.connection import Server  # slow to import, and most hooks have no need of it
+        from stoat_client import api  # slow to import, and most hooks have no need of it
 
-        team = Server(login).call("status", timeout=_STATUS_SECONDS)["team"]
+        team = api.call(login, "status", {}, _STATUS_SECONDS)["team"]
         remember_team(login, team)
     return team
 
@@ -106,5 +106,5 @@ def _owners(logins: list[Login], repository: str, ask: Ask) -> list[Login]:
         on_its_server = ask == "always" and any(login.url == owner.url for owner in owners)
         if len(owners) != 1 or on_its_server:
             with suppress(StoatError):
-                registrations.refresh(login)
+                registrations.fetch_names(login)
     return registered()

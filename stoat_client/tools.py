@@ -1,170 +1,197 @@
 """The server's tools with local context added. `stoat mcp` and the commands all call them through here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from stoat_client import outbox, registrations
-from stoat_client.anchors.calls import add_local_arguments, call_in_checkout
-from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
+from stoat_client.anchors import calls
+from stoat_client.api import TIMEOUT_SECONDS
+from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError, Unreachable
 from stoat_client.git import Checkout, checked_repository, find_checkout, superproject, why_no_repository
 from stoat_client.output import warn
 from stoat_client.teams import Ask
 from stoat_client.unregistered import Unregistered, find_unregistered
 
-# The tools whose answer depends on the checkout, and so are offered `workdir`.
-LOCAL_TOOLS = frozenset(
-    {
-        "await_memories",
-        "claim_node",
-        "confirm_memory",
-        "get_memory",
-        "recall",
-        "record_memory",
-        "refile_memory",
-        "revise_memory",
-    }
-)
-_TAKE_REPOSITORY = frozenset({"await_memories", "recall", "record_memory", "refile_memory"})
 _LONGEST_WAIT_SECONDS = 50
 
 
 def call_from(start: Path, name: str, arguments: Mapping[str, Any], session: str | None = None) -> Json:
     """Calls the team of the folder `start`, or of `workdir` or `repository` if the arguments hold one."""
-    call = _Call.of(name, arguments, start)
-    ask: Ask = "always" if name == "record_memory" else "if_unsure"
-    return call.send(Server.of(call.checkout, session, call.given_repository, ask))
+    call = ToolCall.parse(name, arguments, start)
+    return call.tool.run(call, Server.of(call.checkout, session, call.given_repository, call.tool.ask))
 
 
 def call_tool(server: Server, name: str, arguments: Mapping[str, Any], start: Path) -> Json:
     """As `call_from`, for a caller that has chosen the team."""
-    return _Call.of(name, arguments, start).send(server)
+    call = ToolCall.parse(name, arguments, start)
+    return call.tool.run(call, server)
 
 
 @dataclass
-class _Call:
+class ToolCall:
     name: str
-    arguments: Json
+    arguments: Json  # as the caller gave them
     workdir: Path
     checkout: Checkout | None
+    unregistered: Unregistered | None = None  # set by `prepare`
 
     @classmethod
-    def of(cls, name: str, arguments: Mapping[str, Any], start: Path) -> "_Call":
+    def parse(cls, name: str, arguments: Mapping[str, Any], start: Path) -> Self:
         given = {key: value for key, value in arguments.items() if value is not None}
-        workdir = _workdir(start, given.pop("workdir", ""))
+        workdir = given.pop("workdir", "")
+        if not (isinstance(workdir, str) and (start / workdir).is_dir()):
+            raise StoatError("workdir: must be a folder on this machine.")
         if given.get("repository") and isinstance(given["repository"], str):
             given["repository"] = checked_repository(given["repository"])
-        return cls(name, given, workdir, find_checkout(workdir))
+        return cls(name, given, start / workdir, find_checkout(start / workdir))
+
+    @property
+    def tool(self) -> "LocalTool":
+        return LOCAL_TOOLS.get(self.name, LocalTool())
 
     @property
     def given_repository(self) -> str | None:
         given = self.arguments.get("repository")
         return given if given and isinstance(given, str) else None
 
-    def send(self, server: Server) -> Json:
-        if self.name == "record_memory":
-            return self._record(server)
-        undelivered = outbox.deliver(server)  # first, so that this call finds what was queued
-        try:
-            checkout, arguments, unregistered = self._placed(server)
-            result = self._request(server, checkout, arguments)
-        except Unreachable as error:
-            if self.name == "recall":
-                raise Unreachable(
-                    f"{error} Nothing was searched, so work from the repository for now."
-                ) from error
-            raise
-        if self.name == "recall" and (notice := self._recall_notice(unregistered)):
-            result["notice"] = notice
-            if (
-                unregistered
-                and arguments.get("path")
-                and not (self.given_repository or arguments.get("everywhere"))
-            ):
-                # Told no repository, the server matched that path in the others.
-                result |= {"status": "NO_MATCH", "results": [], "omitted": 0}
-        return _with_queue_notice(server, undelivered, result)
-
-    def _record(self, server: Server) -> Json:
-        checkout, arguments, unregistered = self._placed(server)
-        if not (arguments.get("scope") or arguments.get("repository")):
-            raise InvalidArgument(
-                "scope",
-                f"say where this belongs. {why_no_repository(self.workdir, checkout)} Work in a checkout, "
-                "or give workdir, a repository, or scope global if it is for the whole team.",
-            )
-
-        def send(keyed: Json) -> Json:
-            undelivered = outbox.deliver(server)
-            return _with_queue_notice(server, undelivered, self._request(server, checkout, keyed))
-
-        result = outbox.record_or_queue(server, arguments, send)
-        if checkout and unregistered and result.get("repository") == unregistered.repository:
-            registrations.note_seen(server.login, checkout)
-            if unregistered.lookalikes:
-                result["notice"] = unregistered.registered_notice()
-        return result
-
-    def _placed(self, server: Server) -> tuple[Checkout | None, Json, Unregistered | None]:
-        """The checkout and the arguments to send. An unregistered name goes only with what is filed there."""
+    def prepare(self, server: Server, *, offline_too: bool = False) -> tuple[Checkout | None, Json]:
+        """The checkout and the arguments to send. An unregistered name is sent only to store data there."""
         checkout = self.checkout if self.name in LOCAL_TOOLS else None
-        arguments, unregistered = dict(self.arguments), None
         if checkout and not checkout.repository:
             checkout = checkout._replace(repository=self.given_repository)
         elif checkout:
-            unregistered = find_unregistered(server, checkout, offline_too=self.name == "record_memory")
+            self.unregistered = find_unregistered(server, checkout, offline_too=offline_too)
         named = checkout
-        if unregistered and not self._files_here():
+        if self.unregistered and not self.tool.registers(self):
             named = None
-        elif unregistered and self.given_repository != unregistered.repository:
-            unregistered.refuse_fork()
-        if named and named.repository and self.name in _TAKE_REPOSITORY and not arguments.get("repository"):
+        elif self.unregistered and self.given_repository != self.unregistered.repository:
+            self.unregistered.refuse_fork()
+        arguments = self.arguments | self.tool.local_arguments(self.arguments, checkout, self.workdir)
+        if named and named.repository and self.tool.takes_repository and not arguments.get("repository"):
             arguments["repository"] = named.repository
-        add_local_arguments(self.name, arguments, checkout, self.workdir)
-        return named, arguments, unregistered
+        return named, arguments
 
-    def _files_here(self) -> bool:
-        """Whether this is a write that files a memory or its anchors under the checkout's repository."""
-        if self.name in ("record_memory", "revise_memory") and self.arguments.get("anchors"):
-            return True
-        scope = str(self.arguments.get("scope", "")).strip().lower()
-        filing = self.name in ("record_memory", "refile_memory") and scope not in ("global", "plan")
-        return filing and not self.given_repository
-
-    def _request(self, server: Server, checkout: Checkout | None, arguments: Json) -> Json:
-        waits = _LONGEST_WAIT_SECONDS if self.name.startswith("await_") else 0
-        call = partial(server.call, self.name, timeout=TIMEOUT_SECONDS + waits)
-        return call_in_checkout(server, self.name, arguments, checkout, call) if checkout else call(arguments)
-
-    def _recall_notice(self, unregistered: Unregistered | None) -> str:
-        """Why the caller's repository was not searched, where this machine knows more than the server."""
-        if self.given_repository:
-            return ""
-        reasons = [unregistered.advice()] if unregistered else []
-        if self.arguments.get("everywhere"):
-            return " ".join(reasons)
-        if not (self.checkout and self.checkout.repository):
-            reasons.append(f"{why_no_repository(self.workdir, self.checkout)} Give workdir or a repository.")
-        if reasons:
-            reasons.insert(0, "No repository's memories were searched.")
-        if self.checkout and (outer := superproject(self.checkout)):
-            reasons.append(
-                f"This is a submodule of {outer}, whose memories were not searched: give it as workdir."
-            )
-        return " ".join(reasons)
+    def send(self, server: Server, checkout: Checkout | None, arguments: Json) -> Json:
+        wait = _LONGEST_WAIT_SECONDS if self.name.startswith("await_") else 0
+        send = partial(server.call, self.name, timeout=TIMEOUT_SECONDS + wait)
+        return self.tool.in_checkout(server, checkout, arguments, send) if checkout else send(arguments)
 
 
-def _with_queue_notice(server: Server, undelivered: outbox.Undelivered | None, result: Json) -> Json:
+def _run(call: ToolCall, server: Server) -> Json:
+    return _after_queue(server, lambda: call.send(server, *call.prepare(server)))
+
+
+def _after_queue(server: Server, request: Callable[[], Json]) -> Json:
+    """Delivers queued memories first, so that the request finds them."""
+    undelivered = outbox.deliver(server)
+    result = request()
     if notice := outbox.announce_trouble(server, undelivered):
         warn(f"stoat: {notice}")
         result["tell_the_user"] = notice
     return result
 
 
-def _workdir(start: Path, given: Any) -> Path:
-    if not isinstance(given, str) or not (folder := start / given).is_dir():
-        raise StoatError("workdir: must be a folder on this machine.")
-    return folder
+def _record(call: ToolCall, server: Server) -> Json:
+    """Queues the memory if the server is unreachable."""
+    checkout, arguments = call.prepare(server, offline_too=True)
+    if not (arguments.get("scope") or arguments.get("repository")):
+        raise InvalidArgument(
+            "scope",
+            f"say where this belongs. {why_no_repository(call.workdir, checkout)} Work in a checkout, "
+            "or give workdir, a repository, or scope global if it is for the whole team.",
+        )
+
+    def send(with_key: Json) -> Json:
+        return _after_queue(server, lambda: call.send(server, checkout, with_key))
+
+    result = outbox.record_or_queue(server, arguments, send)
+    if checkout and call.unregistered and result.get("repository") == call.unregistered.repository:
+        registrations.note_seen(server.login, checkout)
+        if call.unregistered.lookalikes:
+            result["notice"] = call.unregistered.registered_notice()
+    return result
+
+
+def _recall(call: ToolCall, server: Server) -> Json:
+    """Explains why the caller's repository was not searched, where the client knows more than the server."""
+    try:
+        result = _run(call, server)
+    except Unreachable as error:
+        raise Unreachable(f"{error} Nothing was searched, so work from the repository for now.") from error
+    if call.given_repository:
+        return result
+    reasons = [call.unregistered.advice()] if call.unregistered else []
+    if not call.arguments.get("everywhere"):
+        if call.unregistered and call.arguments.get("path"):
+            # Given no repository, the server matched that path in the others.
+            result |= {"status": "NO_MATCH", "results": [], "omitted": 0}
+        if not (call.checkout and call.checkout.repository):
+            reasons.append(f"{why_no_repository(call.workdir, call.checkout)} Give workdir or a repository.")
+        if reasons:
+            reasons.insert(0, "No repository's memories were searched.")
+        if call.checkout and (outer := superproject(call.checkout)):
+            reasons.append(
+                f"This is a submodule of {outer}, whose memories were not searched: give it as workdir."
+            )
+    if reasons:
+        result["notice"] = " ".join(reasons)
+    return result
+
+
+def _has_anchors(call: ToolCall) -> bool:
+    return bool(call.arguments.get("anchors"))
+
+
+def _is_scoped_here(call: ToolCall) -> bool:
+    scope = str(call.arguments.get("scope", "")).strip().lower()
+    return scope not in ("global", "plan") and not call.given_repository
+
+
+@dataclass(frozen=True)
+class LocalTool:
+    """What the client adds to one of the server's tools. The defaults add nothing."""
+
+    # Whether `repository` defaults to the checkout's.
+    takes_repository: bool = False
+    # Arguments to add or replace. It uses no server, so that a memory can be queued with its hashes.
+    local_arguments: Callable[[Json, Checkout | None, Path], Json] = lambda arguments, checkout, workdir: {}
+    # Wraps the request when there is a checkout, such as with a sync.
+    in_checkout: Callable[[Server, Checkout, Json, calls.Send], Json] = (
+        lambda server, checkout, arguments, send: send(arguments)
+    )
+    # Whether this call stores something under the checkout's repository, which registers a new one.
+    registers: Callable[[ToolCall], bool] = lambda call: False
+    ask: Ask = "if_unsure"
+    # Replaces the whole call.
+    run: Callable[[ToolCall, Server], Json] = _run
+
+
+# Every tool that depends on the checkout. `stoat mcp` offers each a `workdir` argument.
+LOCAL_TOOLS = {
+    "await_memories": LocalTool(takes_repository=True),
+    "claim_node": LocalTool(in_checkout=partial(calls.read_memories, key="memories")),
+    "confirm_memory": LocalTool(in_checkout=calls.confirm),
+    "get_memory": LocalTool(in_checkout=calls.read_memories),
+    "recall": LocalTool(
+        takes_repository=True,
+        local_arguments=calls.path_from_root,
+        in_checkout=partial(calls.read_memories, key="results"),
+        run=_recall,
+    ),
+    "record_memory": LocalTool(
+        takes_repository=True,
+        local_arguments=calls.anchor_hashes,
+        in_checkout=calls.write_anchors,
+        registers=lambda call: _has_anchors(call) or _is_scoped_here(call),
+        ask="always",
+        run=_record,
+    ),
+    "refile_memory": LocalTool(takes_repository=True, registers=_is_scoped_here),
+    "revise_memory": LocalTool(
+        local_arguments=calls.anchor_hashes, in_checkout=calls.write_anchors, registers=_has_anchors
+    ),
+}

@@ -59,7 +59,7 @@ def find_unregistered(
         return None
     if afresh or not registrations.was_registered(server.login, checkout.repository):
         try:
-            repositories = registrations.fetch_repositories(server)
+            repositories = registrations.fetch_repositories(server.login)
         except Unreachable:
             if not offline_too:
                 raise

@@ -23,7 +23,7 @@ from stoat_client.fingerprints import (
     search_word,
     take_baseline,
 )
-from stoat_client.git import NAME_IT, Checkout
+from stoat_client.git import NAME_IT, Checkout, as_utf8
 
 MAX_ANCHORS = 50
 # One line that gives a password a literal value: not a variable, a call or a template.
@@ -49,17 +49,17 @@ def take(
         raise InvalidArgument("anchors", f"a memory can have at most {MAX_ANCHORS}.")
     try:
         targets = {locate(checkout, typed, workdir or checkout.root): typed in outdated for typed in anchors}
-        with History(checkout.root) as history:
+        with History(checkout.root, checkout.remote) as history:
             tree = WorkingTree(history)
             wanted = [target for target, old in targets.items() if not old]
-            current = _taken(tree, wanted, default_tip(history, checkout.remote))
+            current = _taken(tree, wanted, default_tip(history))
             taken = [current.get(target) or _outdated(target) for target in targets]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
     baseline = {
         "repository": checkout.repository,
         "commit": tree.commit,
-        "branch": tree.branch.encode(errors="replace").decode(),
+        "branch": as_utf8(tree.branch),
         "checkout": tree.key,
         "anchors": taken,
     }

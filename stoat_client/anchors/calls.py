@@ -1,4 +1,4 @@
-"""What a checkout adds to a tool call: hashes and a report before it, and diffs after it."""
+"""The steps that a checkout adds to tool calls. `tools.LOCAL_TOOLS` says which tool takes which."""
 
 import os
 from collections.abc import Callable
@@ -8,91 +8,94 @@ from pathlib import Path
 from stoat_client.anchors.baselines import locate, take
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
-from stoat_client.anchors.sync import OutOfTime, Synced, sync
+from stoat_client.anchors.sync import OutOfTime, sync
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError
-from stoat_client.git import NAME_IT, Checkout
+from stoat_client.git import Checkout, require_repository
 from stoat_common.text import as_list
 
-# The tools whose results are judged, and where in the result the memories are.
-_JUDGED: dict[str, Callable[[Json], list[Json]]] = {
-    "recall": lambda result: result["results"],
-    "get_memory": lambda result: [result],
-    "claim_node": lambda result: result["memories"],
-}
-_ANCHORING = ("record_memory", "revise_memory")
-# Agents give up on a tool after a minute. A first sync of a very large repository goes on at the next call.
-_REPORT_SECONDS, _AFTER_WRITE_SECONDS = 25, 5
+Send = Callable[[Json], Json]  # makes the tool's request with these arguments
+
+# Agents give up on a tool after a minute. A first sync of a very large repository resumes at the next call.
+_BEFORE_READ_SECONDS, _AFTER_WRITE_SECONDS = 25, 5
 
 
-def add_local_arguments(name: str, arguments: Json, checkout: Checkout | None, workdir: Path) -> None:
-    """The part that needs no server, so that a memory can be queued with its hashes."""
+def anchor_hashes(arguments: Json, checkout: Checkout | None, workdir: Path) -> Json:
     anchors = arguments.get("anchors")
     anchors = as_list(anchors) if isinstance(anchors, str) else anchors
-    if name in _ANCHORING and anchors and "baselines" not in arguments:
-        if not isinstance(anchors, list) or not all(isinstance(anchor, str) for anchor in anchors):
-            raise InvalidArgument("anchors", 'must be a list of strings, such as ["src/app.py#main"].')
-        if checkout is None:
-            raise InvalidArgument(
-                "anchors",
-                f"are hashed in a git checkout, and {workdir} is in none. Work in one, or give workdir.",
-            )
-        arguments |= take(checkout, anchors, workdir)
-    if name == "recall" and checkout and isinstance(path := arguments.get("path"), str) and path.strip():
-        arguments["path"] = _from_top_folder(checkout, path, workdir)
+    if not anchors or "baselines" in arguments:
+        return {}
+    if not isinstance(anchors, list) or not all(isinstance(anchor, str) for anchor in anchors):
+        raise InvalidArgument("anchors", 'must be a list of strings, such as ["src/app.py#main"].')
+    if checkout is None:
+        raise InvalidArgument(
+            "anchors",
+            f"are hashed in a git checkout, and {workdir} is in none. Work in one, or give workdir.",
+        )
+    return take(checkout, anchors, workdir)
 
 
-def _from_top_folder(checkout: Checkout, typed: str, workdir: Path) -> str:
+def path_from_root(arguments: Json, checkout: Checkout | None, workdir: Path) -> Json:
+    typed = arguments.get("path")
+    if not (checkout and isinstance(typed, str) and typed.strip()):
+        return {}
     path = typed.strip().rstrip("/\\") or typed
     try:
         if os.path.realpath(workdir / path) == os.path.realpath(checkout.root):
-            return "."
-        return locate(checkout, os.path.realpath(workdir) if path == "." else path, workdir).path
+            return {"path": "."}
+        return {"path": locate(checkout, os.path.realpath(workdir) if path == "." else path, workdir).path}
     except ValueError as problem:
         raise InvalidArgument("path", str(problem)) from None
 
 
-def call_in_checkout(
-    server: Server, name: str, arguments: Json, checkout: Checkout, call: Callable[[Json], Json]
+def read_memories(
+    server: Server, checkout: Checkout, arguments: Json, send: Send, *, key: str | None = None
 ) -> Json:
-    if name in _JUDGED and checkout.repository:
-        return _judged(server, name, arguments, checkout, call)
-    if name == "confirm_memory" and not arguments.get("withdraw"):
+    """Syncs first, and adds diffs to stale results. The result lists memories under `key`, or is one."""
+    if not checkout.repository:
+        return send(arguments)
+    try:
+        synced = sync(server, checkout, _BEFORE_READ_SECONDS)
+    except OutOfTime:
+        return send({**arguments, "checkout": {"repository": checkout.repository}})
+    result = send({**arguments, "checkout": synced.name})
+    memories = result[key] if key else [result]
+    if any(memory["trust"] == "stale" for memory in memories):
+        with History(checkout.root) as history:
+            attach_short_diffs(memories, synced.state, WorkingTree(history))
+    where = {"path": str(checkout.root), "branch": synced.branch or None, "commit": synced.commit or None}
+    return {**result, "checkout": {"repository": checkout.repository, **where}}
+
+
+def write_anchors(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
+    result = send(arguments)
+    if "anchors" in arguments:
+        _sync_after_write(server, checkout)
+    return result
+
+
+def confirm(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
+    if not arguments.get("withdraw"):
         arguments = arguments | _confirmation(server, arguments, checkout)
-    result = call(arguments)
-    if checkout.repository and (name == "confirm_memory" or (name in _ANCHORING and "anchors" in arguments)):
-        # So that the team view and the file hook know of it. The write has landed, whatever happens here.
-        with suppress(StoatError):
-            sync(server, checkout, _AFTER_WRITE_SECONDS)
+    result = send(arguments)
+    _sync_after_write(server, checkout)
     return result
 
 
-def _judged(
-    server: Server, name: str, arguments: Json, checkout: Checkout, call: Callable[[Json], Json]
-) -> Json:
-    synced: Synced | None = None
-    with suppress(OutOfTime):
-        synced = sync(server, checkout, _REPORT_SECONDS)
-    result = call({**arguments, "checkout": synced.name if synced else {"repository": checkout.repository}})
-    if synced:
-        memories = _JUDGED[name](result)
-        if any(memory["trust"] == "stale" for memory in memories):
-            with History(checkout.root) as history:
-                attach_short_diffs(memories, synced.ledger, WorkingTree(history))
-        where = {"path": str(checkout.root), "branch": synced.branch or None, "commit": synced.commit or None}
-        result["checkout"] = {"repository": checkout.repository, **where}
-    return result
+def _sync_after_write(server: Server, checkout: Checkout) -> None:
+    """Updates the team view and the file hook's list. The write has succeeded, whatever happens here."""
+    with suppress(StoatError):
+        sync(server, checkout, _AFTER_WRITE_SECONDS)
 
 
 def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
-    """A baseline of the memory's anchors, each at the place where it now is."""
+    """A new baseline of the memory's anchors, each at the place where it now is."""
     named = {"checkout": sync(server, checkout).name} if checkout.repository else {}
     memory = server.call("get_memory", {"slug": arguments.get("slug"), **named})
     if not memory["anchors"]:
         return {}
-    if not checkout.repository:
-        raise StoatError(f"This checkout belongs to no repository that has a name. {NAME_IT}")
+    require_repository(checkout)
     judged = memory["judged"]
     if (judged and judged["against"] != "checkout") or memory["anchors"][0]["reason"] == "other_repository":
         return {}  # the server says where it can be confirmed

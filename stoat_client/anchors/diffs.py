@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from stoat_client.anchors.cache import SyncState
 from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.origins import MALFORMED, Anchor, old_source_anywhere
+from stoat_client.anchors.state import AnchorRecord, SyncState
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
 from stoat_client.fingerprints import Part, Source, judge, parse_target
@@ -22,29 +22,29 @@ _REPLY_BUDGET = 4000  # characters of diff in one reply, however many results ar
 _HUNK = re.compile(r"^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@.*", re.MULTILINE)
 
 
-def baseline_of(memory: Json, ledger: SyncState) -> list[Json]:
+def baseline_of(memory: Json, state: SyncState) -> list[AnchorRecord]:
     """The anchors that a result was judged by, in order, if it was judged in this checkout."""
     judged = memory.get("judged")
     if not judged or judged["against"] != "checkout":
         return []
     wanted = (memory["slug"], judged["baseline"])
-    own = [sent for sent in ledger.anchors.values() if (sent["slug"], sent["baseline"]) == wanted]
-    return sorted(own, key=lambda sent: sent["position"])
+    own = [record for record in state.anchors.values() if (record["slug"], record["baseline"]) == wanted]
+    return sorted(own, key=lambda record: record["position"])
 
 
-def drifted_anchors(memory: Json, ledger: SyncState) -> Iterator[tuple[Json, Json]]:
-    """Each one as the result shows it, and as the ledger holds it."""
-    pairs = zip(memory["anchors"], baseline_of(memory, ledger), strict=False)
-    return ((shown, sent) for shown, sent in pairs if shown["state"] in DRIFTED)
+def drifted_anchors(memory: Json, state: SyncState) -> Iterator[tuple[Json, AnchorRecord]]:
+    """Each one as the result shows it, and as the sync state holds it."""
+    pairs = zip(memory["anchors"], baseline_of(memory, state), strict=False)
+    return ((shown, record) for shown, record in pairs if shown["state"] in DRIFTED)
 
 
-def attach_short_diffs(memories: list[Json], ledger: SyncState, tree: Tree) -> None:
+def attach_short_diffs(memories: list[Json], state: SyncState, tree: Tree) -> None:
     """So that an agent can judge a stale memory in one step."""
     budget = _REPLY_BUDGET
     for memory in (memory for memory in memories if memory["trust"] == "stale"):
-        for shown, sent in drifted_anchors(memory, ledger):
+        for shown, record in drifted_anchors(memory, state):
             lines = [
-                shortened(line, _SHORT_WIDTH) for line in (diff(shown, sent, tree) or NOT_FOUND).split("\n")
+                shortened(line, _SHORT_WIDTH) for line in (diff(shown, record, tree) or NOT_FOUND).split("\n")
             ]
             kept = "\n".join(lines[:_SHORT_LINES])
             if len(lines) > _SHORT_LINES or len(kept) > budget:
@@ -63,10 +63,10 @@ def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
     return None
 
 
-def diff(shown: Json, sent: Json, tree: Tree) -> str | None:
+def diff(shown: Json, record: AnchorRecord, tree: Tree) -> str | None:
     """A unified diff of the anchored part alone. None if the old code cannot be found."""
     with suppress(*MALFORMED):
-        anchor = Anchor.of(sent)
+        anchor = Anchor.of(record)
         if old := old_source_anywhere(anchor, tree):
             part = judge(anchor.baseline, old).part or old.part(anchor.baseline.name)
             now = current_part(shown, tree)

@@ -6,13 +6,13 @@ import subprocess
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from types import TracebackType
-from typing import Self
+from typing import NamedTuple, Self
 
 from stoat_client.fingerprints import Source
 from stoat_client.git import checked_git, git
 
 MAX_FILE_BYTES = 100_000_000
+USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 # Why a sparse checkout or a partial clone lacks a file. It may get it at any time.
 WITHHELD = ("sparse_checkout", "not_fetched")
 
@@ -40,9 +40,15 @@ def _split(output: bytes, separator: str) -> list[str]:
     return os.fsdecode(output).removesuffix(separator).split(separator) if output else []
 
 
+class Branch(NamedTuple):
+    commit: str
+    is_current: bool
+    points_to: str  # the full name of another branch, if this is a symbolic ref
+
+
 class History:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, remote: str | None = None) -> None:
+        self.root, self.remote = root, remote
         self._reader: subprocess.Popen[bytes] | None = None
         self._sources: dict[tuple[str, str], Source] = {}
         self.has = lru_cache(None)(self._has)
@@ -52,9 +58,7 @@ class History:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         self._stop_reader()
 
     def ask(self, *arguments: str, separator: str = "\n") -> list[str]:
@@ -67,6 +71,29 @@ class History:
 
     def one(self, *arguments: str) -> str:
         return next(iter(self.ask(*arguments)), "")
+
+    @cached_property
+    def branches(self) -> dict[str, Branch]:
+        """The local branches and the remote's likely default ones, by full name.
+
+        Read together, because every recall needs both and starting git is most of the cost.
+        """
+        names = ("HEAD", *USUAL_DEFAULT_BRANCHES) if self.remote else ()
+        patterns = ["refs/heads", *(f"refs/remotes/{self.remote}/{name}" for name in names)]
+        lines = self.ask(
+            "for-each-ref", "--format=%(refname)%09%(objectname)%09%(HEAD)%09%(symref)", *patterns
+        )
+        rows = (line.split("\t") for line in lines)
+        return {name: Branch(commit, mark == "*", points_to) for name, commit, mark, points_to in rows}
+
+    def head(self) -> tuple[str, str]:
+        """The commit and the branch that are checked out. Either may be empty."""
+        for name, branch in self.branches.items():
+            if branch.is_current:
+                return branch.commit, name.removeprefix("refs/heads/")
+        if commit := self.one("rev-parse", "--verify", "--quiet", "HEAD"):
+            return commit, ""
+        return "", self.one("symbolic-ref", "HEAD").removeprefix("refs/heads/")
 
     def _has(self, commit: str) -> bool:
         with suppress(FileUnavailable):

@@ -5,10 +5,11 @@ Code that never arrived has not drifted there. History is searched by content, s
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from stoat_client.anchors.cache import kept_content
 from stoat_client.anchors.history import History, as_commit
+from stoat_client.anchors.state import AnchorRecord
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Baseline, InvalidTarget, Source, Target, judge, parse_target
 from stoat_common.anchors.digests import compare
@@ -18,7 +19,7 @@ MALFORMED = (ArithmeticError, AssertionError, LookupError, TypeError, ValueError
 
 
 class Anchor(NamedTuple):
-    """One anchor of one baseline, as the server sent it."""
+    """A parsed and validated AnchorRecord."""
 
     baseline: Baseline
     commit: str
@@ -29,13 +30,13 @@ class Anchor(NamedTuple):
     taken_at: float
 
     @classmethod
-    def of(cls, sent: dict[str, Any]) -> Self:
-        baseline = Baseline.from_json(sent["fingerprints"])
+    def of(cls, record: AnchorRecord) -> Self:
+        baseline = Baseline.from_json(record["fingerprints"] or {})
         if not is_inside(baseline.path):
             raise InvalidTarget(baseline.path)
-        taken_at = datetime.fromisoformat(sent["taken_at"]).timestamp()
-        facts = {name: sent[name] for name in ("branch", "checkout", "committed", "outdated")}
-        return cls(baseline, as_commit(sent["commit"]), taken_at=taken_at, **facts)
+        taken_at = datetime.fromisoformat(record["taken_at"]).timestamp()
+        where = as_commit(record["commit"]), record["branch"], record["checkout"]
+        return cls(baseline, *where, record["committed"], record["outdated"], taken_at)
 
 
 def is_inside(path: str) -> bool:

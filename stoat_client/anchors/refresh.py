@@ -1,78 +1,71 @@
-"""Keeping the findings for a tree up to date, by judging again only the anchors that may have changed.
-
-A review is plain JSON, kept in the ledger: where the tree stood, and an entry for each anchor with its
-`finding`, the `stamps` of the files that it rests on, and the `witness` of when it last held.
-"""
+"""Keeps a tree's findings up to date, by checking again only the anchors that may have changed."""
 
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from stoat_client.anchors.check import examine
+from stoat_client.anchors.check import check_anchor
 from stoat_client.anchors.history import WITHHELD, FileUnavailable
 from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import Anchor, Witness
+from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, TreeFindings
 from stoat_client.anchors.trees import Changes, Tree
 from stoat_client.fingerprints import InvalidTarget, could_hold, parse_target
 from stoat_client.fingerprints.baselines import look_alikes
 from stoat_common.anchors.states import INTACT
 
-Json = dict[str, Any]
 
-
-def refresh(review: Json, anchors: dict[str, Json], tree: Tree) -> Iterator[tuple[str, bool]]:
-    """Yields each anchor that it judged, and whether the finding is news. It is safe to stop at any point."""
-    entries: dict[str, Json] = review["entries"]
-    for anchor_id in list(_in_doubt(review, anchors, tree)):
+def refresh(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> Iterator[tuple[str, bool]]:
+    """Yields each checked anchor's id, and whether its finding changed. It is safe to stop early."""
+    entries = cached["entries"]
+    for anchor_id in list(_outdated_ids(cached, anchors, tree)):
         entries[anchor_id]["due"] = True
-    review.update(commit=tree.commit, branch=tree.branch)
+    cached["commit"], cached["branch"] = tree.commit, tree.branch
     due = [key for key in anchors if key not in entries or entries[key].get("due")]
     for anchor_id in sorted(due, key=lambda key: anchors[key]["target"]):
-        before = entries.get(anchor_id, {})
-        entries[anchor_id] = entry = _entry(anchors[anchor_id], tree, before.get("witness"))
+        before = entries.get(anchor_id)
+        entries[anchor_id] = entry = _check(anchors[anchor_id], tree, before["witness"] if before else None)
         if entry["adrift"]:
-            review["uncommitted"] = tree.uncommitted
-        yield anchor_id, entry["finding"] != before.get("finding")
+            cached["uncommitted"] = tree.uncommitted
+        yield anchor_id, not before or entry["finding"] != before["finding"]
     if any(entry["adrift"] for entry in entries.values()):
-        review["uncommitted"] = tree.uncommitted
+        cached["uncommitted"] = tree.uncommitted
 
 
-def _entry(sent: Json, tree: Tree, witness: list[str] | None) -> Json:
-    outcome = examine(sent, tree, Witness(*witness) if witness else None)
+def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> CachedFinding:
+    outcome = check_anchor(record, tree, Witness(*witness) if witness else None)
     places = [outcome.moved_to] if outcome.moved_to else []
     with suppress(InvalidTarget):
-        places.append(parse_target(sent["target"]))
-    astray = outcome.state == "changed" and bool(outcome.moved_to and not outcome.moved_to.lines)
+        places.append(parse_target(record["target"]))
+    may_have_moved = outcome.state == "changed" and bool(outcome.moved_to and not outcome.moved_to.lines)
     return {
         "finding": outcome.report(),
         "stamps": {place.path: tree.stamp(place.path) for place in places},
         "witness": [tree.commit, tree.branch] if outcome.state in INTACT else witness,
-        # It may yet turn up in a file that has nothing to do with it now.
-        "adrift": astray or outcome.state == "missing",
+        "adrift": may_have_moved or outcome.state == "missing",
     }
 
 
-def _in_doubt(review: Json, anchors: dict[str, Json], tree: Tree) -> Iterator[str]:
-    was = review.get("commit", "")
-    moved = (was, review.get("branch")) != (tree.commit, tree.branch)
+def _outdated_ids(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> Iterator[str]:
+    was = cached.get("commit", "")
+    moved = (was, cached.get("branch")) != (tree.commit, tree.branch)
     jumped = moved and not tree.history.precedes(was, tree.commit)
-    touched: Changes | None = None
-    for anchor_id, entry in review["entries"].items():
+    changed: Changes | None = None
+    for anchor_id, entry in cached["entries"].items():
         finding = entry["finding"]
         if any(tree.stamp(path) != stamp for path, stamp in entry["stamps"].items()):
             yield anchor_id
         elif finding["state"] == "valid":
             continue
-        elif jumped or _rests_on_history(finding, tree, moved):
+        elif jumped or _depends_on_history(finding, tree, moved):
             yield anchor_id
         elif entry["adrift"]:
-            touched = _touched(review, tree) if touched is None else touched
-            if touched and _may_have_turned_up(anchors[anchor_id], tree, touched):
+            changed = _changed_files(cached, tree) if changed is None else changed
+            if changed and _may_have_turned_up(anchors[anchor_id], tree, changed):
                 yield anchor_id
 
 
-def _rests_on_history(finding: Json, tree: Tree, moved: bool) -> bool:
+def _depends_on_history(finding: Finding, tree: Tree, moved: bool) -> bool:
     if finding.get("unreached") == "shallow_clone" and not tree.history.is_shallow:
         return True
     return finding.get("reason") in WITHHELD or (
@@ -80,26 +73,26 @@ def _rests_on_history(finding: Json, tree: Tree, moved: bool) -> bool:
     )
 
 
-def _touched(review: Json, tree: Tree) -> Changes:
-    """The files that are not as they were at the last look."""
-    was, now = review.get("uncommitted", {}), tree.uncommitted
-    touched = {
+def _changed_files(cached: TreeFindings, tree: Tree) -> Changes:
+    """The files that have changed since the last refresh."""
+    was, now = cached.get("uncommitted", {}), tree.uncommitted
+    changed = {
         path: path not in was and now[path].startswith("+")
         for path in was.keys() | now.keys()
         if was.get(path) != now.get(path)
     }
-    if review["commit"] and review["commit"] != tree.commit:
+    if cached["commit"] and cached["commit"] != tree.commit:
         try:
-            touched |= tree.differences(review["commit"], tree.commit)
+            changed |= tree.differences(cached["commit"], tree.commit)
         except FileUnavailable:
-            touched |= dict.fromkeys(tree.paths(), True)
-    return touched
+            changed |= dict.fromkeys(tree.paths(), True)
+    return changed
 
 
-def _may_have_turned_up(sent: Json, tree: Tree, touched: Changes) -> bool:
-    baseline = Anchor.of(sent).baseline
+def _may_have_turned_up(record: AnchorRecord, tree: Tree, changed: Changes) -> bool:
+    baseline = Anchor.of(record).baseline
     suffix, file_is_gone = posixpath.splitext(baseline.path)[1], not tree.stamp(baseline.path)
-    for path, added in touched.items():
+    for path, added in changed.items():
         if added and file_is_gone and posixpath.splitext(path)[1] == suffix:
             return True
         with suppress(FileUnavailable):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from stoat_client import registrations
-from stoat_client.anchors.check import examine
+from stoat_client.anchors.check import check_anchor
 from stoat_client.anchors.diffs import current_part
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.sync import Synced, sync
@@ -48,7 +48,7 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
             now = current_part(anchor, tree)
             anchor["path"] = parse_target(anchor["moved_to"] or anchor["target"]).path
             anchor["line"] = now[1].spans[0][0] if now and now[1].spans else None
-    findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
+    findings = synced.state.findings()
     return {
         "repository": checkout.repository,
         "registered": True,
@@ -62,7 +62,7 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
 
 def _require_registered(server: Server, repository: str) -> None:
     """A misspelt repository, or a token that is blind to it, would pass every check."""
-    if registrations.is_among(repository, registrations.fetch_names(server)):
+    if registrations.is_among(repository, registrations.fetch_names(server.login)):
         return
     if covered := server.call("status")["limited_to"]:
         raise StoatError(f"{repository} was not checked: this token is limited to {', '.join(covered)}.")
@@ -107,9 +107,9 @@ def _not_trusted(server: Server, synced: Synced) -> Iterator[Json]:
 def _was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     """Whether every baseline that had reached that commit had drifted there."""
     baselines = defaultdict(list)
-    for sent in synced.ledger.anchors.values():
-        if sent["slug"] == memory["slug"]:
-            baselines[sent["baseline"]].append(examine(sent, tree))
+    for record in synced.state.anchors.values():
+        if record["slug"] == memory["slug"]:
+            baselines[record["baseline"]].append(check_anchor(record, tree))
     drifted = [any(one.state in DRIFTED and not one.unreached for one in each) for each in baselines.values()]
     absent = [any(one.unreached for one in each) for each in baselines.values()]
     return any(drifted) and all(map(max, drifted, absent))

@@ -1,4 +1,4 @@
-"""Reporting a checkout, and the default branch as its clone knows it."""
+"""Reports the state of anchors to the server, for the working tree and for the default branch."""
 
 import json
 import time
@@ -6,19 +6,20 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from stoat_client.anchors import default_branch, refresh
-from stoat_client.anchors.cache import SyncState, open_sync_state, sync_lock
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
+from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
-from stoat_client.connection import TIMEOUT_SECONDS, Json, Server
+from stoat_client.api import TIMEOUT_SECONDS
+from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError, Unreachable
-from stoat_client.git import NAME_IT, Checkout, GitError
+from stoat_client.git import Checkout, GitError, as_utf8, require_repository
 from stoat_common.anchors.digests import digest
 
 _BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a server that was given less is not to blame for a timeout
-_TURN_SECONDS = 10
+_LOCK_SECONDS = 10
 FOLLOWS_ANOTHER = (
     "This clone is of {source}, and only a clone of the repository itself moves the team view. In a fork, "
     "add the repository as the remote `upstream`. If it has moved, an admin names its new remote in Settings."
@@ -33,8 +34,8 @@ class Synced(NamedTuple):
     name: Json  # the `checkout` argument of the server's operations
     commit: str
     branch: str
-    ledger: SyncState
-    team_view: Json | None  # as the server has it, if this token may report it
+    state: SyncState
+    team_view: TeamView | None  # None unless this token may report it
 
 
 def sync(
@@ -45,26 +46,27 @@ def sync(
     With `ask_remote`, the remote settles what this clone's history cannot, and the view gains `unmoved`
     if it could not be brought up to date.
     """
-    if not checkout.repository:
-        raise StoatError(f"This checkout belongs to no repository that has a name. {NAME_IT}")
+    repository = require_repository(checkout)
     seconds = float("inf") if seconds is None else seconds
     deadline = time.monotonic() + seconds
-    turn = sync_lock(server.login, checkout, min(seconds, _TURN_SECONDS))
-    with turn, open_sync_state(server.login, checkout) as ledger, History(checkout.root) as history:
-        reporter = _Reporter(server, checkout, ledger, deadline)
-        tree = WorkingTree(history, ledger.files)
+    with (
+        open_sync_state(server.login, checkout, min(seconds, _LOCK_SECONDS)) as local,
+        History(checkout.root, checkout.remote) as history,
+    ):
+        reporter = _Reporter(server, checkout, local, deadline)
+        tree = WorkingTree(history, local.files)
         view = reporter.report_checkout(tree)
         if view and checkout.remote:
             try:
-                reporter.update_team_view(history, checkout.remote, view, ask_remote=ask_remote)
+                reporter.update_team_view(history, view, ask_remote=ask_remote)
             except (OutOfTime, GitError) as error:  # the checkout's own report stands
                 view["unmoved"] = str(error)
-        name = {"repository": checkout.repository, "id": tree.key}
-        return Synced(name, tree.commit, tree.branch, ledger, view)
+        name = {"repository": repository, "id": tree.key}
+        return Synced(name, tree.commit, tree.branch, local, view)
 
 
 def judged_in(server: Server, checkout: Checkout, seconds: float | None = None) -> Json | None:
-    """Syncs, and gives the `checkout` argument. Out of time, it leaves the anchors here unverified."""
+    """Syncs, and returns the `checkout` argument. After a timeout it has no id, so nothing is verified."""
     if not checkout.repository:
         return None
     try:
@@ -76,111 +78,114 @@ def judged_in(server: Server, checkout: Checkout, seconds: float | None = None) 
 class _Reporter(NamedTuple):
     server: Server
     checkout: Checkout
-    ledger: SyncState
+    local: SyncState
     deadline: float
 
-    def report_checkout(self, tree: WorkingTree) -> Json | None:
-        """Until the server wants no more. Returns what it says of the team view."""
-        ledger, restarts = self.ledger, 0
-        about = {"id": tree.key, "commit": tree.commit, "branch": _text(tree.branch)}
-        about |= {"name": _text(self.checkout.root.name), "source": self.checkout.source or ""}
+    def report_checkout(self, tree: WorkingTree) -> TeamView | None:
+        """Sends findings until the server asks for no more, and returns its team view."""
+        local, restarts = self.local, 0
+        about = {"id": tree.key, "commit": tree.commit, "branch": as_utf8(tree.branch)}
+        about |= {"name": as_utf8(self.checkout.root.name), "source": self.checkout.source or ""}
         while restarts < _MAX_RESTARTS:
-            self._refresh(ledger.here, tree, ledger.unsent)
-            if not ledger.state:
-                ledger.unsent = list(ledger.anchors)
-            findings = _batch(ledger.here, ledger.unsent)
-            news = findings or not ledger.state
-            state = digest(ledger.state + json.dumps(findings, sort_keys=True)) if news else ledger.state
-            reply = self._call("report_checkout", **about, after=ledger.state, state=state, findings=findings)
+            self._refresh(local.here, tree, local.unsent)
+            if not local.state:
+                local.unsent = list(local.anchors)
+            findings = _batch(local.here, local.unsent)
+            state = local.state
+            if findings or not state:
+                state = digest(state + json.dumps(findings, sort_keys=True))
+            reply = self._call("report_checkout", **about, after=local.state, state=state, findings=findings)
             if not reply["accepted"]:
-                ledger.state, restarts = "", restarts + 1
+                local.state, restarts = "", restarts + 1
                 continue
-            ledger.state = state
-            ledger.forget(reply["gone"])
+            local.state = state
+            local.forget(reply["gone"])
             wanted = {anchor.pop("id"): anchor for anchor in reply["wanted"]}
-            ledger.anchors |= wanted
-            unsent = [key for key in ledger.unsent if key not in findings and key in ledger.anchors]
-            ledger.unsent = list(dict.fromkeys([*unsent, *wanted]))
-            if not ledger.unsent:
-                view: Json | None = reply["team_view"]
+            local.anchors |= wanted
+            unsent = [key for key in local.unsent if key not in findings and key in local.anchors]
+            local.unsent = list(dict.fromkeys([*unsent, *wanted]))
+            if not local.unsent:
+                view: TeamView | None = reply["team_view"]
                 return view
         raise StoatError("Another process keeps reporting this checkout differently. Try again.")
 
-    def update_team_view(self, history: History, remote: str, view: Json, *, ask_remote: bool) -> None:
+    def update_team_view(self, history: History, view: TeamView, *, ask_remote: bool) -> None:
         """Advances, confirms or disputes the view, and keeps `view` as the server then has it."""
-        tip = default_branch.tracked_tip(history, remote, view)
-        later = default_branch.proven_later(history, remote, tip, view) if view["movable"] else None
+        tip = default_branch.tracked_tip(history, view)
+        later = default_branch.proven_later(history, tip, view) if view["movable"] else None
         if later:
             self._report_tip(history, later, view)
         elif view["unreported"] and history.has(tip.replaces):
             self._report_tip(history, Tip(tip.branch, tip.replaces, tip.replaces), view)
         tip = tip._replace(replaces=view["commit"])
         is_current = bool(tip.commit) and tip.commit == view["commit"] and not view["disputed_by"]
-        if is_current or (ask_remote and self._verify(history, remote, tip, view)):
+        if is_current or (ask_remote and self._verify(history, tip, view)):
             return
         if view["commit"] and not view["disputed_by"]:
-            self._dispute(history, remote, tip, view)
+            self._dispute(history, tip, view)
 
-    def _verify(self, history: History, remote: str, tip: Tip, view: Json) -> bool:
+    def _verify(self, history: History, tip: Tip, view: TeamView) -> bool:
         """Reports the tip that the remote itself names. If it cannot, it says why in `view`."""
         if not view["movable"]:
             view["unmoved"] = FOLLOWS_ANOTHER.format(source=self.checkout.source)
             return False
         if not view["commit"]:
-            view["unmoved"] = f"This clone lacks the default branch. Fetch it from {remote}, and sync again."
+            view["unmoved"] = (
+                f"This clone lacks the default branch. Fetch it from {history.remote}, and sync again."
+            )
             return False
         try:
-            verified = default_branch.verified_tip(history, remote, tip)
+            verified = default_branch.verified_tip(history, tip)
         except GitError as error:
             view["unmoved"] = f"This clone's history does not show that it is the later, and {error}"
             return False
         if verified.commit != view["commit"] and not history.has(verified.commit):
-            view["unmoved"] = (
-                f"This clone lacks the tip of {verified.branch}. Run `git fetch {remote}`, and sync again."
-            )
+            fetch = f"git fetch {history.remote}"
+            view["unmoved"] = f"This clone lacks the tip of {verified.branch}. Run `{fetch}`, and sync again."
         elif not self._report_tip(history, verified, view):
             view["unmoved"] = "Another clone moved it meanwhile. Sync again."
         return "unmoved" not in view
 
-    def _dispute(self, history: History, remote: str, tip: Tip, view: Json) -> None:
-        """Each pair of commits is weighed once, since a clone that is behind stays so for many syncs."""
+    def _dispute(self, history: History, tip: Tip, view: TeamView) -> None:
+        """Each pair of commits is considered once, since a clone that is behind stays so for many syncs."""
         pair = [view["commit"], tip.commit]
-        if tip.commit == view["commit"] or self.ledger.team.get("weighed") == pair:
+        if tip.commit == view["commit"] or self.local.team.get("weighed") == pair:
             return
-        if commit := default_branch.contradicting_commit(history, remote, tip, view):
+        if commit := default_branch.contradicting_commit(history, tip, view):
             arguments = {"source": self.checkout.source, "commit": commit, "disputes": view["commit"]}
             if self._call("dispute_team_view", **arguments)["accepted"]:
                 view["disputed_by"] = commit
-        self.ledger.team["weighed"] = pair
+        self.local.team["weighed"] = pair
 
-    def _report_tip(self, history: History, tip: Tip, view: Json) -> bool:
+    def _report_tip(self, history: History, tip: Tip, view: TeamView) -> bool:
         """Returns whether the server accepted it."""
-        review, due = self.ledger.team, []
+        cached, due = self.local.team, []
         if history.has(tip.commit):
-            self._refresh(review, CommitTree(history, tip.commit), [])
+            self._refresh(cached, CommitTree(history, tip.commit), [])
             # What a partial clone cannot see is left for a client that can.
-            entries = review["entries"].items()
+            entries = cached["entries"].items()
             due = [key for key, entry in entries if entry["finding"].get("reason") not in WITHHELD]
         if tip.commit == tip.replaces:
             due = list(set(due) & set(view["unreported"]))
-        is_news = tip.commit != tip.replaces or tip.verified
-        while is_news or due:
-            findings = _batch(review, due)
+        has_changed = tip.commit != tip.replaces or tip.verified
+        while has_changed or due:
+            findings = _batch(cached, due)
             reply = self._call(
                 "report_team_view", **tip._asdict(), source=self.checkout.source, findings=findings
             )
             if not reply["accepted"]:
                 return False
-            view.update(branch=tip.branch, commit=tip.commit, unreported=[])
+            view.update({"branch": tip.branch, "commit": tip.commit, "unreported": []})
             if tip.settles:
                 view["disputed_by"] = ""
-            is_news, due = False, reply["deferred"] + [key for key in due if key not in findings]
+            has_changed, due = False, reply["deferred"] + [key for key in due if key not in findings]
         return True
 
-    def _refresh(self, review: Json, tree: Tree, news: list[str]) -> None:
-        for anchor_id, is_news in refresh.refresh(review, self.ledger.anchors, tree):
-            self.ledger.judged += 1
-            news.extend([anchor_id] if is_news else [])
+    def _refresh(self, cached: TreeFindings, tree: Tree, changed: list[str]) -> None:
+        for anchor_id, has_changed in refresh.refresh(cached, self.local.anchors, tree):
+            self.local.judged += 1
+            if has_changed:
+                changed.append(anchor_id)
             self._seconds_left()
 
     def _call(self, operation: str, **arguments: object) -> Json:
@@ -198,18 +203,13 @@ class _Reporter(NamedTuple):
         return left
 
 
-def _batch(review: Json, anchor_ids: Iterable[str]) -> Json:
+def _batch(cached: TreeFindings, anchor_ids: Iterable[str]) -> dict[str, Finding]:
     """As many of these findings as fit in one request."""
     findings, size = {}, 0
     for anchor_id in anchor_ids:
-        if entry := review["entries"].get(anchor_id):
+        if entry := cached["entries"].get(anchor_id):
             findings[anchor_id] = entry["finding"]
             size += len(anchor_id) + len(json.dumps(entry["finding"])) + 4
         if size > _BATCH_BYTES or len(findings) == _BATCH_FINDINGS:
             break
     return findings
-
-
-def _text(name: str) -> str:
-    """A folder or a branch may have a name that is not UTF-8."""
-    return name.encode(errors="replace").decode()

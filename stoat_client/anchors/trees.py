@@ -97,12 +97,8 @@ class CommitTree(Tree):
 class WorkingTree(Tree):
     def __init__(self, history: History, known: dict[str, list[str]] | None = None) -> None:
         """`known` holds [status, stamp] for files that were read before, and is kept up to date."""
-        commit, name = history.ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")[:2] or [
-            "",
-            history.one("symbolic-ref", "HEAD"),  # a branch that has no commit yet
-        ]
+        commit, self.branch = history.head()
         super().__init__(history, commit)
-        self.branch = name.removeprefix("refs/heads/") if name != "HEAD" else ""
         self._root = os.path.realpath(history.root)
         self.key = digest(f"{socket.gethostname()} {(history.root / '.git').stat().st_ino} {self._root}")
         self._known = {} if known is None else known

@@ -20,7 +20,7 @@ def alias(parser: ArgumentParser) -> Run:
         known = checked_repository(options.repository)
         server = Server.of(checkout, repository=known)
         result = server.call("alias_repository", {"repository": known, "alias": checkout.repository})
-        registrations.fetch_names(server)
+        registrations.fetch_names(server.login)
         line = f"{checkout.repository} now means {result['name']}, for the whole team."
         show(options, result, lambda _: [line])
 

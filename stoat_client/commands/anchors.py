@@ -3,7 +3,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stoat_client import outbox, rendering
@@ -77,9 +77,11 @@ def _synced(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> 
     outbox.deliver(server)
     require_registered(server, checkout)
     synced = syncing.sync(server, checkout, ask_remote=ask_remote)
-    findings = [entry["finding"] for entry in synced.ledger.here["entries"].values()]
+    findings = synced.state.findings()
     states = Counter("unverified" if "unreached" in finding else finding["state"] for finding in findings)
-    view = synced.team_view or {"unmoved": "That takes a write token, and a repository that is registered."}
+    view: Mapping[str, object] = synced.team_view or {
+        "unmoved": "That takes a write token, and a repository that is registered."
+    }
     shown = {
         "branch": view.get("branch"),
         "commit": view.get("commit"),
@@ -188,8 +190,8 @@ def diff(parser: ArgumentParser) -> Run:
         memory = server.call("get_memory", {"slug": options.slug, "checkout": synced.name})
         with History(checkout.root) as history:
             tree = WorkingTree(history)
-            for shown, sent in diffs.drifted_anchors(memory, synced.ledger):
-                shown["diff"] = diffs.diff(shown, sent, tree)
+            for shown, record in diffs.drifted_anchors(memory, synced.state):
+                shown["diff"] = diffs.diff(shown, record, tree)
         show(
             options,
             {key: memory[key] for key in ("slug", "title", "trust", "anchors", "judged")},

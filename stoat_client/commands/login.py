@@ -11,8 +11,9 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from stoat_client import registrations, teams
+from stoat_client.api import TIMEOUT_SECONDS, post, version_advice
 from stoat_client.commands import Run
-from stoat_client.connection import TIMEOUT_SECONDS, Json, Server, post, version_advice
+from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.logins import (
     Login,
@@ -52,7 +53,7 @@ def login(parser: ArgumentParser) -> Run:
         for each in (*kept, server.login):
             if each.url == url:  # so that a checkout finds its team even if the server is down by then
                 with suppress(StoatError):
-                    registrations.refresh(each)
+                    registrations.fetch_names(each)
         show(options, result, _status_lines)
 
     return run

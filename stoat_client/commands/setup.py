@@ -76,7 +76,7 @@ def _register(checkout: Checkout, is_new: bool) -> Json:
             unregistered.refuse_fork()
             result["notice"] = unregistered.registered_notice() if unregistered.lookalikes else None
         server.call("register_repository", {"repository": checkout.repository})
-        registrations.fetch_names(server)
+        registrations.fetch_names(server.login)
         registrations.note_seen(server.login, checkout)
     return result
 

@@ -79,7 +79,7 @@ def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = Tru
     from stoat_client.hooks.run import HookRun
 
     visit = HookRun(payload, checkout, login)
-    if registered or registrations.is_among(checkout.repository, registrations.fetch_names(visit.server)):
+    if registered or registrations.is_among(checkout.repository, registrations.fetch_names(login)):
         return visit
     return None
 

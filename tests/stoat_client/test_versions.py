@@ -1,6 +1,6 @@
 import pytest
 
-from stoat_client import connection
+from stoat_client import api, connection
 from stoat_client.errors import Refused
 from stoat_client.logins import Login
 from stoat_common import __version__
@@ -14,7 +14,7 @@ from tests.support.checkouts import Client
     [("0.0.9", "Install the client from the server's version"), ("10.0.0", "server to be upgraded")],
 )
 def test_an_unknown_argument_across_versions_names_both_and_the_way_out(owner, monkeypatch, client, advice):
-    monkeypatch.setattr(connection, "__version__", client)
+    monkeypatch.setattr(api, "__version__", client)
 
     with pytest.raises(Refused) as refused:
         connection.Server(Login(owner.url, owner.token)).call("recall", {"novel": 1})
@@ -24,7 +24,7 @@ def test_an_unknown_argument_across_versions_names_both_and_the_way_out(owner, m
 
 
 def test_a_patch_release_is_not_mentioned():
-    assert connection.version_advice(__version__.rpartition(".")[0] + ".99") is None
+    assert api.version_advice(__version__.rpartition(".")[0] + ".99") is None
 
 
 def test_status_says_when_the_server_is_of_another_version(owner, monkeypatch, tmp_path):

@@ -4,8 +4,7 @@ import pytest
 from django.db import connection
 
 from memories.anchors.models import Anchor
-from stoat_client import cli
-from stoat_client import connection as client_connection
+from stoat_client import api, cli
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_server.administration.redaction.request import request_redaction
@@ -18,13 +17,13 @@ from tests.support.teams import API, WEB
 @pytest.fixture
 def traffic(monkeypatch):
     """Every request of the client, on its way to the real server."""
-    sent, post = [], client_connection.post
+    sent, post = [], api.post
 
     def noting(url, path, body, headers, timeout):
         sent.append(json.dumps([url, path, body, headers]))
         return post(url, path, body, headers, timeout)
 
-    monkeypatch.setattr(client_connection, "post", noting)
+    monkeypatch.setattr(api, "post", noting)
     return sent
 
 

@@ -1,0 +1,127 @@
+"""The sync state of one checkout, and the parts of the server's replies that a sync works with."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NotRequired, Required, TypedDict
+
+from filelock import FileLock
+
+from stoat_client.anchors import cache
+from stoat_client.git import Checkout
+from stoat_client.logins import Login
+from stoat_common import __version__
+from stoat_common.anchors.states import State
+
+
+class AnchorRecord(TypedDict):
+    """One anchor of one baseline, as the server sends it."""
+
+    slug: str
+    baseline: int
+    position: int
+    target: str
+    fingerprints: dict[str, object] | None  # for `Baseline.from_json`
+    committed: bool
+    outdated: bool
+    commit: str
+    branch: str
+    checkout: str
+    taken_at: str
+
+
+class Finding(TypedDict, total=False):
+    """An anchor's state, as it is reported to the server."""
+
+    state: Required[State]
+    reason: str
+    unreached: str
+    moved_to: str
+    changed_uses: list[str]
+
+
+class CachedFinding(TypedDict):
+    finding: Finding
+    stamps: dict[str, str]  # `Tree.stamp` of each file that the finding depends on
+    witness: list[str] | None  # the commit and branch at which the anchor was last intact
+    adrift: bool  # the code may yet turn up in an unrelated file
+    due: NotRequired[bool]  # it must be checked again
+
+
+class TreeFindings(TypedDict, total=False):
+    """The findings for one tree, and where that tree stood when they were made."""
+
+    entries: Required[dict[str, CachedFinding]]  # by anchor id
+    commit: str
+    branch: str
+    uncommitted: dict[str, str]  # `Tree.uncommitted`
+    weighed: list[str]  # the team view's commit and this clone's, when a dispute was last considered
+
+
+class TeamView(TypedDict):
+    """The default branch as the server has it."""
+
+    branch: str
+    commit: str
+    dropped_commit: str
+    disputed_by: str
+    age_seconds: float
+    movable: bool
+    unreported: list[str]
+    unmoved: NotRequired[str]  # added by the client: why it could not update the view
+
+
+@dataclass
+class SyncState:
+    """One checkout's anchors, their findings, and which of those the server has received."""
+
+    anchors: dict[str, AnchorRecord] = field(default_factory=dict)
+    files: dict[str, list[str]] = field(default_factory=dict)  # see `WorkingTree`
+    here: TreeFindings = field(default_factory=lambda: {"entries": {}})  # in the working tree
+    team: TreeFindings = field(default_factory=lambda: {"entries": {}})  # on the default branch
+    state: str = ""  # a digest of the findings that the server has accepted
+    unsent: list[str] = field(default_factory=list)  # anchor ids
+    judged: int = 0  # how many checks have run
+
+    def change_marker(self) -> object:
+        """Differs whenever there is something to save, and is much cheaper than serializing."""
+        position = [self.here.get(key) for key in ("commit", "branch", "uncommitted")]
+        counts = self.judged, len(self.anchors)
+        return self.state, counts, dict(self.files), position, self.team.get("weighed")
+
+    def forget(self, anchor_ids: list[str]) -> None:
+        for table in (self.anchors, self.here["entries"], self.team["entries"]):
+            for anchor_id in anchor_ids:
+                table.pop(anchor_id, None)
+
+    def findings(self) -> list[Finding]:
+        return [entry["finding"] for entry in self.here["entries"].values()]
+
+
+@contextmanager
+def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> Iterator[SyncState]:
+    """Locks and loads the state. It is saved even after an error, so that a timed-out sync can resume."""
+    path = cache.state_file(login, checkout)
+    lock = FileLock(path.with_suffix(".lock"), mode=0o600)
+    with ExitStack() as stack:
+        # A timeout is an OSError. Going ahead without the lock repeats work, but gives no wrong verdict.
+        with suppress(OSError):
+            stack.enter_context(lock.acquire(timeout=lock_seconds))
+        state = SyncState()
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            state = SyncState(**cache.load(path)[__version__])
+        before = state.change_marker()
+        try:
+            yield state
+        finally:
+            paths_are_lost = state.state and cache.anchored_paths(login, checkout) is None
+            if paths_are_lost or state.change_marker() != before:
+                _save(state, path)
+
+
+def _save(state: SyncState, path: Path) -> None:
+    anchored = sorted({name for entry in state.here["entries"].values() for name in entry["stamps"]})
+    state.files = {name: state.files[name] for name in anchored if name in state.files}
+    cache.save(path, {__version__: vars(state)})
+    cache.save(path.with_suffix(".paths"), anchored)
