@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from stoat_client.commands import Run
-from stoat_client.connection import MAX_REQUEST_BYTES, Json, Server
+from stoat_client.connection import Json, Server
 from stoat_client.decoding import decoded
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import find_checkout
@@ -13,6 +13,7 @@ from stoat_client.output import add_json_option, say, show
 from stoat_client.plans import drawing
 from stoat_client.plans.gates import run_gate
 from stoat_common.gate_commands import command_for
+from stoat_common.limits import MAX_REQUEST_BYTES
 
 
 def plan(parser: ArgumentParser) -> Run:

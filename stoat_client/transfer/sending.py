@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
-from stoat_client.connection import MAX_REQUEST_BYTES, Json, Server
+from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused
 from stoat_client.transfer.drafts import Draft, Skipped
 from stoat_client.transfer.ordering import Turn, interleaved, still_to_send
 from stoat_client.transfer.spool import loaded
+from stoat_common.limits import MAX_REQUEST_BYTES
 
 # Small, so that no request keeps the server busy for long.
 _BATCH_STEPS = 10
