@@ -1,4 +1,4 @@
-"""How django-allauth behaves here."""
+"""Adapters for django-allauth."""
 
 import uuid
 from ipaddress import ip_address
@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from accounts import encryption
 from accounts.actions.invitations import open_invitations
-from accounts.actions.people import open_account, prove_address, set_password
+from accounts.actions.people import get_or_create_person, set_password, verify_email
 from accounts.models import CacheEntry, Person
 
-_UNSAID = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
+_SUPPRESSED_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
 
 
 def client_address(request: HttpRequest) -> str | None:
@@ -36,12 +36,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def get_client_ip(self, request: HttpRequest) -> str:
-        # Unknown callers share no count, or one could lock all out. The limits on each account still hold.
+        # Unknown addresses get no shared counter, or one caller could lock all out. Account limits apply.
         return client_address(request) or uuid.uuid4().hex
 
     def login(self, request: HttpRequest, user: Person) -> None:
         super().login(request, user)
-        # Django leaves both to pile up.
+        # Django does not delete expired sessions or cache rows by itself.
         request.session.clear_expired()
         CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
 
@@ -49,7 +49,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         set_password(user, password)
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
-        """Someone who signs in only through a provider has nothing to be asked for."""
+        """Someone who signs in only through a provider has no password or code to enter."""
         return bool(self.get_reauthentication_methods(self.request.user))
 
     def add_message(
@@ -60,7 +60,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         *args: Any,
         **options: Any,
     ) -> None:
-        if message_template not in _UNSAID:
+        if message_template not in _SUPPRESSED_MESSAGES:
             super().add_message(request, level, message_template, *args, **options)
 
 
@@ -81,7 +81,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         invited = open_invitations().filter(email__in=addresses).values_list("email", flat=True)
         known = Person.objects.filter(email__in=addresses).order_by("pk").values_list("email", flat=True)
         if email := known.first() or invited.first():
-            person, _ = open_account(email, proven=True)
-            prove_address(person)
+            person, _ = get_or_create_person(email, verified=True)
+            verify_email(person)
             sociallogin.user = person
             sociallogin.save(request, connect=True)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils.text import camel_case_to_spaces
 
+from streams.log.feed import within_bytes
 from streams.log.payloads import payload_to_show
 from streams.models import Event
 from streams.tenancy.principal import Access, Actor, Principal
@@ -29,8 +30,11 @@ class AuditPage(NamedTuple):
 def audit_log(principal: Principal, before: int | None = None, limit: int = PAGE_SIZE) -> AuditPage:
     principal.require(Access.ADMIN)
     events = Event.objects.filter(administrative=True).order_by("-position")
-    page = list((events.filter(position__lt=before) if before else events)[: limit + 1])
-    return AuditPage(list(map(_entry, page[:limit])), page[limit - 1].position if len(page) > limit else None)
+    if before:
+        events = events.filter(position__lt=before)
+    entries = within_bytes(map(_entry, events[:limit].iterator(chunk_size=PAGE_SIZE)))
+    has_older = entries and events.filter(position__lt=entries[-1].position).exists()
+    return AuditPage(entries, entries[-1].position if has_older else None)
 
 
 def _entry(event: Event) -> AuditEntry:

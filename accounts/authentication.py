@@ -20,9 +20,13 @@ from streams.tenancy.principal import Access, Actor, Principal
 SESSION_HEADER = "Stoat-Session"
 _SESSION = re.compile(r"[ -~]{1,200}")
 _LAST_USED_PRECISION = timedelta(minutes=1)
-_AT_MOST = {TokenAccess.READ: Access.READ, TokenAccess.WRITE: Access.WRITE, TokenAccess.ADMIN: Access.OWNER}
-_AGENTS_TOKEN = "An agent's token cannot administer a team. Use an admin token, or sign in."
-_ADMIN_TOKEN = "An admin token works only under /api/admin/. Use an agent's token here."
+_MAX_ACCESS = {
+    TokenAccess.READ: Access.READ,
+    TokenAccess.WRITE: Access.WRITE,
+    TokenAccess.ADMIN: Access.OWNER,
+}
+_NOT_AN_ADMIN_TOKEN = "An agent's token cannot administer a team. Use an admin token, or sign in."
+_NOT_AN_AGENT_TOKEN = "An admin token works only under /api/admin/. Use an agent's token here."
 
 # Every request runs this, and building it with the ORM costs several times what running it does.
 _FIND_TOKEN = """
@@ -34,7 +38,7 @@ JOIN accounts_membership AS membership ON membership.id = token.membership_id
 JOIN accounts_person AS person ON person.id = membership.person_id
 WHERE token.digest = %(digest)s AND token.revoked_at IS NULL AND person.is_active
 """
-_NOTE_USE = "UPDATE accounts_token SET last_used_at = %(now)s WHERE id = %(id)s"
+_UPDATE_LAST_USED = "UPDATE accounts_token SET last_used_at = %(now)s WHERE id = %(id)s"
 
 
 def bearer_secret(authorization: str | None) -> str:
@@ -45,15 +49,15 @@ def bearer_secret(authorization: str | None) -> str:
 
 
 def token_principal(secret: str, session: str | None = None) -> Principal:
-    """An agent."""
-    return _holder(secret, session, admin=False)
+    """Authenticates an agent's token."""
+    return _authenticate(secret, session, admin=False)
 
 
 def admin_token_principal(secret: str) -> Principal:
-    return _holder(secret, None, admin=True)
+    return _authenticate(secret, None, admin=True)
 
 
-def _holder(secret: str, session: str | None, *, admin: bool) -> Principal:
+def _authenticate(secret: str, session: str | None, *, admin: bool) -> Principal:
     if not is_well_formed(secret):
         raise Unauthenticated("That is not a Stoat token. Check that it was copied whole.")
     with database_or_refusal():
@@ -64,15 +68,15 @@ def _holder(secret: str, session: str | None, *, admin: bool) -> Principal:
             )
         token_id, team_id, name, access, limit, expires_at, last_used_at, role, person_id, email, head = row
         if admin != (access == TokenAccess.ADMIN):
-            raise Unauthenticated(_AGENTS_TOKEN if admin else _ADMIN_TOKEN)
+            raise Unauthenticated(_NOT_AN_ADMIN_TOKEN if admin else _NOT_AN_AGENT_TOKEN)
         now = timezone.now()
         if expires_at and expires_at <= now:
             raise Unauthenticated("This token has expired. Get a new one and run `stoat login`.")
         if last_used_at is None or now - last_used_at > _LAST_USED_PRECISION:
-            sql.run(_NOTE_USE, id=token_id, now=now)
+            sql.run(_UPDATE_LAST_USED, id=token_id, now=now)
     return Principal(
         team_id=team_id,
-        access=min(Role(role).access, _AT_MOST[access]),
+        access=min(Role(role).access, _MAX_ACCESS[access]),
         actor=Actor(person=email, agent=name, session=_checked_session(session), token=token_id),
         person_id=person_id,
         repositories=None if limit is None else frozenset(limit),

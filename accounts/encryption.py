@@ -27,18 +27,18 @@ def decrypt(encrypted: str) -> str:
 
 
 def data_keys() -> list[str]:
-    """Those that this server's secret key opens."""
+    """The data keys that this server's secret key can decrypt."""
     keys = []
     for wrapped in DataKey.objects.order_by("id").values_list("wrapped", flat=True):
         with suppress(InvalidToken):
-            keys.append(_wrapper().decrypt(wrapped).decode())
+            keys.append(_master_key().decrypt(wrapped).decode())
     return keys
 
 
 def add_data_key(key: str) -> str:
-    DataKey.objects.create(wrapped=_wrapper().encrypt(key.encode()).decode())
+    DataKey.objects.create(wrapped=_master_key().encrypt(key.encode()).decode())
     return key
 
 
-def _wrapper() -> Fernet:
+def _master_key() -> Fernet:
     return Fernet(urlsafe_b64encode(salted_hmac("stoat data key", "", algorithm="sha256").digest()))

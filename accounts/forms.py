@@ -1,4 +1,4 @@
-"""What the pages ask for. The actions judge it, so that pages and the API refuse alike."""
+"""Most validation is in the actions, so that the pages and the API give the same errors."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -19,7 +19,7 @@ _LIFETIMES = [
     ("90", "In 90 days"),
     ("365", "In a year"),
 ]
-_AS_NOW = "kept"
+_KEEP_EXPIRY = "kept"
 _ACCESS_LABELS = {
     TokenAccess.WRITE: "Agent: recall and write",
     TokenAccess.READ: "Agent: recall only",
@@ -27,11 +27,7 @@ _ACCESS_LABELS = {
 }
 
 
-def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
-    return [(value, value) for value in values]
-
-
-def roles_within(principal: Principal) -> list[tuple[str, str]]:
+def assignable_roles(principal: Principal) -> list[tuple[str, str]]:
     return [(role.value, role.label) for role in Role if role.access <= principal.access]
 
 
@@ -64,7 +60,7 @@ class InvitationForm(forms.Form):
 
     def __init__(self, data: Any, principal: Principal) -> None:
         super().__init__(data)
-        self.fields["role"].widget.choices = roles_within(principal)
+        self.fields["role"].widget.choices = assignable_roles(principal)
 
 
 class MemberForm(forms.Form):
@@ -73,10 +69,6 @@ class MemberForm(forms.Form):
 
 class RoleForm(MemberForm):
     role = forms.ChoiceField(choices=Role.choices)
-
-
-class TokenNameForm(forms.Form):
-    name = forms.CharField()
 
 
 class GrantForm(forms.Form):
@@ -108,19 +100,19 @@ class GrantForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["access"].choices = [(access.value, _ACCESS_LABELS[access]) for access in offered]
         fields["expires"].choices = _LIFETIMES
-        fields["repositories"].choices = _choices(repositories)
+        fields["repositories"].choices = [(name, name) for name in repositories]
         if not fields["repositories"].choices:
             del fields["repositories"]
         if token:
             del fields["name"]
             self.initial = {"access": token.access, "repositories": token.repositories}
         if token and token.expires_at:
-            fields["expires"].choices = [(_AS_NOW, f"As now: {token.expires_at:%d %b %Y}"), *_LIFETIMES]
-            self.initial["expires"] = _AS_NOW
+            fields["expires"].choices = [(_KEEP_EXPIRY, f"As now: {token.expires_at:%d %b %Y}"), *_LIFETIMES]
+            self.initial["expires"] = _KEEP_EXPIRY
 
     def grant(self) -> Grant:
         days = self.cleaned_data["expires"]
-        if self.token and days == _AS_NOW:
+        if self.token and days == _KEEP_EXPIRY:
             expires_at = self.token.expires_at
         else:
             expires_at = timezone.now() + timedelta(days=int(days)) if days else None

@@ -1,4 +1,4 @@
-"""Mail, which a server may well be without."""
+"""Sending mail, which is optional."""
 
 import logging
 from enum import Enum, auto
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 class Delivery(Enum):
     SENT = auto()
     FAILED = auto()
-    UNCONFIRMED = auto()  # the mail server fell silent part-way, and may well have taken it
+    UNCONFIRMED = auto()  # the connection dropped part-way, so it may have been sent
 
 
 def is_set_up() -> bool:
@@ -23,7 +23,7 @@ def is_set_up() -> bool:
 
 
 def send(subject: str, body: str, to: str) -> bool:
-    """Whether the mail server took it."""
+    """Returns whether the mail server accepted it."""
     return is_set_up() and deliver(subject, body, to) is Delivery.SENT
 
 

@@ -28,6 +28,9 @@ class Team(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+_ROLE_ACCESS = {"owner": Access.OWNER, "admin": Access.ADMIN, "member": Access.WRITE, "viewer": Access.READ}
+
+
 class Role(models.TextChoices):
     OWNER = "owner"
     ADMIN = "admin"
@@ -36,9 +39,7 @@ class Role(models.TextChoices):
 
     @property
     def access(self) -> Access:
-        return {"owner": Access.OWNER, "admin": Access.ADMIN, "member": Access.WRITE, "viewer": Access.READ}[
-            self
-        ]
+        return _ROLE_ACCESS[self]
 
 
 class Membership(models.Model):
@@ -90,7 +91,7 @@ class Token(models.Model):
 
 
 class RepositoryName(Snapshot):
-    """A repository's own name, or an alias of it. Everything else refers to it by `repository`, for good."""
+    """A repository's own name, or an alias of it. Other tables refer to it by `repository`."""
 
     name = models.TextField()
     path = models.TextField()  # the name without its host
@@ -112,7 +113,7 @@ class Invitation(models.Model):
     email = models.EmailField()
     role = models.TextField(choices=Role)
     digest = models.TextField(unique=True)
-    mailed = models.BooleanField()  # and shown to no one, so whoever holds the link reads that mailbox
+    mailed = models.BooleanField()  # then nobody else saw the link, so using it verifies the address
     expires_at = models.DateTimeField()
 
     class Meta:

@@ -13,7 +13,7 @@ from streams.tenancy.principal import Access, Principal
 
 
 def find_team(slug: str) -> Team:
-    """For the server's operator, who may know every team."""
+    """For operator commands only: the error lists other teams."""
     if team := Team.objects.filter(slug=slug.lower()).first():
         return team
     teams = ", ".join(Team.objects.order_by("slug").values_list("slug", flat=True)[:20]) or "none yet"
@@ -21,16 +21,16 @@ def find_team(slug: str) -> Team:
 
 
 def find_person(email: str) -> Person:
-    """For the server's operator, who may know everyone."""
+    """For operator commands only: the error reveals who has an account."""
     if person := Person.objects.filter(email=email.strip().lower()).first():
         return person
     raise NotFound(f"No one has the address {email}. Add them to a team with `stoat-server adduser`.")
 
 
 def memberships_of(person: Person) -> QuerySet[Membership]:
-    """Those that the person's login opens. See `accounts.actions.people` on unproven addresses."""
-    proven = Exists(EmailAddress.objects.filter(user=person, verified=True))
-    memberships = person.memberships.filter(Q(invited=True) | proven, person__is_active=True)
+    """The teams that the person can access. See `accounts.actions.people` on unverified addresses."""
+    verified = Exists(EmailAddress.objects.filter(user=person, verified=True))
+    memberships = person.memberships.filter(Q(invited=True) | verified, person__is_active=True)
     return memberships.select_related("team").order_by("team__slug")
 
 
@@ -113,9 +113,8 @@ def access_repository(principal: Principal, spelling: str, field: str = "reposit
 def repositories(principal: Principal) -> dict[str, list[str]]:
     """Each repository that the caller may know of, with its aliases."""
     aliases: dict[str, list[str]] = {}
-    for name, repository in RepositoryName.objects.order_by("repository", "name").values_list(
-        "name", "repository"
-    ):
+    names = RepositoryName.objects.order_by("repository", "name").values_list("name", "repository")
+    for name, repository in names:
         if principal.covers(repository):
             aliases.setdefault(repository, []).extend([name] if name != repository else [])
     return aliases

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import mail
-from accounts.actions.links import link_to
-from accounts.actions.people import open_account, parse_email, set_password
-from accounts.actions.teams import MEMBERS_LOCK, enrol
+from accounts.actions.links import url_with_secret
+from accounts.actions.people import get_or_create_person, parse_email, set_password
+from accounts.actions.teams import MEMBERS_LOCK, create_membership
 from accounts.events import InvitationSent, InvitationWithdrawn, append_audit_event
 from accounts.models import Invitation, Membership, Person, Role
 from accounts.queries import own_membership
@@ -29,7 +29,7 @@ def invite(
     if member := Membership.objects.filter(team_id=principal.team_id, person__email=email).first():
         raise Conflict(f"{email} is already in this team, as {member.role}.", field="email")
     sender, secret = own_membership(principal), new_secret()
-    link = link_to("invitation_link", secret)
+    link = url_with_secret("invitation_link", secret)
     mailed = by_mail and mail.send(
         f"Join the team {sender.team.slug} on Stoat",
         f"{sender.person.email} invites you to the team {sender.team.slug} on Stoat, as {role}.\n\n"
@@ -67,7 +67,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def find_invitation(digest: str) -> Invitation:
-    """An open invitation, from someone who could still send it."""
+    """An unexpired invitation whose sender still has the role to send it."""
     found = open_invitations().filter(digest=digest).first()
     if found and Role(found.sender.role).access >= max(Access.ADMIN, Role(found.role).access):
         return found
@@ -86,12 +86,12 @@ def accept(invitation: Invitation, person: Person) -> None:
     with writing(invitation.team_id):
         lock(MEMBERS_LOCK)
         find_invitation(invitation.digest)
-        enrol(joiner, person, Role(invitation.role), invited=True)
+        create_membership(joiner, person, Role(invitation.role), invited=True)
 
 
 def accept_as_newcomer(invitation: Invitation, password: str) -> Person:
     with writing(invitation.team_id):
-        person, created = open_account(invitation.email, proven=invitation.mailed)
+        person, created = get_or_create_person(invitation.email, verified=invitation.mailed)
         if not created:
             raise Conflict(f"{invitation.email} has an account. Sign in to accept the invitation.")
         set_password(person, password)

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import mail
-from accounts.actions.people import prove_address, set_password
+from accounts.actions.people import set_password, verify_email
 from accounts.models import Person, SignInLink
 from accounts.queries import find_person
 from accounts.token_format import digest_of, new_secret
@@ -18,7 +18,7 @@ PRINTED_LIFETIME = timedelta(days=3)
 MAILED_LIFETIME = timedelta(hours=1)
 
 
-def link_to(page: str, secret: str) -> str:
+def url_with_secret(page: str, secret: str) -> str:
     # Browsers send a fragment to no server, so it reaches no log and no Referer.
     return f"{settings.PUBLIC_URL}{reverse(page)}#{secret}"
 
@@ -28,7 +28,7 @@ def sign_in_link(email: str, lifetime: timedelta = PRINTED_LIFETIME) -> str:
     secret, now = new_secret(), timezone.now()
     SignInLink.objects.filter(expires_at__lte=now).delete()
     SignInLink.objects.create(digest=digest_of(secret), person=find_person(email), expires_at=now + lifetime)
-    return link_to("sign_in_link", secret)
+    return url_with_secret("sign_in_link", secret)
 
 
 def mail_sign_in_link(person: Person) -> None:
@@ -41,8 +41,8 @@ def mail_sign_in_link(person: Person) -> None:
     )
 
 
-def holder_of(secret: str) -> Person:
-    """Looking does not use the link up."""
+def person_for_link(secret: str) -> Person:
+    """Does not consume the link."""
     people = Person.objects.filter(
         is_active=True, sign_in_links__digest=digest_of(secret), sign_in_links__expires_at__gt=timezone.now()
     )
@@ -56,11 +56,11 @@ def holder_of(secret: str) -> Person:
 
 @transaction.atomic
 def use_link(secret: str, new_password: str | None) -> Person:
-    """The person who may now go on to sign in, with their second factor if they have one."""
-    SignInLink.objects.select_for_update().filter(digest=digest_of(secret)).first()  # one of two racers waits
-    person = holder_of(secret)
+    """Consumes the link and returns its person. The caller signs them in."""
+    SignInLink.objects.select_for_update().filter(digest=digest_of(secret)).first()  # locks the link
+    person = person_for_link(secret)
     person.sign_in_links.all().delete()
-    prove_address(person)
+    verify_email(person)
     if new_password:
         set_password(person, new_password)
     return person

@@ -19,7 +19,7 @@ _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # as RFC 8628 advises: no words, and not
 
 
 def request_login(machine: str, address: str) -> tuple[LoginRequest, str]:
-    """Returns the request and the secret, which opens nothing yet."""
+    """Returns the request and the secret, which becomes a token on approval."""
     secret, now = new_secret(), timezone.now()
     LoginRequest.objects.filter(expires_at__lte=now).delete()
     request = LoginRequest.objects.create(
@@ -53,7 +53,7 @@ def close_login_request(request: LoginRequest) -> None:
 
 
 def is_approved(secret: str) -> bool:
-    """False while it waits."""
+    """False while the request is pending. Raises if it was refused or has expired."""
     digest = digest_of(secret)
     if LoginRequest.objects.filter(digest=digest, expires_at__gt=timezone.now()).exists():
         return False

@@ -1,8 +1,8 @@
 """A person's account, which spans teams.
 
 An admin who copies an invitation could accept it themselves, and so hold an account under another's address.
-Such an address is unproven, and the account opens only the teams that invited it, until the address's real
-holder proves it.
+Such an address is unverified, and until its real holder verifies it, the account has access only to the
+teams that invited it.
 """
 
 from allauth.account.models import EmailAddress
@@ -31,28 +31,28 @@ def parse_email(email: str) -> str:
 
 
 @transaction.atomic
-def open_account(email: str, *, proven: bool) -> tuple[Person, bool]:
+def get_or_create_person(email: str, *, verified: bool) -> tuple[Person, bool]:
     """The person with this address, and whether they are new. A new one has no password."""
     person, created = Person.objects.get_or_create(email=email, defaults={"password": make_password(None)})
     if created:
-        EmailAddress.objects.create(user=person, email=email, primary=True, verified=proven)
+        EmailAddress.objects.create(user=person, email=email, primary=True, verified=verified)
     return person, created
 
 
-def is_proven(person: Person) -> bool:
+def has_verified_email(person: Person) -> bool:
     return bool(EmailAddress.objects.filter(user=person, verified=True).exists())
 
 
 @transaction.atomic
-def prove_address(person: Person) -> None:
-    """Ends the password, logins and providers that were set while anyone might have held the account."""
+def verify_email(person: Person) -> None:
+    """Also removes the password, logins and providers that were set while the address was unverified."""
     if EmailAddress.objects.filter(user=person, verified=False).update(verified=True):
         SocialAccount.objects.filter(user=person).delete()
         set_password(person, None)
 
 
 def set_password(person: Person, password: str | None) -> None:
-    """This ends the person's logins and unused links."""
+    """Also invalidates the person's logins and unused sign-in links."""
     person.set_password(password)
     person.save(update_fields=["password"])
     person.sign_in_links.all().delete()

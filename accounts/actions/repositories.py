@@ -12,6 +12,7 @@ from streams.refusals import Conflict, Forbidden, Invalid, NotFound
 from streams.tenancy import in_team, lock, writing
 from streams.tenancy.principal import Access, Principal
 
+MAX_NAMES = 5000  # of repositories and aliases in a team, since clients fetch the whole list
 _NAMES_LOCK = "repository names"
 
 
@@ -30,13 +31,24 @@ def register_repository(principal: Principal, spelling: str) -> str:
             allowed = ", ".join(sorted(principal.repositories))
             raise Forbidden(f"this token is limited to {allowed}.", field="repository")
         if repository is None:
+            _require_room_for_name("repository")
             append_audit_event(principal, RepositoryRegistered(repository=name))
         elif _adds_host(name, repository):
             append_audit_event(principal, AliasAdded(repository=repository, alias=name))
         return repository or name
 
 
+def _require_room_for_name(field: str) -> None:
+    if RepositoryName.objects.count() >= MAX_NAMES:
+        raise Conflict(
+            f"a team has at most {MAX_NAMES:,} repositories and aliases. "
+            "An admin can fold unused repositories and remove their aliases.",
+            field=field,
+        )
+
+
 def _adds_host(name: str, repository: str) -> bool:
+    """Whether `name` gives the host of a repository that was registered without one."""
     return (
         name not in (repository, without_host(name)) and not RepositoryName.objects.filter(name=name).exists()
     )
@@ -48,11 +60,11 @@ def add_alias(principal: Principal, repository: str, alias: str) -> None:
     name = parse_repository(alias, field="alias")
     with writing(principal.team_id):
         lock(_NAMES_LOCK)
-        _take_name(principal, register_repository(principal, repository), name)
+        _add_alias_if_free(principal, register_repository(principal, repository), name)
 
 
 def add_new_name(principal: Principal, repository: str, alias: str) -> str:
-    """For whoever first meets a rename, and could have registered the name. Returns the repository."""
+    """Adds an alias after a rename. Any writer may, since they could register the name anyway."""
     principal.require(Access.WRITE)
     if principal.repositories is not None:
         raise Forbidden("A token that is limited to some repositories cannot give one a new name.")
@@ -60,13 +72,14 @@ def add_new_name(principal: Principal, repository: str, alias: str) -> str:
     with writing(principal.team_id):
         lock(_NAMES_LOCK)
         target = access_repository(principal, repository)
-        _take_name(principal, target, name)
+        _add_alias_if_free(principal, target, name)
     return target
 
 
-def _take_name(principal: Principal, repository: str, name: str) -> None:
+def _add_alias_if_free(principal: Principal, repository: str, name: str) -> None:
     taken = RepositoryName.objects.filter(name=name).first()
     if taken is None:
+        _require_room_for_name("alias")
         append_audit_event(principal, AliasAdded(repository=repository, alias=name))
     elif taken.repository != repository:
         raise Conflict(

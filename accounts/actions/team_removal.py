@@ -13,9 +13,9 @@ from streams.tenancy import writing
 
 
 def remove_team(team: Team) -> None:
-    """People who are in no other team go with it."""
+    """Also deletes the people who are in no other team."""
     with writing(team.pk, alone=True), connection.cursor() as cursor:
-        # Its subscribers wake, find no log, and are turned away.
+        # Wakes the team's subscribers, so that their connections close.
         transaction.on_commit(partial(announce, team.pk, log.head(team.pk) + 1))
         members = list(team.memberships.values_list("person_id", flat=True))
         cursor.execute("SELECT set_config('stoat.removing_team', %s, true)", [str(team.pk)])

@@ -2,7 +2,7 @@ import re
 
 from django.db import transaction
 
-from accounts.actions.people import open_account, parse_email
+from accounts.actions.people import get_or_create_person, parse_email
 from accounts.events import MemberAdded, MemberRemoved, MemberRoleChanged, TeamCreated, append_audit_event
 from accounts.models import Invitation, Membership, Person, Role, Team
 from accounts.queries import access_member
@@ -33,11 +33,11 @@ def add_member(operator: Principal, email: str, role: Role) -> Membership:
     """For the server's operator. A team's own admins invite."""
     operator.require(Access.OWNER)
     with writing(operator.team_id):
-        person, _ = open_account(parse_email(email), proven=True)
-        return enrol(operator, person, role, invited=False)
+        person, _ = get_or_create_person(parse_email(email), verified=True)
+        return create_membership(operator, person, role, invited=False)
 
 
-def enrol(principal: Principal, person: Person, role: Role, *, invited: bool) -> Membership:
+def create_membership(principal: Principal, person: Person, role: Role, *, invited: bool) -> Membership:
     lock(MEMBERS_LOCK)
     membership, created = Membership.objects.get_or_create(
         team_id=principal.team_id, person=person, defaults={"role": role, "invited": invited}
@@ -55,7 +55,7 @@ def change_role(principal: Principal, email: str, role: Role) -> Membership:
         membership = access_member(principal, email)
         principal.require(max(Access.ADMIN, role.access, Role(membership.role).access))
         if membership.role != role:
-            _keep_an_owner(membership)
+            _require_another_owner(membership)
             membership.role = role
             membership.save(update_fields=["role"])
             append_audit_event(principal, MemberRoleChanged(email=membership.person.email, role=role.value))
@@ -69,12 +69,12 @@ def remove_member(principal: Principal, email: str) -> None:
         membership = access_member(principal, email)
         if membership.person_id != principal.person_id:
             principal.require(max(Access.ADMIN, Role(membership.role).access))
-        _keep_an_owner(membership)
+        _require_another_owner(membership)
         membership.delete()
         append_audit_event(principal, MemberRemoved(email=membership.person.email))
 
 
-def _keep_an_owner(leaving: Membership) -> None:
+def _require_another_owner(leaving: Membership) -> None:
     others = Membership.objects.filter(team_id=leaving.team_id, role=Role.OWNER).exclude(pk=leaving.pk)
     if not others.exists():
         raise Conflict("A team needs an owner. Make someone else an owner first.")

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from accounts.actions.repositories import register_repository
@@ -64,7 +65,7 @@ def issue_token(principal: Principal, holder: Membership, name: str, grant: Gran
             repositories=_repository_limit(principal, grant),
             expires_at=grant.expires_at,
         )
-        append_audit_event(principal, TokenCreated(email=holder.person.email, **_terms(token)))
+        append_audit_event(principal, TokenCreated(email=holder.person.email, **_event_fields(token)))
     return token
 
 
@@ -78,12 +79,12 @@ def limit_token(principal: Principal, name: str, grant: Grant) -> Token:
             _require_control(principal, token.membership, grant.access)
         if grant.expires_at != token.expires_at:
             _require_future(grant.expires_at)
-        before = _terms(token)
+        before = _event_fields(token)
         token.access, token.expires_at = grant.access.value, grant.expires_at
         token.repositories = _repository_limit(principal, grant)
-        if _terms(token) != before:
+        if _event_fields(token) != before:
             token.save(update_fields=["access", "repositories", "expires_at"])
-            append_audit_event(principal, TokenLimited(**_terms(token)))
+            append_audit_event(principal, TokenLimited(**_event_fields(token)))
     return token
 
 
@@ -116,7 +117,7 @@ def _token_to_change(principal: Principal, name: str) -> Token:
 
 
 def _require_control(principal: Principal, holder: Membership, access: TokenAccess) -> None:
-    """Whoever learns a secret can act as its holder. And revoking an admin token must be the end of it."""
+    """Only an owner may obtain another member's secret. A leaked admin token must not outlive revocation."""
     if holder.person_id != principal.person_id:
         principal.require(Access.OWNER)
     if access == TokenAccess.ADMIN and principal.actor.token:
@@ -141,6 +142,5 @@ def _repository_limit(principal: Principal, grant: Grant) -> list[str] | None:
     return sorted(found) or None
 
 
-def _terms(token: Token) -> dict[str, Any]:
-    terms = ("name", "access", "repositories", "expires_at")
-    return {"token": token.id, **{term: getattr(token, term) for term in terms}}
+def _event_fields(token: Token) -> dict[str, Any]:
+    return {"token": token.id, **model_to_dict(token, ["name", "access", "repositories", "expires_at"])}

@@ -1,4 +1,4 @@
-"""The one door to a team's pages, and how pages present a refusal."""
+"""View decorators that check access, and helpers that show a refusal on a page."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.forms.utils import pretty_name
 from django.http import HttpRequest, HttpResponse
@@ -24,6 +25,8 @@ from streams.tenancy import current, in_team, writing
 from streams.tenancy.principal import Access, Principal
 
 View = Callable[..., HttpResponseBase]
+
+_PAGE_SIZE = 100
 
 
 class PersonRequest(HttpRequest):
@@ -93,18 +96,22 @@ def team_page(access: Access, *, alone: bool = False) -> Callable[[View], View]:
     return decorate
 
 
+def paginate(request: HttpRequest, rows: Any, parameter: str = "page") -> "Page[Any]":
+    return Paginator(rows, _PAGE_SIZE).get_page(request.GET.get(parameter))
+
+
 def team_home(slug: str) -> str:
     return f"/t/{slug}/"
 
 
 def error_page(status: HTTPStatus, reason: str) -> HttpResponse:
-    """Made without the request, so that it needs no database."""
+    """Rendered without the request, so that it needs no database."""
     context = {"title": status.phrase.capitalize(), "status": status.value, "reason": reason}
     return HttpResponse(render_to_string("accounts/refused.html", context), status=status)
 
 
 def sentence(refusal: Refusal) -> str:
-    """The refusal where no field stands beside it. A node, and what is not found, name themselves."""
+    """The refusal as a sentence, led by its field unless the reason already names the subject."""
     if refusal.field and refusal.field != "node" and not isinstance(refusal, NotFound):
         return f"{pretty_name(refusal.field)}: {refusal.reason}"
     return _capitalised(refusal.reason)
@@ -117,7 +124,7 @@ def _capitalised(reason: str) -> str:
 
 @contextmanager
 def refusals_on(form: BaseForm) -> Iterator[None]:
-    """In a team's POST: undoes the block and shows its refusal on the form, if other input could mend it."""
+    """Rolls the block back and adds its refusal to the form's errors, if other input could succeed."""
     try:
         with writing(current().team_id):
             yield
@@ -136,7 +143,7 @@ def refusals_told(request: HttpRequest) -> Iterator[None]:
 
 
 def cleaned(form: BaseForm) -> dict[str, Any]:
-    """For input that a page wrote itself, and that no one is there to correct."""
+    """For hidden fields and query strings, whose errors have no form to appear on: raises Invalid."""
     if not form.is_valid():
         field, errors = next(iter(form.errors.items()))
         raise Invalid(str(errors[0]), field=field)

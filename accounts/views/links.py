@@ -1,6 +1,6 @@
-"""Where sign-in links and invitations lead.
+"""The pages behind sign-in links and invitations.
 
-A link's secret is its fragment, which the page posts. That uses nothing up, so a mail scanner may open it.
+A link's secret is its fragment, which the page posts. That does not consume it, so mail scanners are safe.
 """
 
 from allauth.account.utils import perform_login
@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts.actions import invitations
-from accounts.actions.links import holder_of, use_link
-from accounts.actions.people import is_proven
+from accounts.actions.links import person_for_link, use_link
+from accounts.actions.people import has_verified_email
 from accounts.forms import NewPasswordForm
 from accounts.models import Person
 from accounts.token_format import digest_of
@@ -28,9 +28,7 @@ def _posted_secret(request: HttpRequest) -> str:
 
 def _sign_in(request: HttpRequest, person: Person, next_page: str) -> HttpResponse:
     logout(request)
-    response: HttpResponse = perform_login(
-        request, person, redirect_url=next_page
-    )  # asks for a second factor
+    response: HttpResponse = perform_login(request, person, redirect_url=next_page)  # with any second factor
     return response
 
 
@@ -39,8 +37,8 @@ def sign_in_link(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/open_link.html", {"title": "Sign in"})
     secret = _posted_secret(request)
-    person = holder_of(secret)
-    returning = person.has_usable_password() and is_proven(person)
+    person = person_for_link(secret)
+    returning = person.has_usable_password() and has_verified_email(person)
     form = NewPasswordForm(
         request.POST if "password" in request.POST else None, person.email, optional=returning
     )

@@ -32,7 +32,7 @@ class PollArguments(Arguments):
     token: str
 
 
-def _client_call(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[HttpRequest], HttpResponse]:
+def _json_view(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[HttpRequest], HttpResponse]:
     @csrf_exempt
     @require_POST
     @wraps(view)
@@ -48,7 +48,7 @@ def _client_call(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[Htt
     return call
 
 
-@_client_call
+@_json_view
 def start(request: HttpRequest) -> dict[str, Any]:
     machine = StartArguments.parse(json_object(request.body)).machine
     if not ratelimit.consume(request, action="client_login"):
@@ -57,7 +57,7 @@ def start(request: HttpRequest) -> dict[str, Any]:
     return {"token": secret, "code": waiting.code}
 
 
-@_client_call
+@_json_view
 def poll(request: HttpRequest) -> dict[str, Any]:
     return {"approved": logins.is_approved(PollArguments.parse(json_object(request.body)).token)}
 
@@ -83,7 +83,7 @@ def approve(request: TeamRequest, principal: Principal, code: str) -> HttpRespon
         logins.close_login_request(waiting)
         return render(request, "accounts/login_answered.html")
     form = GrantForm(request.POST or None, agent_access(principal), queries.repositories(principal))
-    form.initial["name"] = _free_name(principal, waiting)
+    form.initial["name"] = _unused_token_name(principal, waiting)
     if form.is_valid():
         with refusals_on(form):
             token = logins.approve_login(principal, waiting, form.cleaned_data["name"], form.grant())
@@ -91,7 +91,7 @@ def approve(request: TeamRequest, principal: Principal, code: str) -> HttpRespon
     return render(request, "accounts/approve_login.html", {"form": form, "waiting": waiting})
 
 
-def _free_name(principal: Principal, waiting: LoginRequest) -> str:
+def _unused_token_name(principal: Principal, waiting: LoginRequest) -> str:
     name = slugify(waiting.machine.partition(".")[0])[:40] or "agent"
     taken = Token.objects.filter(team_id=principal.team_id, name=name, revoked_at=None).exists()
     return f"{name}-{waiting.code[:4].lower()}" if taken else name

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST
 
 from accounts import mail, queries
 from accounts.actions import invitations, teams
-from accounts.forms import InvitationForm, MemberForm, RoleForm, roles_within
+from accounts.forms import InvitationForm, MemberForm, RoleForm, assignable_roles
 from accounts.models import Role
-from accounts.views.access import TeamRequest, cleaned, refusals_on, refusals_told, team_page
+from accounts.views.access import TeamRequest, cleaned, paginate, refusals_on, refusals_told, team_page
 from streams.tenancy.principal import Access, Principal
 
 
@@ -35,14 +35,13 @@ def members(request: TeamRequest, principal: Principal) -> HttpResponse:
     if principal.access >= Access.ADMIN:
         context |= {
             "form": form,
-            "invitations": queries.invitations(principal),
-            "roles": roles_within(principal),
+            "invitations": paginate(request, queries.invitations(principal), "invited"),
+            "roles": assignable_roles(principal),
         }
-    rows = [
-        (member, principal.access >= max(Access.ADMIN, Role(member.role).access))
-        for member in queries.members(principal)
-    ]
-    return render(request, "accounts/members.html", {**context, "members": rows, "mail": mail.is_set_up()})
+    page = paginate(request, queries.members(principal))
+    rows = [(member, principal.access >= max(Access.ADMIN, Role(member.role).access)) for member in page]
+    context |= {"page": page, "members": rows, "mail": mail.is_set_up()}
+    return render(request, "accounts/members.html", context)
 
 
 @team_page(Access.ADMIN)

@@ -41,7 +41,7 @@ def _reset_password(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _at_provider(view: View) -> View:
+def _handle_provider_errors(view: View) -> View:
     @wraps(view)
     def page(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         try:
@@ -74,10 +74,10 @@ _PAGES = [
     ("two-factor/recovery-codes/download/", codes.download_recovery_codes, "mfa_download_recovery_codes"),
     ("providers/", providers.connections, "socialaccount_connections"),
     ("providers/cancelled/", providers.login_cancelled, "socialaccount_login_cancelled"),
-    ("github/login/", _at_provider(github.oauth2_login), "github_login"),
-    ("github/callback/", _at_provider(github.oauth2_callback), "github_callback"),
-    ("<slug:provider_id>/login/", _at_provider(openid.login), "openid_connect_login"),
-    ("<slug:provider_id>/callback/", _at_provider(openid.callback), "openid_connect_callback"),
+    ("github/login/", _handle_provider_errors(github.oauth2_login), "github_login"),
+    ("github/callback/", _handle_provider_errors(github.oauth2_callback), "github_callback"),
+    ("<slug:provider_id>/login/", _handle_provider_errors(openid.login), "openid_connect_login"),
+    ("<slug:provider_id>/callback/", _handle_provider_errors(openid.callback), "openid_connect_callback"),
 ]
 
 urlpatterns = [path(route, public_page(view), name=name) for route, view, name in _PAGES]

@@ -12,7 +12,7 @@ from accounts import queries
 from accounts.actions import tokens as actions
 from accounts.forms import GrantForm, agent_access
 from accounts.models import Token, TokenAccess
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, paginate, refusals_on, team_page
 from streams.tenancy.principal import Access, Principal
 
 
@@ -24,7 +24,8 @@ def tokens(request: TeamRequest, principal: Principal) -> HttpResponse:
         with refusals_on(form):
             holder, name = queries.own_membership(principal), form.cleaned_data["name"]
             return _show_secret(request, *actions.create_token(principal, holder, name, *form.grant()))
-    context = {"form": form, "tokens": queries.live_tokens(principal), "server": settings.PUBLIC_URL}
+    page = paginate(request, queries.live_tokens(principal))
+    context = {"form": form, "page": page, "server": settings.PUBLIC_URL}
     return render(request, "accounts/tokens.html", context)
 
 
@@ -48,9 +49,8 @@ def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpRes
 @team_page(Access.READ)
 @require_POST
 def rotate(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpResponse:
-    return _show_secret(
-        request, *actions.rotate_token(principal, queries.access_token(principal, token_id).name)
-    )
+    name = queries.access_token(principal, token_id).name
+    return _show_secret(request, *actions.rotate_token(principal, name))
 
 
 @team_page(Access.READ)

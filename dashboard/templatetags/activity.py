@@ -1,4 +1,4 @@
-"""Events, as lines that a person reads."""
+"""The activity feed."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ from streams.log.feed import ShownEvent
 register = template.Library()
 
 # An event's icon and verb. For any other, the verb is the last word of its type: MemoryRecorded, "recorded".
-_DEEDS = {
+_ICONS_AND_VERBS = {
     "MemoryRevised": ("edit", "revised"),
     "MemoryLinked": ("link", "linked"),
     "MemoryUnlinked": ("link", "unlinked"),
@@ -42,17 +42,17 @@ class ActivityItem(NamedTuple):
     event: ShownEvent
     icon: str
     title: str  # of the memory that it is about
-    said: str
+    note: str
 
 
 @register.filter
 def deed(event: ShownEvent) -> str:
-    return _wording(event)[1]
+    return _icon_and_verb(event)[1]
 
 
-def _wording(event: ShownEvent) -> tuple[str, str]:
-    *_, verb = re.findall("[A-Z][a-z]*", event.type)
-    return _DEEDS.get(event.type, ("memory" if "slug" in event.data else "plan", verb.lower()))
+def _icon_and_verb(event: ShownEvent) -> tuple[str, str]:
+    *_, last_word = re.findall("[A-Z][a-z]*", event.type)
+    return _ICONS_AND_VERBS.get(event.type, ("memory" if "slug" in event.data else "plan", last_word.lower()))
 
 
 @register.inclusion_tag("parts/activity.html", takes_context=True)
@@ -63,12 +63,14 @@ def activity(
     events = list(events)
     named = Memory.objects.filter(slug__in={event.data["slug"] for event in events if "slug" in event.data})
     titles = dict(named.values_list("slug", "title"))
-    happenings = [
-        ActivityItem(event, _wording(event)[0], titles.get(event.data.get("slug", ""), ""), _said(event))
+    items = [
+        ActivityItem(
+            event, _icon_and_verb(event)[0], titles.get(event.data.get("slug", ""), ""), _note(event)
+        )
         for event in events
     ]
-    return {"happenings": happenings, "request": context["request"], "full": full}
+    return {"items": items, "request": context["request"], "full": full}
 
 
-def _said(event: ShownEvent) -> str:
+def _note(event: ShownEvent) -> str:
     return next((event.data[name] for name in ("note", "question", "reason") if event.data.get(name)), "")

@@ -1,4 +1,4 @@
-"""What every template has without loading it."""
+"""Built-in tags and filters: templates need not load them."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -49,11 +49,14 @@ def ago(moment: datetime) -> str:
     """`3h ago`, `in 20m` or a date, with the exact time on hover."""
     exact = dateformat.format(moment, "j M Y, H:i:s e")
     return format_html(
-        '<time class="nowrap" datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, _roughly(moment)
+        '<time class="nowrap" datetime="{}" title="{}">{}</time>',
+        moment.isoformat(),
+        exact,
+        _relative_time(moment),
     )
 
 
-def _roughly(moment: datetime) -> str:
+def _relative_time(moment: datetime) -> str:
     passed = timezone.now() - moment
     if abs(passed) > _RECENT:
         return dateformat.format(moment, "j M Y")

@@ -12,19 +12,19 @@ register = template.Library()
 _CONTEXT_LINES = 2
 # Matching takes quadratic time or worse. Past this many lines or words, all of them count as changed.
 _MAX_COMPARED = 1500
-_MARKED_PASSAGES = 30  # only the first ones are compared by word
+_MAX_WORD_DIFFS = 30  # only the first ones are compared by word
 
 _Opcode = tuple[str, int, int, int, int]
 
 
-class Piece(NamedTuple):
+class Span(NamedTuple):
     text: str
     marked: bool = False
 
 
 class Passage(NamedTuple):
     change: Literal["same", "removed", "added", "skipped"]
-    pieces: Sequence[Piece]
+    pieces: Sequence[Span]
 
 
 @register.inclusion_tag("parts/diff.html")
@@ -32,10 +32,11 @@ def diff(old: str, new: str) -> dict[str, list[Passage]]:
     before, after = old.splitlines(), new.splitlines()
     passages: list[Passage] = []
     for hunk in _hunks(before, after):
-        passages += [Passage("skipped", [])] if passages else []
+        if passages:
+            passages.append(Passage("skipped", []))
         for operation, old_start, old_end, new_start, new_end in hunk:
             lines = before[old_start:old_end], after[new_start:new_end]
-            passages += _passages(operation, *lines, by_word=len(passages) < _MARKED_PASSAGES)
+            passages += _passages(operation, *lines, by_word=len(passages) < _MAX_WORD_DIFFS)
     return {"passages": passages}
 
 
@@ -48,23 +49,22 @@ def _hunks(before: list[str], after: list[str]) -> Sequence[Sequence[_Opcode]]:
 def _passages(operation: str, before: list[str], after: list[str], *, by_word: bool) -> Iterator[Passage]:
     old, new = "\n".join(before), "\n".join(after)
     if operation == "equal":
-        yield Passage("same", [Piece(old)])
+        yield Passage("same", [Span(old)])
         return
-    removed, added = (by_word and _marked(old, new)) or ([Piece(old)], [Piece(new)])
+    removed, added = _word_diff(old, new) if by_word else ([Span(old)], [Span(new)])
     if before:
         yield Passage("removed", removed)
     if after:
         yield Passage("added", added)
 
 
-def _marked(old: str, new: str) -> tuple[list[Piece], list[Piece]] | None:
+def _word_diff(old: str, new: str) -> tuple[list[Span], list[Span]]:
     before, after = (re.findall(r"\s*\w+|\s*[^\w\s]|\s+", text) for text in (old, new))
     if not (old and new) or max(len(before), len(after)) > _MAX_COMPARED:
-        return None
+        return [Span(old)], [Span(new)]
     removed, added = [], []
-    for operation, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, before, after
-    ).get_opcodes():
-        removed.append(Piece("".join(before[old_start:old_end]), operation != "equal"))
-        added.append(Piece("".join(after[new_start:new_end]), operation != "equal"))
+    opcodes = SequenceMatcher(None, before, after).get_opcodes()
+    for operation, old_start, old_end, new_start, new_end in opcodes:
+        removed.append(Span("".join(before[old_start:old_end]), operation != "equal"))
+        added.append(Span("".join(after[new_start:new_end]), operation != "equal"))
     return removed, added

@@ -15,7 +15,7 @@ from pygments.lexers import get_all_lexers, get_lexer_by_name
 
 register = template.Library()
 
-# Lexers are regular expressions that can be slow on odd text, so only well-worn ones run, on short code.
+# Lexers are regular expressions that can be slow on odd text, so only widely used ones run, on short code.
 _LANGUAGES = {
     *("Bash", "Bash Session", "C", "C#", "C++", "CSS", "Diff", "Docker", "Go", "HTML", "INI", "Java"),
     *("JavaScript", "JSON", "Kotlin", "Makefile", "PHP", "PowerShell", "Python", "Python Traceback", "Ruby"),

@@ -20,9 +20,9 @@ from streams.tenancy.principal import Access, Principal
 
 _RECENT_EVENTS = 20
 _BREAKDOWNS = ("kind", "repository")
-_LISTED = 8
-# The steps stay a little past the first memory, so that the last of them is seen ticked.
-_SETTLED_AT = 3
+_MAX_LISTED = 8
+# The first steps are shown until agents have recorded this many memories, so the last is seen ticked.
+_HIDE_STEPS_AT = 3
 
 
 class FirstSteps(NamedTuple):
@@ -44,7 +44,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
         "events": list(shown_events(recent.order_by("-position")[:_RECENT_EVENTS], principal)),
         "total": counts["kind"].total(),
         "unanchored": counts["trust"]["unanchored"],
-        "breakdowns": {facet: counts[facet].most_common(_LISTED) for facet in _BREAKDOWNS},
+        "breakdowns": {facet: counts[facet].most_common(_MAX_LISTED) for facet in _BREAKDOWNS},
         "disputed_views": team_views(principal).exclude(disputed_by=""),
         "chart": trust_chart({**trust_by_day(DAYS), today: counts["trust"]}, today),
     }
@@ -52,8 +52,8 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
 
 
 def _first_steps(principal: Principal) -> FirstSteps | None:
-    by_agents = Memory.objects.filter(author__has_key="token")[:_SETTLED_AT].count()
-    if by_agents == _SETTLED_AT:
+    by_agents = Memory.objects.filter(author__has_key="token")[:_HIDE_STEPS_AT].count()
+    if by_agents == _HIDE_STEPS_AT:
         return None
     tokens = Token.objects.filter(team_id=principal.team_id)
     return FirstSteps(tokens.exists(), tokens.exclude(last_used_at=None).exists(), by_agents > 0)

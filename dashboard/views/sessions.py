@@ -7,13 +7,13 @@ from accounts.views.access import TeamRequest, team_page
 from plans import journal
 from streams.tenancy.principal import Access, Principal
 
-_LISTED = 100
+_MAX_LISTED = 100
 
 
 @team_page(Access.READ)
 def sessions(request: TeamRequest, principal: Principal) -> HttpResponse:
-    cards = journal.sessions(principal, limit=_LISTED)
-    return render(request, "dashboard/sessions.html", {"sessions": cards, "cut": len(cards) == _LISTED})
+    cards = journal.sessions(principal, limit=_MAX_LISTED)
+    return render(request, "dashboard/sessions.html", {"sessions": cards, "cut": len(cards) == _MAX_LISTED})
 
 
 @team_page(Access.READ)

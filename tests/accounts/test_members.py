@@ -1,9 +1,10 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from accounts.actions.teams import add_member
-from accounts.models import Membership, Role
+from accounts.models import Invitation, Membership, Person, Role, Token
 
 
 def roles(team):
@@ -74,3 +75,20 @@ def test_the_settings_pages_take_as_many_queries_however_much_they_list(team, si
         owner.post(f"/t/{team.slug}/settings/members/", {"email": team.email(f"new-{role}"), "role": role})
 
     assert queries() == before
+
+
+def test_long_lists_of_members_invitations_and_tokens_are_paged(team, sign_in):
+    owner, sender, url = sign_in(), team.member("owner"), f"/t/{team.slug}/settings/"
+    names = [team.email(f"z{number:03}") for number in range(101)]
+    people = Person.objects.bulk_create(Person(email=name) for name in names)
+    Membership.objects.bulk_create(Membership(team_id=team.id, person=one, role="viewer") for one in people)
+    Token.objects.bulk_create(
+        Token(team_id=team.id, membership=sender, name=name, digest=name, access="read") for name in names
+    )
+    offer = {"team_id": team.id, "sender": sender, "mailed": False, "expires_at": timezone.now()}
+    Invitation.objects.bulk_create(Invitation(email=f"{name}.org", digest=name, **offer) for name in names)
+
+    assert all(names[-1] not in owner.get(url + page).text for page in ("members/", "tokens/"))
+    for page, query in [("members/", "?page=2"), ("members/", "?invited=2"), ("tokens/", "?page=2")]:
+        assert f'href="{query}"' in owner.get(url + page).text
+        assert names[-1] in owner.get(url + page + query).text

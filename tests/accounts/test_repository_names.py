@@ -43,3 +43,15 @@ def test_an_alias_means_its_repository_and_no_other(team, owner):
     assert filed_in(owner, "git@github-work:acme/api") == API
     with pytest.raises(Conflict):
         add_alias(team.operator, WEB, "github-work/acme/api")
+
+
+def test_a_team_at_its_limit_of_names_gets_no_more_and_keeps_writing(team, owner, monkeypatch):
+    monkeypatch.setattr("accounts.actions.repositories.MAX_NAMES", 1)
+    filed_in(owner, API)
+
+    problem = owner.refusal("record_memory", title="x", body="x", kind="todo", repository=WEB)
+
+    assert (problem["status"], problem["field"]) == (409, "repository")
+    with pytest.raises(Conflict, match="at most 1 repositories"):
+        add_alias(team.operator, API, WEB)
+    assert filed_in(owner, API) == API

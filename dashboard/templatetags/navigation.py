@@ -1,4 +1,4 @@
-"""The frame around a team's pages."""
+"""The sidebar and the settings tabs."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,7 @@ from django import template
 from accounts.queries import memberships_of
 from plans.queries import waiting_decisions
 from streams.tenancy import in_team
+from streams.tenancy.principal import Access
 
 register = template.Library()
 
@@ -27,6 +28,16 @@ _SECTIONS = [
     Section("Sessions", "session", "sessions/", "s"),
     Section("Settings", "settings", "settings/"),
 ]
+_SETTINGS_TABS = [
+    ("Members", "members", Access.READ),
+    ("Tokens", "tokens", Access.READ),
+    ("Repositories", "repositories", Access.READ),
+    ("GitHub", "github", Access.ADMIN),
+    ("Recovery", "recovery", Access.ADMIN),
+    ("Redaction", "redact", Access.ADMIN),
+    ("Jobs", "jobs", Access.ADMIN),
+    ("Audit log", "audit", Access.ADMIN),
+]
 
 
 @register.inclusion_tag("parts/sidebar.html", takes_context=True)
@@ -42,3 +53,13 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
         "sections": sections,
         "current": [section for section in sections if request.path.startswith(section.url)][-1],
     }
+
+
+@register.simple_tag(takes_context=True)
+def settings_tabs(context: template.RequestContext) -> list[tuple[str, str]]:
+    request = context["request"]
+    return [
+        (label, f"/t/{request.team}/settings/{path}/")
+        for label, path, needed in _SETTINGS_TABS
+        if request.principal.access >= needed
+    ]
