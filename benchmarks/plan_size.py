@@ -14,8 +14,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.authentication import token_principal
-from plans.actions.stream import append_to_node, lease_end
+from plans.actions.stream import append_to_node
 from plans.events import NodeClaimed, TaskCompleted
+from plans.leases import lease_end
 from plans.queries import access_board
 from streams.operations.registry import OPERATIONS
 from streams.tenancy import writing

@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from django.db.models import TextField
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
-from django.utils import timezone
 
-from plans.format.definition import GUARDS, NodeSpec
+from plans.kinds import NodeSpec
+from plans.leases import lapsed_claims
 from plans.models import Node, Plan
+from plans.observers.protocol import Observer
 from plans.progress import Claim, NodeOutcome, node_stream
 from streams.refusals import NotFound
 
@@ -20,17 +21,17 @@ Status = Literal["blocked", "ready", "claimed", "waiting", "failed", "unknown", 
 
 @dataclass(slots=True)
 class NodeState:
-    """Where one node stands."""
+    """A node with its progress and status."""
 
     spec: NodeSpec
     asked_from: str
     number: int | None  # of its issue or pull request, as planned or as attached
-    finding: NodeOutcome | None
+    outcome: NodeOutcome | None
     stored_claim: str | None
     requested_at: datetime | None
+    held: bool  # it has a claim that has not lapsed, and is not done
     questions: list["NodeState"] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)  # the nearest nodes before it that are not done
-    held: bool = False
     status: Status = "ready"
 
     @property
@@ -39,9 +40,14 @@ class NodeState:
         return Claim.model_validate_json(self.stored_claim) if self.stored_claim else None
 
     @property
+    def live_claim(self) -> Claim | None:
+        return self.claim if self.held else None
+
+    @property
     def lease_ends(self) -> datetime | None:
         """None with no holder, and while the holder waits for a person."""
-        return claim.expires_at if self.held and not self.open_questions and (claim := self.claim) else None
+        claim = self.live_claim
+        return claim.expires_at if claim and not self.open_questions else None
 
     @property
     def waits_for(self) -> list[str]:
@@ -52,29 +58,37 @@ class NodeState:
         return [question.spec.id for question in self.questions if question.status != "done"]
 
     @property
-    def service(self) -> str | None:
-        """The outside service that says when it is done."""
-        return "github" if self.number or self.spec.checks else self.spec.registry
+    def numbered_spec(self) -> NodeSpec:
+        """The spec, with the number that a holder reported if the plan gives none."""
+        return self.spec.model_copy(update={"number": self.number}) if self.has_reported_number else self.spec
+
+    @property
+    def has_reported_number(self) -> bool:
+        return self.number != self.spec.number
+
+    @property
+    def observer(self) -> Observer | None:
+        return self.spec.rules.observer(self.numbered_spec)
 
     @property
     def answerable(self) -> bool:
-        return self.spec.kind == "decision" and self.status in ("waiting", "failed")
+        return self.spec.rules.done_by_answer and self.status in ("waiting", "failed")
 
     @property
     def asks_whether_to_proceed(self) -> bool:
-        """Of a decision: the plan does not say which answers proceed, so the person does."""
+        """Whether the person must choose Proceed or Stop, because the plan names no answers that proceed."""
         return not (self.asked_from or self.spec.proceeding_options())
 
     @property
     def reopenable(self) -> bool:
-        """It has a result to forget, or a reported number that nobody is working on."""
-        if self.finding and self.finding.state in ("done", "failed"):
+        """Whether it has an outcome to clear, or a reported number that nobody is working on."""
+        if self.outcome and self.outcome.state in ("done", "failed"):
             return True
-        return self.number != self.spec.number and not self.held
+        return self.has_reported_number and not self.held
 
     @property
     def claimable(self) -> bool:
-        workable = self.spec.kind != "decision" and self.status in ("ready", "failed", "unknown")
+        workable = not self.spec.rules.done_by_answer and self.status in ("ready", "failed", "unknown")
         return workable and not (self.held or self.waits_for)
 
 
@@ -97,34 +111,42 @@ class Board:
         for node in self.nodes.values():
             if reached.intersection(node.spec.needs):
                 reached.add(node.spec.id)
-                if node.spec.kind in GUARDS and node.status == "done":
+                if node.spec.rules.is_guard and node.status == "done":
                     guards.append(node)
         return guards
 
 
 def load_boards(plans: Sequence[Plan]) -> list[Board]:
-    """In one query."""
+    """Loads them all in one query."""
     nodes: dict[str, dict[str, NodeState]] = {str(plan.id): {} for plan in plans}
     # As text, which pydantic reads in half the time that it takes to go through Python's own objects.
     texts = [Cast(column, TextField()) for column in ("plan_id", "spec", "finding", "claim")]
     rows = Node.objects.filter(plan__in=plans).order_by("position")
-    for plan_id, stored_spec, finding, claim, asked_from, attached, requested_at in rows.values_list(
-        *texts, "asked_from", "attached_number", "requested_at"
-    ):
-        spec = NodeSpec.model_validate_json(stored_spec)
-        found = NodeOutcome.model_validate_json(finding) if finding else None
+    rows = rows.annotate(lapsed=Q(id__in=lapsed_claims().filter(plan__in=plans).values("id")))
+    for (
+        plan_id,
+        spec_json,
+        outcome_json,
+        claim_json,
+        asked_from,
+        attached,
+        requested_at,
+        lapsed,
+    ) in rows.values_list(*texts, "asked_from", "attached_number", "requested_at", "lapsed"):
+        spec = NodeSpec.model_validate_json(spec_json)
+        outcome = NodeOutcome.model_validate_json(outcome_json) if outcome_json else None
+        held = claim_json is not None and not lapsed
         nodes[plan_id][spec.id] = NodeState(
-            spec, asked_from, spec.number or attached, found, claim, requested_at
+            spec, asked_from, spec.number or attached, outcome, claim_json, requested_at, held
         )
-    now = timezone.now()
-    return [Board(plan, _worked_out(nodes[str(plan.id)], now)) for plan in plans]
+    return [Board(plan, _with_statuses(nodes[str(plan.id)])) for plan in plans]
 
 
 def load_board(plan: Plan) -> Board:
     return load_boards([plan])[0]
 
 
-def _worked_out(nodes: dict[str, NodeState], now: datetime) -> dict[str, NodeState]:
+def _with_statuses(nodes: dict[str, NodeState]) -> dict[str, NodeState]:
     for node in nodes.values():
         if node.asked_from:
             nodes[node.asked_from].questions.append(node)
@@ -138,26 +160,23 @@ def _worked_out(nodes: dict[str, NodeState], now: datetime) -> dict[str, NodeSta
             node.blockers += earlier.waits_for if earlier.status == "done" else [need]
         if len(node.blockers) > 1:
             node.blockers = list(dict.fromkeys(node.blockers))
-        if node.finding and node.finding.state == "done":
-            node.status = "done"
-            continue
-        claim = node.claim
-        # A lease does not run out while its holder waits for a person.
-        node.held = claim is not None and (claim.expires_at > now or bool(node.open_questions))
-        node.status = _unfinished_status(node, claim if node.held else None)
+        if node.outcome and node.outcome.state == "done":
+            node.status, node.held = "done", False
+        else:
+            node.status = _unfinished_status(node)
     return nodes
 
 
-def _unfinished_status(node: NodeState, claim: Claim | None) -> Status:
-    finding = node.finding
+def _unfinished_status(node: NodeState) -> Status:
+    outcome, claim = node.outcome, node.live_claim
     if node.questions and node.open_questions:
         return "waiting"
-    if finding and finding.state == "failed" and not (claim and claim.claimed_at > finding.at):
+    if outcome and outcome.state == "failed" and not (claim and claim.claimed_at > outcome.at):
         return "failed"
     if node.blockers:
         return "blocked"
-    if node.spec.kind == "decision":
+    if node.spec.rules.done_by_answer:
         return "waiting"
     if claim:
         return "claimed"
-    return "unknown" if node.service and not (finding and finding.state == "open") else "ready"
+    return "unknown" if node.observer and not (outcome and outcome.state == "open") else "ready"

@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from accounts.events import AuditEvent
-from plans.format.definition import NodeSpec
+from plans.kinds import NodeSpec
 from plans.progress import State
 from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
@@ -32,7 +31,7 @@ class PlanSaved(PlanEvent, frozen=True):
     added: list[str]
     changed: list[str]
     removed: list[str]
-    reset: list[str]  # changed so that what was found of them no longer holds
+    reset: list[str]  # changed so that their outcomes no longer hold
     replaced: list[str]  # changed into other work, so that claims and questions end too
 
 
@@ -142,7 +141,7 @@ class DecisionAnswered(OutcomeEvent, frozen=True):
 
 @stored_as("NodeObserved", version=1)
 class NodeObserved(OutcomeEvent, frozen=True):
-    """What GitHub or a registry showed."""
+    """What a code host or a registry showed."""
 
     origin = "observed"
 
@@ -157,16 +156,6 @@ class GateObserved(OutcomeEvent, frozen=True):
 @stored_as("GateAsserted", version=1)
 class GateAsserted(OutcomeEvent, frozen=True):
     """A run of a command that the caller chose, for a gate that declares none."""
-
-
-@stored_as("GitHubTokenSet", version=1)
-class GitHubTokenSet(AuditEvent, frozen=True):
-    summary = "Set the GitHub token"
-
-
-@stored_as("GitHubTokenRemoved", version=1)
-class GitHubTokenRemoved(AuditEvent, frozen=True):
-    summary = "Removed the GitHub token"
 
 
 def event_types(*bases: type[EventPayload]) -> frozenset[str]:

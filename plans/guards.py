@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from plans.format.definition import GUARDS, NodeSpec
 from plans.format.graph import Ancestry
-from plans.format.packages import normal_package, normal_version
+from plans.kinds import NodeSpec
 
 
 class GuardedChange(NamedTuple):
@@ -18,44 +17,31 @@ class _Edit:
         self.old, self.new = {node.id: node for node in before}, {node.id: node for node in after}
         self.was, self.now = Ancestry(before), Ancestry(after)
         self.added = [key for key in self.new if key not in self.old]
-        old_keys: dict[object, str] = {_subject(node): node.id for node in before}
-        # Nodes that now stand for the same release, pull request, issue or task as another did before.
-        self.twins = {
-            node.id: twin
-            for node in after
-            if (subject := _subject(node))
-            and (twin := old_keys.get(subject))
-            and not (node.id in self.old and _subject(self.old[node.id]) == subject)
-        }
+        old_keys = {node.rules.identity(node): node.id for node in before}
+        # Nodes that now stand for the same work as another did before, with the id of that other.
+        self.duplicates: dict[str, str] = {}
+        for node in after:
+            identity, earlier = node.rules.identity(node), self.old.get(node.id)
+            unchanged = earlier and earlier.rules.identity(earlier) == identity
+            if identity and identity in old_keys and not unchanged:
+                self.duplicates[node.id] = old_keys[identity]
 
 
 def first_weakening(before: Sequence[NodeSpec], after: Sequence[NodeSpec]) -> GuardedChange | None:
     edit = _Edit(before, after)
-    guards = [node for node in before if node.kind in GUARDS]
-    for check in (_of_itself, _of_what_follows, _of_what_precedes):
+    guards = [node for node in before if node.rules.is_guard]
+    for check in (_changed_guard, _bypassed_guard, _dropped_prerequisites):
         for guard in guards:
             if weakening := next(check(edit, guard), None):
                 return weakening
     return None
 
 
-def _subject(node: NodeSpec) -> object:
-    if node.registry:
-        return (
-            node.registry,
-            normal_package(node.registry, node.package),
-            normal_version(node.registry, node.version),
-        )
-    if node.number:
-        return node.repository, node.number
-    return (node.repository, node.title.casefold()) if node.kind == "task" and node.title else None
-
-
 def _name(guard: NodeSpec) -> str:
     return f"the {guard.kind} '{guard.id}'"
 
 
-def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
+def _changed_guard(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     if guard.id not in edit.new:
         yield GuardedChange(guard.id, f"removes {_name(guard)}")
         return
@@ -69,7 +55,7 @@ def _of_itself(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
             yield GuardedChange(guard.id, f"changes the `{name}` of {_name(guard)}")
 
 
-def _of_what_follows(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
+def _bypassed_guard(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     # Work behind a guard may be renamed or split, as long as all that takes its place is behind it too.
     replaced_behind = bool(edit.added) and all(edit.now.needs(key, guard.id) for key in edit.added)
     for key in edit.old:
@@ -79,12 +65,12 @@ def _of_what_follows(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
             yield GuardedChange(guard.id, f"takes '{key}' from behind {_name(guard)}, which would bypass it")
         if key in edit.new and not edit.now.needs(key, guard.id):
             yield GuardedChange(key, f"lets '{key}' bypass {_name(guard)}")
-    for key, twin in edit.twins.items():
-        if edit.was.needs(twin, guard.id) and not edit.now.needs(key, guard.id):
-            yield GuardedChange(key, f"lets '{key}' do the work of '{twin}' and bypass {_name(guard)}")
+    for key, original in edit.duplicates.items():
+        if edit.was.needs(original, guard.id) and not edit.now.needs(key, guard.id):
+            yield GuardedChange(key, f"lets '{key}' do the work of '{original}' and bypass {_name(guard)}")
 
 
-def _of_what_precedes(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
+def _dropped_prerequisites(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
     replacements = {edit.new[key].kind for key in edit.added if edit.now.needs(guard.id, key)}
     for key, node in edit.old.items():
         if not edit.was.needs(guard.id, key):
@@ -94,5 +80,5 @@ def _of_what_precedes(edit: _Edit, guard: NodeSpec) -> Iterator[GuardedChange]:
         else:
             kinds = {edit.new[key].kind} if edit.now.needs(guard.id, key) else set()
         # Anything can stand in for a task, which is only asserted. What is observed must stay so.
-        if not (kinds if node.kind == "task" else node.kind in kinds):
+        if not (kinds if node.rules.done_by_holder else node.kind in kinds):
             yield GuardedChange(guard.id, f"lets {_name(guard)} go ahead without the {node.kind} '{key}'")

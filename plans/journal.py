@@ -19,7 +19,7 @@ from streams.tenancy.viewer import Viewer
 MAX_ENTRIES = 500
 # An import adds what its file says of the author, and is still the work of the session that ran it.
 _CALLER = Func("actor", template="(%(expressions)s - 'imported')", output_field=JSONField())
-_DEEDS = {
+_VERBS = {
     "PlanSaved": "saved",
     "NodeClaimed": "claimed",
     "NodeReleased": "released",
@@ -66,7 +66,7 @@ class Journal(SessionCard):
 
 
 def _events(principal: Principal) -> QuerySet[Event]:
-    """Those of sessions that belong in a journal, and that the caller sees."""
+    """The sessions' events that belong in a journal and that the caller may see."""
     types = (memory_event_types() | event_types(PlanEvent)) - event_types(
         ClaimRenewed, MemoryLinked, MemoryUnlinked
     )
@@ -137,16 +137,16 @@ def access_journal(principal: Principal, session: str, agent: str | None = None)
 
 def _entry(event: ShownEvent) -> JournalEntry:
     data = event.data
-    said = (data[name] for name in ("note", "question", "title", "reason", "number") if data.get(name))
+    texts = (data[name] for name in ("note", "question", "title", "reason", "number") if data.get(name))
     return JournalEntry(
         at=event.at,
         type=event.type,
         origin=event.origin,
-        deed=_DEEDS.get(event.type) or event.type.removeprefix("Memory").lower(),
+        deed=_VERBS.get(event.type) or event.type.removeprefix("Memory").lower(),
         plan=event.plan,
         node=data.get("node"),
         memory=data.get("slug"),
-        text=str(next(said, "")),
+        text=str(next(texts, "")),
         commits=data.get("commits", []),
         pull_requests=data.get("pull_requests", []),
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from plans.board import Board, NodeState
 from plans.events import PlanSaved
 from plans.queries import reported_nodes
-from plans.seen import digest, node_state
+from plans.seen import digest, node_digest
 
 
 class Losses(NamedTuple):
@@ -14,7 +14,7 @@ class Losses(NamedTuple):
 
 
 def find_losses(board: Board, edit: PlanSaved) -> Losses:
-    fates = {
+    effects = {
         **dict.fromkeys(edit.reset, "starts again"),
         **dict.fromkeys(edit.replaced, "becomes other work"),
         **dict.fromkeys(edit.removed, "is removed"),
@@ -23,31 +23,31 @@ def find_losses(board: Board, edit: PlanSaved) -> Losses:
     reported = reported_nodes(board, edit.removed)
     lines, states = [], []
     for key, node in board.nodes.items():
-        if key not in fates:
+        if key not in effects:
             continue
-        lost = _result(node)
+        lost = _lost_outcome(node)
         if key in gone:
-            lost += _work_under_way(node)
+            lost += _lost_work(node)
         if key in reported:
             lost.append("its holders' notes")
         if lost:
-            lines.append(f"'{key}' {fates[key]}, and loses {' and '.join(lost)}.")
-            states.append(node_state(node, also=node.questions))
+            lines.append(f"'{key}' {effects[key]}, and loses {' and '.join(lost)}.")
+            states.append(node_digest(node, also=node.questions))
     return Losses(lines, digest(lines, states))
 
 
-def _result(node: NodeState) -> list[str]:
-    finding = node.finding
-    if finding and "answer" in finding.evidence:
-        return [f"the answer of {finding.by}"]
+def _lost_outcome(node: NodeState) -> list[str]:
+    outcome = node.outcome
+    if outcome and "answer" in outcome.evidence:
+        return [f"the answer of {outcome.by}"]
     return ["its status of done"] if node.status == "done" else []
 
 
-def _work_under_way(node: NodeState) -> list[str]:
+def _lost_work(node: NodeState) -> list[str]:
     lost = []
-    if node.held and node.claim:
-        lost.append(f"the claim of {node.claim.holder}")
-    if node.number != node.spec.number:
+    if claim := node.live_claim:
+        lost.append(f"the claim of {claim.holder}")
+    if node.has_reported_number:
         lost.append(f"its number, {node.number}")
     if node.questions:
         lost.append("its questions")

@@ -22,7 +22,7 @@ from streams.tenancy.principal import Principal
 
 _READER = "decision mail"
 _BATCH = 1000
-_QUOTED = 10
+_MAX_QUESTIONS = 10
 _RETRY_AFTER = timedelta(minutes=5)
 
 
@@ -73,7 +73,7 @@ def _due_mail() -> QuerySet[PendingMail]:
 
 
 def _take_due_mail() -> PendingMail | None:
-    """Putting it off keeps other workers from it, and is also its retry if this attempt fails."""
+    """Postpones the mail that it returns, which keeps other workers off it and schedules its retry."""
     pending = _due_mail().select_for_update(skip_locked=True).order_by("due_at", "id").first()
     if pending:
         pending.due_at = timezone.now() + _RETRY_AFTER
@@ -94,7 +94,8 @@ def _compose(team: Team, decisions: Sequence[tuple[Plan, NodeState]]) -> tuple[s
         else f"{len(decisions)} decisions are waiting"
     )
     questions = [
-        f"The plan {plan.slug} asks:\n{quoted(node.spec.question)}" for plan, node in decisions[:_QUOTED]
+        f"The plan {plan.slug} asks:\n{quoted(node.spec.question)}"
+        for plan, node in decisions[:_MAX_QUESTIONS]
     ]
     body = "\n\n".join([*questions, f"Answer at {settings.PUBLIC_URL}{reverse('inbox', args=[team.slug])}\n"])
     return f"[{team.slug}] {subject}", body

@@ -4,6 +4,8 @@ from django.db import models
 from streams.models import Snapshot, TeamRow
 from streams.tenancy.constraints import SameTeam, TeamIsolation
 
+UNFINISHED = models.Q(finding__isnull=True) | ~models.Q(finding__state="done")  # of nodes
+
 
 class Plan(Snapshot):
     id = models.UUIDField(primary_key=True)  # its stream
@@ -36,7 +38,7 @@ class Node(Snapshot):
     spec = models.JSONField()  # a `NodeSpec`
     asked_from = models.TextField(blank=True)  # for a question: the key of the node whose holder asked it
     attached_number = models.IntegerField(null=True)
-    finding = models.JSONField(null=True)  # a `Finding`
+    finding = models.JSONField(null=True)  # a `NodeOutcome`
     claim = models.JSONField(null=True)  # a `Claim`
     requested_at = models.DateTimeField(null=True)  # when a decision began to wait
 
@@ -58,7 +60,7 @@ class Watch(TeamRow):
     urgent = models.BooleanField()  # other work waits for it
     due_at = models.DateTimeField()
     failures = models.IntegerField(default=0)
-    answers = models.JSONField(default=dict)  # by address: the ETag, and what was read there
+    answers = models.JSONField(default=dict)  # the response cache, by URL
 
     class Meta:
         constraints = [TeamIsolation(name="watch_isolation")]
@@ -80,7 +82,7 @@ class PendingMail(TeamRow):
 
 
 class ServicePause(TeamRow):
-    """Keeps a team's requests away from a service while a worker is using it, or while it asks for rest."""
+    """Keeps a team's requests away from a service while a worker is using it, or during a rate limit."""
 
     pk = models.CompositePrimaryKey("team", "service")
     service = models.TextField()
@@ -90,15 +92,16 @@ class ServicePause(TeamRow):
         constraints = [TeamIsolation(name="servicepause_isolation")]
 
 
-class GitHubToken(TeamRow):
-    """Outside the log, which could never forget it."""
+class Credential(TeamRow):
+    """A team's token for one code host. It is kept out of the log so that it can be deleted."""
 
+    service = models.TextField()  # an `Observer.name`
     encrypted = models.TextField()
     set_by = models.JSONField()
     set_at = models.DateTimeField()
 
     class Meta:
         constraints = [
-            TeamIsolation(name="githubtoken_isolation"),
-            models.UniqueConstraint(fields=["team"], name="githubtoken_once"),
+            TeamIsolation(name="credential_isolation"),
+            models.UniqueConstraint(fields=["team", "service"], name="credential_once"),
         ]

@@ -77,6 +77,7 @@ def claim_node(principal: Principal, arguments: ClaimArguments) -> Claimed:
         claim=str(claimed.claim),
         expires_at=claimed.expires_at,
         node=presentation.node_card(board, node),
+        instructions=node.spec.rules.instructions,
         notes=presentation.notes(principal, board, arguments.node),
         answers=presentation.answers(board, node),
         memories=cards(principal, relevant_memories(principal, board, node), arguments.checkout),

@@ -1,25 +1,30 @@
-"""Plans as callers see them."""
+"""Builds the results of the plan operations from boards."""
 
 from collections import Counter
 
 from accounts.queries import find_repository
 from plans import events, queries
 from plans.board import Board, NodeState
+from plans.kinds import KINDS
 from plans.schemas import Answer, Awaited, HandOver, NodeCard, NodeStatus, PlanCard, PlanDetail, Ready
 from streams.log.feed import ShownEvent
 from streams.tenancy.principal import Principal
 
-_OFFERED = 50
-_NOTES = 10
-_HISTORY = 50
+_MAX_READY = 50
+_MAX_NOTES = 10
+_MAX_HISTORY = 50
 
 
 def _reason(node: NodeState) -> str | None:
     if node.status == "waiting":
         return f"A person has yet to answer {', '.join(node.open_questions) or 'this'}."
-    if node.finding:
-        return node.finding.reason
-    return f"There is no answer from {node.service} yet." if node.status == "unknown" else None
+    if node.outcome:
+        return node.outcome.reason
+    return (
+        f"There is no answer from {node.observer.name} yet."
+        if node.status == "unknown" and node.observer
+        else None
+    )
 
 
 def node_card(board: Board, node: NodeState) -> NodeCard:
@@ -28,6 +33,8 @@ def node_card(board: Board, node: NodeState) -> NodeCard:
         plan=board.plan.slug,
         status=node.status,
         claimable=node.claimable,
+        guard=node.spec.rules.is_guard,
+        watched=node.observer is not None,
         blockers=node.waits_for,
         reason=_reason(node),
         asked_from=node.asked_from,
@@ -36,12 +43,12 @@ def node_card(board: Board, node: NodeState) -> NodeCard:
         card.proceed_on = node.spec.proceeding_options()
     if node.questions:
         card.needs += tuple(question.spec.id for question in node.questions)
-    if finding := node.finding:
-        card.origin, card.by, card.at = finding.origin, finding.by, finding.at
-        card.evidence, card.reported_by_client = finding.evidence, finding.reported_by_client
-    if node.held and (claim := node.claim):
+    if outcome := node.outcome:
+        card.origin, card.by, card.at = outcome.origin, outcome.by, outcome.at
+        card.evidence, card.reported_by_client = outcome.evidence, outcome.reported_by_client
+    if claim := node.live_claim:
         card.holder, card.expires_at = claim.holder, node.lease_ends
-        if node.status == "claimed" and not node.finding:
+        if node.status == "claimed" and not node.outcome:
             card.origin, card.by, card.at = "asserted", claim.holder, claim.claimed_at
     return card
 
@@ -68,12 +75,13 @@ def plan_card(board: Board) -> PlanCard:
 def plan_detail(
     principal: Principal, board: Board, key: str | None = None, *, with_yaml: bool = False
 ) -> PlanDetail:
-    """With a `key`, of that node alone and with its history."""
+    """With a `key`, it holds only that node, and its history."""
     nodes = [board.node(key)] if key else board.nodes.values()
     return PlanDetail(
         **dict(plan_card(board)),
         description=board.plan.description,
         nodes=[node_card(board, node) for node in nodes],
+        claimable_kinds=[name for name, kind in KINDS.items() if not kind.done_by_answer],
         history=history(principal, board, key) if key else None,
         yaml=board.plan.source if with_yaml else None,
     )
@@ -81,7 +89,7 @@ def plan_detail(
 
 def history(principal: Principal, board: Board, key: str) -> list[ShownEvent]:
     types = events.event_types(events.NodeEvent) - events.event_types(events.ClaimRenewed)
-    return queries.node_history(principal, board, key, types, _HISTORY)
+    return queries.node_history(principal, board, key, types, _MAX_HISTORY)
 
 
 def ready_work(principal: Principal, plan: str | None = None, repository: str | None = None) -> Ready:
@@ -95,9 +103,9 @@ def ready_work(principal: Principal, plan: str | None = None, repository: str | 
                 continue
             if node.status == "ready":
                 work.total += 1
-                if len(work.nodes) < _OFFERED:
+                if len(work.nodes) < _MAX_READY:
                     work.nodes.append(node_card(board, node))
-            elif node.status in ("failed", "unknown", "waiting") and len(work.stuck) < _OFFERED:
+            elif node.status in ("failed", "unknown", "waiting") and len(work.stuck) < _MAX_READY:
                 work.stuck.append(node_card(board, node))
     return work
 
@@ -111,7 +119,7 @@ def notes(principal: Principal, board: Board, key: str) -> list[HandOver]:
     types = events.event_types(events.NodeReported, events.NodeReleased)
     return [
         HandOver.model_validate({**event.data, "by": event.actor, "at": event.at})
-        for event in queries.node_history(principal, board, key, types, _NOTES)
+        for event in queries.node_history(principal, board, key, types, _MAX_NOTES)
         if event.data.get("note")
     ]
 
@@ -122,13 +130,13 @@ def answers(board: Board, node: NodeState) -> list[Answer]:
         Answer(
             id=decision.spec.id,
             question=decision.spec.question,
-            answer=decision.finding.evidence.get("answer", ""),
-            reason=decision.finding.evidence.get("reason"),
-            proceeds=decision.finding.state == "done",
-            by=decision.finding.by,
+            answer=decision.outcome.evidence.get("answer", ""),
+            reason=decision.outcome.evidence.get("reason"),
+            proceeds=decision.outcome.state == "done",
+            by=decision.outcome.by,
         )
         for decision in related
-        if decision.spec.kind == "decision" and decision.finding
+        if decision.spec.rules.done_by_answer and decision.outcome
     ]
 
 

@@ -1,4 +1,4 @@
-"""How far a node has come: what was last found of it, and who holds it."""
+"""A node's stored progress: its latest outcome, and its claim."""
 
 from datetime import datetime
 from typing import Any, Literal

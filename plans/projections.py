@@ -6,8 +6,8 @@ from django.db.models import Q
 
 from accounts.events import RepositoryFolded
 from plans import events
-from plans.format.definition import NodeSpec
-from plans.models import Node, Plan
+from plans.kinds import NodeSpec, question_spec
+from plans.models import UNFINISHED, Node, Plan
 from plans.progress import Claim, NodeOutcome, node_stream
 from streams.log.payloads import projection
 from streams.models import Event
@@ -22,16 +22,15 @@ def _update_node(event: Event, **changes: Any) -> None:
     Node.objects.filter(id=event.stream).update(**changes)
 
 
-def _note_progress(event: Event) -> None:
-    unfinished = Node.objects.filter(Q(finding__isnull=True) | ~Q(finding__state="done"))
-    done = not unfinished.filter(plan__slug=event.plan).exists()
+def _update_plan_progress(event: Event) -> None:
+    done = not Node.objects.filter(UNFINISHED, plan__slug=event.plan).exists()
     Plan.objects.filter(slug=event.plan).update(done=done, updated_at=event.at)
 
 
 @projection
 def saved(event: Event, payload: events.PlanSaved) -> None:
-    said = payload.model_dump(include={"version", "title", "description", "source", "repositories"})
-    if not Plan.objects.filter(id=event.stream).update(**said):
+    fields = payload.model_dump(include={"version", "title", "description", "source", "repositories"})
+    if not Plan.objects.filter(id=event.stream).update(**fields):
         Plan.objects.create(
             team_id=event.team_id,
             id=event.stream,
@@ -39,7 +38,7 @@ def saved(event: Event, payload: events.PlanSaved) -> None:
             author=event.actor,
             created_at=event.at,
             updated_at=event.at,
-            **said,
+            **fields,
         )
     nodes = Node.objects.filter(plan_id=event.stream)
     gone = [*payload.removed, *payload.replaced]
@@ -61,7 +60,7 @@ def saved(event: Event, payload: events.PlanSaved) -> None:
         unique_fields=["id"],
         update_fields=["position", "spec"],
     )
-    _note_progress(event)
+    _update_plan_progress(event)
 
 
 @projection
@@ -96,7 +95,7 @@ def claim_ended(event: Event, payload: events.NodeReleased | events.ClaimLapsed)
 @projection
 def attached(event: Event, payload: events.NumberAttached) -> None:
     _update_node(event, attached_number=payload.number, finding=None)
-    _note_progress(event)
+    _update_plan_progress(event)
 
 
 @projection
@@ -104,14 +103,12 @@ def reopened(event: Event, payload: events.NodeReopened) -> None:
     _update_node(event, finding=None, requested_at=None)
     if not payload.keeps_claim:
         _update_node(event, attached_number=None, claim=None)
-    _note_progress(event)
+    _update_plan_progress(event)
 
 
 @projection
 def asked(event: Event, payload: events.QuestionAsked) -> None:
-    spec = NodeSpec(
-        id=payload.node, kind="decision", question=payload.question, options=tuple(payload.options)
-    )
+    spec = question_spec(payload.node, payload.question, payload.options)
     Node.objects.create(
         team_id=event.team_id,
         id=event.stream,
@@ -121,7 +118,7 @@ def asked(event: Event, payload: events.QuestionAsked) -> None:
         spec=_stored(spec),
         asked_from=payload.asked_from,
     )
-    _note_progress(event)
+    _update_plan_progress(event)
 
 
 @projection
@@ -130,7 +127,7 @@ def requested(event: Event, payload: events.DecisionRequested) -> None:
 
 
 @projection
-def found(
+def outcome_recorded(
     event: Event,
     payload: events.TaskCompleted
     | events.DecisionAnswered
@@ -138,7 +135,7 @@ def found(
     | events.GateObserved
     | events.GateAsserted,
 ) -> None:
-    finding = NodeOutcome(
+    outcome = NodeOutcome(
         state=payload.state,
         reason=payload.reason,
         evidence=payload.evidence,
@@ -146,8 +143,8 @@ def found(
         by=Actor.model_validate(event.actor),
         at=event.at,
     )
-    _update_node(event, finding=finding.model_dump(mode="json"))
-    _note_progress(event)
+    _update_node(event, finding=outcome.model_dump(mode="json"))
+    _update_plan_progress(event)
 
 
 @projection

@@ -1,10 +1,11 @@
 """Reads of plans. These are the only ways to a plan, and they hide whether an unseen one exists."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memories.models import Memory
 from memories.queries import visible_memories
@@ -65,7 +66,7 @@ def waiting_decisions(principal: Principal) -> list[tuple[Plan, NodeState]]:
         (board.plan, node)
         for board in boards_of(_active_plans(principal).filter(id__in=unanswered.values("plan_id")))
         for node in board.nodes.values()
-        if node.spec.kind == "decision" and node.status == "waiting"
+        if node.spec.rules.done_by_answer and node.status == "waiting"
     ]
     return sorted(waiting, key=lambda decision: decision[1].requested_at or decision[0].created_at)
 
@@ -88,6 +89,13 @@ def reported_nodes(board: Board, keys: Collection[str]) -> set[str]:
 def last_editor(plan: Plan) -> Actor:
     saves = Event.objects.filter(stream=plan.id, type=PlanSaved.stored_type)
     return Actor.model_validate(saves.values_list("actor", flat=True).latest("version"))
+
+
+def node_added_at(plan: Plan, key: str) -> datetime:
+    """When the node was added to the plan, or last became other work."""
+    saves = Event.objects.filter(stream=plan.id, type=PlanSaved.stored_type)
+    additions = saves.filter(Q(data__added__contains=[key]) | Q(data__replaced__contains=[key]))
+    return additions.values_list("at", flat=True).order_by("version").last() or plan.created_at
 
 
 def answer_memory(principal: Principal, evidence: Mapping[str, Any]) -> Memory | None:

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling, Slug
 from plans.board import Status
-from plans.format.definition import MAX_NODES, Kind
-from plans.format.fields import Number, Options, Question
+from plans.fields import MAX_NODES, Number, Options, Question
+from plans.kinds import KindName
 from streams.log.feed import ShownEvent
 from streams.log.payloads import Origin
 from streams.operations.arguments import LINE, PROSE, Arguments, Position, WaitSeconds
@@ -164,12 +164,14 @@ class NodeCard:
     # Not a model: a plan has up to a thousand, and validating them would be half the time of reading it.
     plan: str
     id: str
-    kind: Kind
+    kind: KindName
     title: str
     status: Status
     origin: Annotated[Origin | None, Field(description="Null until something is seen or said of it.")] = None
     holder: Actor | None = None
     claimable: bool
+    guard: Annotated[bool, _IF_ANY, Field(description="Only a person can weaken it.")] = False
+    watched: Annotated[bool, _IF_ANY, Field(description="Stoat follows it on an outside service.")] = False
     repository: Annotated[str, _IF_ANY] = ""
     needs: tuple[str, ...]
     blockers: Annotated[list[str], _IF_ANY]
@@ -198,6 +200,7 @@ class NodeCard:
 class PlanDetail(PlanCard):
     description: str
     nodes: list[NodeCard] = Field(description="Each after those that it needs.")
+    claimable_kinds: list[str] = Field(description="The kinds of node that agents work on.")
     history: Annotated[list[ShownEvent] | None, _IF_ANY] = None
     yaml: Annotated[str | None, _IF_ANY] = None
 
@@ -235,6 +238,7 @@ class Lease(BaseModel):
 class Claimed(Lease):
     claim: str
     node: NodeCard
+    instructions: str = Field(description="What to do for this kind of node, which it calls `work`.")
     notes: list[HandOver] = Field(description="The latest reports on this node, oldest first.")
     answers: list[Answer] = Field(description="To this node's questions, and to the decisions that it needs.")
     memories: list[MemoryCard]

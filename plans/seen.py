@@ -1,4 +1,4 @@
-"""The state that a person saw. A form carries it, and an action on anything newer is refused."""
+"""Optimistic locking for forms: each carries a digest of what it showed, and is refused if that changed."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,28 +11,28 @@ def digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:10]
 
 
-def node_state(node: NodeState, *, also: Sequence[NodeState] = ()) -> str:
+def node_digest(node: NodeState, *, also: Sequence[NodeState] = ()) -> str:
     """A digest for each thing that can change, so that a refusal can say which did.
 
     `also` are the other nodes that the action would change.
     """
-    claim = node.claim if node.held else None
+    claim = node.live_claim
     parts = [
-        digest(node.finding and node.finding.at.timestamp()),
+        digest(node.outcome and node.outcome.at.timestamp()),
         digest(claim and claim.id),
         digest(node.spec.model_dump(), node.number),
         digest(node.requested_at and node.requested_at.timestamp()),
-        digest([node_state(other) for other in also]),
+        digest([node_digest(other) for other in also]),
     ]
     return "-".join(parts)
 
 
 def require_node_as_seen(node: NodeState, seen: str, *, also: Sequence[NodeState] = ()) -> None:
-    now = node_state(node, also=also)
+    now = node_digest(node, also=also)
     if seen == now:
         return
     changes = [
-        _describe_finding(node),
+        _describe_outcome(node),
         f"It is now claimed by {node.claim.holder}." if node.claim and node.held else "Its claim has ended.",
         "It was edited.",
         "It has been asked again." if node.requested_at else "It has started again.",
@@ -45,22 +45,22 @@ def require_node_as_seen(node: NodeState, seen: str, *, also: Sequence[NodeState
     )
 
 
-def _describe_finding(node: NodeState) -> str:
-    finding = node.finding
-    if finding is None:
+def _describe_outcome(node: NodeState) -> str:
+    outcome = node.outcome
+    if outcome is None:
         return "It has started again."
-    if "answer" not in finding.evidence:
-        return f"It is now {node.status}. {finding.reason}"
-    why = f" Their reason: {finding.evidence['reason']}" if finding.evidence.get("reason") else ""
-    return f"{finding.by} has already answered. {finding.reason}{why}"
+    if "answer" not in outcome.evidence:
+        return f"It is now {node.status}. {outcome.reason}"
+    why = f" Their reason: {outcome.evidence['reason']}" if outcome.evidence.get("reason") else ""
+    return f"{outcome.by} has already answered. {outcome.reason}{why}"
 
 
-def plan_state(board: Board) -> str:
-    return f"{board.plan.version}-{digest([node_state(node) for node in board.nodes.values()])}"
+def plan_digest(board: Board) -> str:
+    return f"{board.plan.version}-{digest([node_digest(node) for node in board.nodes.values()])}"
 
 
 def require_plan_as_seen(board: Board, seen: str) -> None:
-    if seen == plan_state(board):
+    if seen == plan_digest(board):
         return
     if seen.partition("-")[0] != str(board.plan.version):
         what = f"It is now at version {board.plan.version}."

@@ -1,8 +1,7 @@
 from django.utils import timezone
 
-from plans import mail, signals
+from plans import leases, mail, polling, signals
 from plans.actions import claims
-from plans.observers import polling
 from streams.jobs import team_task
 
 
@@ -16,7 +15,7 @@ def observe_nodes(team_id: int) -> bool:
     return polling.poll(team_id)
 
 
-@team_task("plans.end_lapsed_claims", is_pending=lambda: claims.overdue_claims().exists(), inside=None)
+@team_task("plans.end_lapsed_claims", is_pending=lambda: leases.lapsed_claims().exists(), inside=None)
 def end_lapsed_claims(team_id: int) -> bool:
     claims.end_lapsed(team_id)
     return False

@@ -53,7 +53,7 @@ def withdraw_answers(principal: Principal, nodes: Iterable[NodeState], cause: st
     # As the server, since the memory may have been refiled beyond the caller's reach.
     server = Principal.server(principal.team_id)
     for node in nodes:
-        memory = answer_memory(server, node.finding.evidence) if node.finding else None
+        memory = answer_memory(server, node.outcome.evidence) if node.outcome else None
         if memory is None or memory.redacted:
             continue
         memory = access_memory_to_change(server, memory.slug)

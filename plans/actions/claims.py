@@ -3,22 +3,18 @@
 import uuid
 from datetime import datetime
 
-from django.db.models import DateTimeField, Exists, OuterRef, Q, QuerySet
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
-from django.utils import timezone
-
 from plans.actions.stream import (
     append_to_node,
     board_to_change,
-    lease_end,
     lock_plan,
+    refuse_decision,
     require_person,
     require_unblocked,
 )
 from plans.board import Board, NodeState, load_board
 from plans.events import ClaimLapsed, ClaimRenewed, NodeClaimed, NodeReleased
-from plans.models import Node, Plan
+from plans.leases import lapsed_claims, lease_end
+from plans.models import Plan
 from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
 from plans.seen import require_node_as_seen
@@ -42,8 +38,7 @@ def claim(principal: Principal, arguments: ClaimArguments) -> tuple[Board, NodeC
 
 def _require_claimable(node: NodeState) -> None:
     key = node.spec.id
-    if node.spec.kind == "decision":
-        raise Conflict(f"'{key}' is a decision, which only a signed-in person answers.", field="node")
+    refuse_decision(node)
     if node.status == "done":
         raise Conflict(f"'{key}' is done. See next_ready for other work.", field="node")
     if node.claim and node.held:
@@ -85,7 +80,7 @@ def release(principal: Principal, arguments: ReleaseArguments) -> Board:
     return load_board(board.plan)
 
 
-def take_away(principal: Principal, slug: str, key: str, seen: str) -> None:
+def end_claim(principal: Principal, slug: str, key: str, seen: str) -> None:
     """Ends the claim that a person saw on a node."""
     require_person(principal, "end another's claim")
     board = board_to_change(principal, slug)
@@ -95,27 +90,13 @@ def take_away(principal: Principal, slug: str, key: str, seen: str) -> None:
         append_to_node(principal, board, NodeReleased(node=key))
 
 
-def overdue_claims() -> QuerySet[Node]:
-    unanswered = Node.objects.filter(
-        plan_id=OuterRef("plan_id"), asked_from=OuterRef("key"), finding__isnull=True
-    )
-    return (
-        Node.objects.filter(claim__isnull=False)
-        .filter(Q(finding__isnull=True) | ~Q(finding__state="done"))
-        .alias(expires_at=Cast(KT("claim__expires_at"), DateTimeField()))
-        .filter(~Exists(unanswered), expires_at__lte=timezone.now())
-    )
-
-
 def end_lapsed(team_id: int) -> None:
-    """A lease ends by the clock, with or without this. The event is for those who follow the plan."""
+    """Appends `ClaimLapsed` for those who follow the plan. The lease has already ended without it."""
     with in_team(team_id):
-        overdue = overdue_claims()
-        plans = list(Plan.objects.filter(id__in=overdue.values("plan_id")).defer("source"))
+        plans = list(Plan.objects.filter(id__in=lapsed_claims().values("plan_id")).defer("source"))
     for plan in plans:
         with writing(team_id):
             lock_plan(plan.slug)
             board = load_board(plan)
-            for key, node in board.nodes.items():
-                if node.claim and not node.held and node.status != "done":
-                    append_to_node(Principal.server(team_id), board, ClaimLapsed(node=key))
+            for key in lapsed_claims().filter(plan=plan).values_list("key", flat=True):
+                append_to_node(Principal.server(team_id), board, ClaimLapsed(node=key))

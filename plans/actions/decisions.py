@@ -6,15 +6,15 @@ from memories.models import Memory
 from plans.actions.answer_memories import record_answer
 from plans.actions.claims import require_claim
 from plans.actions.stream import (
+    advance_plan,
     append_to_node,
     board_to_change,
-    lease_end,
     require_person,
     require_unblocked,
-    settle,
 )
 from plans.board import Board, NodeState
 from plans.events import ClaimRenewed, DecisionAnswered, QuestionAsked
+from plans.leases import lease_end
 from plans.queries import answer_memory
 from plans.schemas import AnswerArguments, AskArguments
 from plans.seen import require_node_as_seen
@@ -38,12 +38,13 @@ def ask(principal: Principal, arguments: AskArguments) -> tuple[Board, str]:
             return board, key
     if len(node.questions) >= MAX_QUESTIONS:
         raise Conflict(f"a node can ask at most {MAX_QUESTIONS} questions.", field="question")
-    key = next(key for number in count(1) if (key := f"{arguments.node}-q{number}") not in board.nodes)
+    candidates = (f"{arguments.node}-q{number}" for number in count(1))
+    key = next(candidate for candidate in candidates if candidate not in board.nodes)
     payload = QuestionAsked(
         node=key, asked_from=arguments.node, question=arguments.question, options=arguments.options
     )
     append_to_node(principal, board, payload)
-    return settle(arguments.plan), key
+    return advance_plan(arguments.plan), key
 
 
 def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
@@ -54,7 +55,7 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     if memory := _same_answer(principal, node, arguments):
         return memory
     _require_answerable(node, arguments.seen)
-    chosen = _chosen(node, arguments.answer)
+    chosen = _matching_option(node, arguments.answer)
     proceeds = _proceeds(node, chosen, arguments.proceeds)
     memory = record_answer(principal, board, node, chosen, arguments.reason, proceeds=proceeds)
     payload = DecisionAnswered(
@@ -68,31 +69,34 @@ def answer(principal: Principal, arguments: AnswerArguments) -> Memory:
     if node.asked_from and (claim := board.nodes[node.asked_from].claim):
         renewal = ClaimRenewed(node=node.asked_from, expires_at=lease_end(claim.minutes))
         append_to_node(Principal.server(principal.team_id), board, renewal)
-    settle(arguments.plan)
+    advance_plan(arguments.plan)
     return memory
 
 
 def _same_answer(principal: Principal, node: NodeState, arguments: AnswerArguments) -> Memory | None:
     """The memory of the standing answer, if this is that one sent twice, as by a double click."""
-    finding = node.finding
-    if finding is None or finding.by != principal.actor:
+    outcome = node.outcome
+    if outcome is None or outcome.by != principal.actor:
         return None
-    said = (finding.evidence.get("answer"), finding.evidence.get("reason"))
-    if said == (arguments.answer, arguments.reason) and arguments.proceeds in (None, finding.state == "done"):
-        return answer_memory(principal, finding.evidence)
+    given = (outcome.evidence.get("answer"), outcome.evidence.get("reason"))
+    if given == (arguments.answer, arguments.reason) and arguments.proceeds in (
+        None,
+        outcome.state == "done",
+    ):
+        return answer_memory(principal, outcome.evidence)
     return None
 
 
 def _require_answerable(node: NodeState, seen: str) -> None:
-    if node.spec.kind != "decision":
+    if not node.spec.rules.done_by_answer:
         raise Invalid(f"'{node.spec.id}' is a {node.spec.kind}, not a decision.", field="node")
     require_node_as_seen(node, seen)
-    if node.finding and node.status == "done":
-        raise Conflict(f"{node.finding.by} has already answered. {node.finding.reason}", field="node")
+    if node.outcome and node.status == "done":
+        raise Conflict(f"{node.outcome.by} has already answered. {node.outcome.reason}", field="node")
     require_unblocked(node)
 
 
-def _chosen(node: NodeState, answer: str) -> str:
+def _matching_option(node: NodeState, answer: str) -> str:
     options = {option.casefold(): option for option in node.spec.options}
     if options and answer.casefold() not in options:
         raise Invalid(f"must be one of: {', '.join(node.spec.options)}.", field="answer")
@@ -100,7 +104,7 @@ def _chosen(node: NodeState, answer: str) -> str:
 
 
 def _proceeds(node: NodeState, answer: str, choice: bool | None) -> bool:
-    """Only the plan or the person says so. It is never read from the answer's words."""
+    """Whether the plan goes on. The plan or the person says so; it is never guessed from the answer."""
     if node.asks_whether_to_proceed:
         if choice is None:
             raise Invalid("Choose Proceed or Stop beside your answer.")

@@ -4,17 +4,18 @@ import uuid
 
 from accounts.actions.repositories import register_repository
 from plans.actions.answer_memories import withdraw_answers
-from plans.actions.stream import lock_plan, require_in_use, require_person, settle
-from plans.board import Board, NodeState, load_board
+from plans.actions.stream import advance_plan, lock_plan, require_in_use, require_person
+from plans.board import Board, load_board
 from plans.events import PlanArchived, PlanRestored, PlanSaved
-from plans.format.definition import GUARDS, Definition, NodeSpec
 from plans.format.document import refusal_at
-from plans.format.graph import Ancestry, in_order
-from plans.format.parser import parse_plan
+from plans.format.graph import in_order
+from plans.format.parser import Definition, parse_plan
 from plans.guards import GuardedChange, first_weakening
+from plans.kinds import NodeSpec
 from plans.losses import find_losses
 from plans.models import Plan
 from plans.queries import access_board, last_editor, visible_plans
+from plans.resets import outdated_approvals, outdated_nodes
 from plans.schemas import SaveArguments, Saved
 from plans.seen import require_plan_as_seen
 from streams import log
@@ -37,12 +38,12 @@ def save(principal: Principal, arguments: SaveArguments) -> Saved:
         return Saved(plan=definition.slug, version=board.plan.version)
     nodes = in_order(_with_registered_repositories(principal, definition))
     before = [node.spec for node in board.nodes.values() if not node.asked_from] if board else []
-    payload = _saved_fact(board, definition, before, nodes)
+    payload = _saved_event(principal, board, definition, before, nodes)
     lost = []
     if board:
         _check_question_ids(board, definition)
         if not principal.signed_in:
-            _refuse(first_weakening(before, nodes) or _dropped_question(board, payload), definition)
+            _refuse_weakening(first_weakening(before, nodes) or _dropped_question(board, payload), definition)
         if arguments.expected_version is None:
             _refuse_blind_overwrite(principal, board, payload)
         lost = _accepted_losses(board, payload, arguments.discard)
@@ -51,7 +52,7 @@ def save(principal: Principal, arguments: SaveArguments) -> Saved:
         ]
         withdraw_answers(principal, restarted, "reopened or removed the decision by editing the plan")
     log.append(principal, board.plan.id if board else uuid.uuid4(), payload, plan=definition.slug)
-    settle(definition.slug)
+    advance_plan(definition.slug)
     changes = payload.model_dump(include={"version", "added", "changed", "removed", "reset"})
     return Saved(plan=definition.slug, lost=lost, **changes)
 
@@ -119,12 +120,19 @@ def _with_registered_repositories(principal: Principal, definition: Definition) 
     return [node.model_copy(update={"repository": names[node.repository]}) for node in definition.nodes]
 
 
-def _saved_fact(
-    board: Board | None, definition: Definition, before: list[NodeSpec], nodes: list[NodeSpec]
+def _saved_event(
+    principal: Principal,
+    board: Board | None,
+    definition: Definition,
+    before: list[NodeSpec],
+    nodes: list[NodeSpec],
 ) -> PlanSaved:
     old = {node.id: node for node in before}
     changed = [(old[node.id], node) for node in nodes if node.id in old and old[node.id] != node]
     named = {node.repository for node in nodes if node.repository}
+    reset = outdated_nodes(board, before, nodes) if board else []
+    if board and not principal.signed_in:
+        reset += [key for key in outdated_approvals(board, before, nodes) if key not in reset]
     return PlanSaved(
         version=board.plan.version + 1 if board else 1,
         title=definition.title,
@@ -135,34 +143,11 @@ def _saved_fact(
         added=[node.id for node in nodes if node.id not in old],
         changed=[node.id for _, node in changed],
         removed=[key for key in old if key not in definition.lines],
-        reset=_outdated(board, before, nodes) if board else [],
+        reset=reset,
         replaced=[
             node.id for was, node in changed if (was.kind, was.repository) != (node.kind, node.repository)
         ],
     )
-
-
-def _outdated(board: Board, before: list[NodeSpec], nodes: list[NodeSpec]) -> list[str]:
-    """The nodes of which what was found says nothing about what they have become."""
-    old, was = {node.id for node in before}, Ancestry(before)
-    unjudged: set[str] = set()  # new work, work that starts again, and all that follows either
-    outdated = []
-    for node in nodes:
-        if node.id not in old:
-            unjudged.add(node.id)
-            continue
-        redefined = _is_redefined(board.nodes[node.id], node)
-        has_new_work_before = any(need in unjudged or not was.needs(node.id, need) for need in node.needs)
-        if redefined or has_new_work_before:
-            unjudged.add(node.id)
-        if redefined or (has_new_work_before and node.kind in GUARDS):
-            outdated.append(node.id)
-    return outdated
-
-
-def _is_redefined(node: NodeState, spec: NodeSpec) -> bool:
-    criteria = node.spec.criteria()
-    return spec.criteria() not in (criteria, {**criteria, "number": node.number})
 
 
 def _check_question_ids(board: Board, definition: Definition) -> None:
@@ -182,7 +167,7 @@ def _dropped_question(board: Board, payload: PlanSaved) -> GuardedChange | None:
     return None
 
 
-def _refuse(weakening: GuardedChange | None, definition: Definition) -> None:
+def _refuse_weakening(weakening: GuardedChange | None, definition: Definition) -> None:
     if weakening:
         line = definition.lines.get(weakening.node)
         raise Forbidden(
@@ -202,4 +187,4 @@ def set_archived(principal: Principal, slug: str, seen: str, *, archived: bool) 
     if board.plan.archived != archived:
         require_plan_as_seen(board, seen)
         log.append(principal, board.plan.id, PlanArchived() if archived else PlanRestored(), plan=slug)
-        settle(slug)
+        advance_plan(slug)

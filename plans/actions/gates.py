@@ -3,7 +3,7 @@
 import shlex
 
 from accounts.queries import find_repository
-from plans.actions.stream import append_to_node, board_to_change, require_unblocked, settle
+from plans.actions.stream import advance_plan, append_to_node, board_to_change, require_unblocked
 from plans.board import Board, NodeState
 from plans.events import GateAsserted, GateObserved
 from plans.schemas import GateArguments, GateRequest
@@ -17,11 +17,12 @@ from streams.tenancy.principal import Principal
 def check_request(principal: Principal, node: NodeState, request: GateRequest) -> None:
     """Refuses a run that could not count. The client asks before it spends time on one."""
     spec = node.spec
-    if spec.kind != "gate":
+    if not spec.rules.done_by_run:
         raise Invalid(f"'{spec.id}' is a {spec.kind}, not a gate.", field="node")
-    if spec.checks:
+    if node.observer:
         raise Conflict(
-            f"'{spec.id}' follows GitHub's checks on {spec.checks}, not a local run.", field="node"
+            f"'{spec.id}' follows {node.observer.label}'s checks on {spec.checks}, not a local run.",
+            field="node",
         )
     if spec.run and not is_command_for(spec.run, request.command):
         raise Invalid(
@@ -35,13 +36,13 @@ def check_request(principal: Principal, node: NodeState, request: GateRequest) -
 
 
 def earlier_commits(principal: Principal, board: Board, request: GateRequest) -> dict[str, list[str]]:
-    """Those of the nodes before a gate, in the run's repository, back to the last merged pull request."""
+    """By node, the commits that a gate builds on in the run's repository, back to the last merge."""
     repository = request.repository and find_repository(principal, request.repository)
     commits, needed = {}, set(board.node(request.node).spec.needs)
     for key, node in reversed(board.nodes.items()):
         if key not in needed:
             continue
-        evidence = node.finding.evidence if node.finding and node.spec.repository in ("", repository) else {}
+        evidence = node.outcome.evidence if node.outcome and node.spec.repository in ("", repository) else {}
         if merge := evidence.get("merge_commit_sha"):
             commits[key] = [merge]
             continue
@@ -59,37 +60,37 @@ def record_run(principal: Principal, arguments: GateArguments) -> Board:
         raise Conflict(
             f"'{arguments.node}' has passed, and a run on a dirty tree cannot change that.", field="clean"
         )
-    faults = _faults(arguments)
+    failures = _failures(arguments)
     counted = f", with {arguments.tests.passed} passed" if arguments.tests else ""
     missing = [key for key in arguments.work_not_found if key in board.nodes]
-    outcome = (
-        f"Failed at {arguments.commit[:7]}: {'; '.join(faults)}."
-        if faults
+    reason = (
+        f"Failed at {arguments.commit[:7]}: {'; '.join(failures)}."
+        if failures
         else f"Passed at {arguments.commit[:7]}{counted}."
     )
     if missing:
-        outcome += f" The work of {', '.join(missing)} was not found in that commit."
+        reason += f" The work of {', '.join(missing)} was not found in that commit."
     payload = (GateObserved if node.spec.run else GateAsserted)(
         node=arguments.node,
-        state="failed" if faults else "done",
-        reason=outcome,
+        state="failed" if failures else "done",
+        reason=reason,
         evidence={
             "command": scrubbed(visible(shlex.join(arguments.command))),
             **arguments.model_dump(include={"exit_code", "commit", "clean", "tests"}, exclude_none=True),
         },
     )
     append_to_node(principal, board, payload)
-    return settle(arguments.plan)
+    return advance_plan(arguments.plan)
 
 
-def _faults(run: GateArguments) -> list[str]:
-    faults = []
+def _failures(run: GateArguments) -> list[str]:
+    failures = []
     if run.exit_code:
-        faults.append(f"the command exited with {run.exit_code}")
+        failures.append(f"the command exited with {run.exit_code}")
     if not run.clean:
-        faults.append("the tree was dirty, so the run says nothing of that commit")
+        failures.append("the tree was dirty, so the run says nothing of that commit")
     if run.tests and run.tests.failed:
-        faults.append(f"{run.tests.failed} of {run.tests.passed + run.tests.failed} tests failed")
+        failures.append(f"{run.tests.failed} of {run.tests.passed + run.tests.failed} tests failed")
     elif run.tests and not run.tests.passed:
-        faults.append("the report shows no tests that ran")
-    return faults
+        failures.append("the report shows no tests that ran")
+    return failures

@@ -1,20 +1,21 @@
-"""What a claim's holder says of a node."""
+"""Progress reports from a claim's holder."""
 
 import re
 
 from accounts.queries import find_repository
 from plans.actions.claims import require_claim
 from plans.actions.stream import (
+    advance_plan,
     append_to_node,
     board_to_change,
-    lease_end,
+    refuse_decision,
     require_unblocked,
-    settle,
 )
 from plans.board import Board, NodeState
 from plans.events import NodeReported, NumberAttached, TaskCompleted
-from plans.observers.watches import read_again
+from plans.leases import lease_end
 from plans.schemas import ReportArguments
+from plans.watches import poll_soon
 from stoat_common.remotes import repository_name
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
@@ -22,42 +23,35 @@ from streams.tenancy.principal import Principal
 _PULL_REQUEST = re.compile(
     r"#?(?P<bare>[1-9]\d{0,8})|(?P<repository>.+?)(?:#|/pull/)(?P<number>[1-9]\d{0,8})(?:[/?#].*)?", re.ASCII
 )
-_DONE_WHEN = {
-    "issue": "GitHub shows the issue closed as completed",
-    "pr": "GitHub shows the pull request merged",
-    "publish": "the registry serves that version",
-    "gate": "it passes, in a run of `stoat gate` or in the GitHub checks that it follows",
-}
 
 
 def report(principal: Principal, arguments: ReportArguments) -> Board:
     board = board_to_change(principal, arguments.plan)
     key, node = arguments.node, board.node(arguments.node)
-    if node.spec.kind == "decision":
-        raise Conflict(f"'{key}' is a decision, which only a signed-in person answers.", field="node")
+    refuse_decision(node)
     held = require_claim(principal, node, arguments.claim)
     completes = arguments.done and node.status != "done"
     if completes:
-        _require_assertable(node)
+        _require_done_by_holder(node)
     number = _number_to_attach(principal, node, arguments)
-    said = arguments.model_dump(include={"node", "note", "commits", "pull_requests"})
-    append_to_node(principal, board, NodeReported(**said, expires_at=lease_end(held.minutes)))
+    fields = arguments.model_dump(include={"node", "note", "commits", "pull_requests"})
+    append_to_node(principal, board, NodeReported(**fields, expires_at=lease_end(held.minutes)))
     if number:
         append_to_node(principal, board, NumberAttached(node=key, number=number))
     if completes:
-        evidence = {name: said[name] for name in ("note", "commits", "pull_requests") if said[name]}
+        evidence = {name: fields[name] for name in ("note", "commits", "pull_requests") if fields[name]}
         payload = TaskCompleted(node=key, state="done", reason="Its holder said so.", evidence=evidence)
         append_to_node(principal, board, payload)
-    board = settle(arguments.plan)
-    read_again(board, key)
+    board = advance_plan(arguments.plan)
+    poll_soon(board, key)
     return board
 
 
-def _require_assertable(node: NodeState) -> None:
-    if node.spec.kind != "task":
+def _require_done_by_holder(node: NodeState) -> None:
+    if not node.spec.rules.done_by_holder:
         raise Conflict(
             f"'{node.spec.id}' is {node.status}, and saying so cannot make it done. It is done when "
-            f"{_DONE_WHEN[node.spec.kind]}. Send this report without `done`, and Stoat looks again.",
+            f"{node.spec.rules.done_when}. Send this report without `done`, and Stoat looks again.",
             field="done",
         )
     require_unblocked(node)
@@ -65,17 +59,16 @@ def _require_assertable(node: NodeState) -> None:
 
 def _number_to_attach(principal: Principal, node: NodeState, arguments: ReportArguments) -> int | None:
     number = arguments.number
-    if number and node.spec.kind not in ("issue", "pr"):
+    if number and "number" not in node.spec.rules.fields.model_fields:
         raise Invalid(f"is for an issue or a pr, and this node is a {node.spec.kind}.", field="number")
     if number and node.spec.number not in (None, number):
         raise Conflict(f"the plan says {node.spec.number}. Change that with save_plan.", field="number")
     if number and number != node.number and node.status == "done":
         raise Conflict(f"the node is done, as number {node.number}.", field="number")
-    open_to_one = node.number is None or (node.finding and node.finding.state == "failed")
-    if not number and node.spec.kind == "pr" and not node.spec.number and open_to_one:
-        named = _pull_request_numbers(principal, node.spec.repository, arguments.pull_requests) - {
-            node.number
-        }
+    needs_number = node.number is None or (node.outcome and node.outcome.state == "failed")
+    if not number and node.spec.rules.is_pull_request and not node.spec.number and needs_number:
+        named = _pull_request_numbers(principal, node.spec.repository, arguments.pull_requests)
+        named -= {node.number}
         if len(named) > 1:
             raise Invalid("is needed to tell which of these pull requests is the node's.", field="number")
         number = min(named, default=None)

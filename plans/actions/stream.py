@@ -1,14 +1,10 @@
 """What the actions share: the plan's lock, its streams, and what follows from any change."""
 
-from datetime import datetime, timedelta
-
-from django.utils import timezone
-
 from plans.board import Board, NodeState, load_board
 from plans.events import DecisionRequested, NodeEvent
 from plans.models import Plan
-from plans.observers.watches import update_watches
 from plans.queries import access_board
+from plans.watches import update_watches
 from streams import log
 from streams.refusals import Conflict, Forbidden
 from streams.tenancy import lock
@@ -32,9 +28,16 @@ def require_in_use(plan: Plan) -> None:
         raise Conflict(f"'{plan.slug}' is archived. A signed-in person can restore it.", field="plan")
 
 
-def require_person(principal: Principal, deed: str) -> None:
+def require_person(principal: Principal, action: str) -> None:
     if not principal.signed_in:
-        raise Forbidden(f"Only a person signed in to the dashboard can {deed}, never a token.")
+        raise Forbidden(f"Only a person signed in to the dashboard can {action}, never a token.")
+
+
+def refuse_decision(node: NodeState) -> None:
+    if node.spec.rules.done_by_answer:
+        raise Conflict(
+            f"'{node.spec.id}' is a {node.spec.kind}, which only a signed-in person answers.", field="node"
+        )
 
 
 def require_unblocked(node: NodeState) -> None:
@@ -46,20 +49,16 @@ def require_unblocked(node: NodeState) -> None:
         )
 
 
-def lease_end(minutes: float) -> datetime:
-    return timezone.now() + timedelta(minutes=minutes)
-
-
 def append_to_node(principal: Principal, board: Board, payload: NodeEvent) -> None:
     repository = board.nodes[payload.node].spec.repository if payload.node in board.nodes else ""
     log.append(principal, board.stream(payload.node), payload, repository=repository, plan=board.plan.slug)
 
 
-def settle(slug: str) -> Board:
-    """Starts what a change has unblocked, and returns the plan as it now stands."""
+def advance_plan(slug: str) -> Board:
+    """Runs after every change: requests the unblocked decisions, updates the watches, returns the board."""
     board = load_board(Plan.objects.defer("source").get(slug=slug))
     for key, node in board.nodes.items():
-        if node.spec.kind == "decision" and node.status == "waiting" and not node.requested_at:
+        if node.spec.rules.done_by_answer and node.status == "waiting" and not node.requested_at:
             payload = DecisionRequested(
                 node=key, question=node.spec.question, options=list(node.spec.options)
             )

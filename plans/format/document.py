@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import yaml
 
-from plans.format.definition import MAX_NODES
+from plans.fields import MAX_NODES
 from stoat_common.text import one_line, shortened
 from streams.refusals import Invalid
 
@@ -37,7 +37,7 @@ class MappingEntry(NamedTuple):
 
 def read_document(text: str) -> yaml.Node:
     try:
-        _refuse_traps(text)
+        _refuse_unsafe_yaml(text)
         documents = [
             document
             for document in yaml.compose_all(text, yaml.CBaseLoader)
@@ -55,7 +55,7 @@ def read_document(text: str) -> yaml.Node:
     return documents[0]
 
 
-def _refuse_traps(text: str) -> None:
+def _refuse_unsafe_yaml(text: str) -> None:
     """Before anything is built, since aliases can multiply a small file and nesting can exhaust the stack."""
     depth = nodes = 0
     lines = text.split("\n")
@@ -82,7 +82,7 @@ def _refuse_traps(text: str) -> None:
 
 
 def _is_cut_at_a_number(event: yaml.Event, lines: list[str]) -> bool:
-    """As in `question: Merge #44?`."""
+    """Whether YAML took part of a value for a comment, as in `question: Merge #44?`."""
     if not (isinstance(event, yaml.ScalarEvent) and event.value and not event.style and event.end_mark):
         return False
     return bool(_NUMBER_SIGN.match(lines[event.end_mark.line], event.end_mark.column))

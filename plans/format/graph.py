@@ -1,9 +1,9 @@
-"""What comes before what."""
+"""The order of a plan's nodes, and which depend on which."""
 
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
 
-from plans.format.definition import NodeSpec
+from plans.kinds import NodeSpec
 
 
 def in_order(nodes: Sequence[NodeSpec]) -> list[NodeSpec]:

@@ -1,15 +1,17 @@
-"""Reads a plan."""
+"""Parses and validates a plan's YAML."""
 
 import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from graphlib import CycleError
-from typing import TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 from unicodedata import normalize
 
 import yaml
+from pydantic import AfterValidator
 
-from plans.format.definition import Definition, NodeSpec
+from memories.schemas import Title
+from plans.fields import Description, Name
 from plans.format.document import (
     MappingEntry,
     entries,
@@ -19,8 +21,8 @@ from plans.format.document import (
     refusal_at,
     text_or_list,
 )
-from plans.format.fields import FIELDS_BY_KIND, PlanFields
 from plans.format.graph import in_order
+from plans.kinds import KINDS, NodeSpec
 from stoat_common.secrets import describe_secret
 from stoat_common.text import visible
 from streams.operations.arguments import Arguments
@@ -28,6 +30,23 @@ from streams.refusals import Invalid
 
 _Fields = TypeVar("_Fields", bound=Arguments)
 _MAY_BE_EMPTY = ("needs", "options", "description")
+
+
+class PlanFields(Arguments):
+    plan: Annotated[Name, AfterValidator(str.lower)]
+    title: Title = ""
+    description: Description = ""
+
+
+class Definition(NamedTuple):
+    """A plan that has been parsed and checked."""
+
+    slug: str
+    title: str
+    description: str
+    nodes: list[NodeSpec]
+    source: str
+    lines: dict[str, int]  # where each node starts
 
 
 def parse_plan(text: str) -> Definition:
@@ -60,14 +79,14 @@ def parse_plan(text: str) -> Definition:
 
 def _node(item: yaml.Node) -> NodeSpec:
     given = entries(item, "a node")
-    kinds = ", ".join(FIELDS_BY_KIND)
+    kinds = ", ".join(KINDS)
     if "kind" not in given:
         raise refusal_at(line_of(item), f"kind: is required. The kinds are: {kinds}.")
     kind = str(text_or_list("kind", given["kind"])).strip().lower()
-    if kind not in FIELDS_BY_KIND:
+    if kind not in KINDS:
         raise refusal_at(given["kind"].line, f"kind: {quoted(kind)} is not one of: {kinds}.")
-    _check_names(given, FIELDS_BY_KIND[kind].model_fields, f"a node of kind {kind}")
-    fields = _validated(FIELDS_BY_KIND[kind], given, line_of(item))
+    _check_names(given, KINDS[kind].fields.model_fields, f"a node of kind {kind}")
+    fields = _validated(KINDS[kind].fields, given, line_of(item))
     return NodeSpec.model_validate({**dict(fields), "needs": list(dict.fromkeys(fields.needs))})
 
 
@@ -77,7 +96,7 @@ def _check_names(given: dict[str, MappingEntry], allowed: Collection[str], what:
             hint = " Inside { }, put text that holds a comma in quotes." if entry.empty else ""
             raise refusal_at(
                 entry.line,
-                f"{quoted(name)} is not a field of {what}.{_nearest(name, allowed)}{hint} "
+                f"{quoted(name)} is not a field of {what}.{_did_you_mean(name, allowed)}{hint} "
                 f"Its fields are: {', '.join(allowed)}.",
             )
         if entry.empty and name not in (*_MAY_BE_EMPTY, "nodes"):
@@ -93,7 +112,7 @@ def _validated(fields: type[_Fields], given: dict[str, MappingEntry], line: int)
         raise refusal_at(given[name].line if name in given else line, f"{name}: {refusal.reason}") from None
 
 
-def _nearest(name: str, known: Collection[str]) -> str:
+def _did_you_mean(name: str, known: Collection[str]) -> str:
     spellings = {normalize("NFKC", other).casefold(): other for other in known}
     matches = get_close_matches(normalize("NFKC", name[:100]).casefold(), spellings, 1)
     return f" Did you mean '{spellings[matches[0]]}'?" if matches else ""
@@ -116,7 +135,7 @@ def _check_graph(nodes: list[NodeSpec], items: list[yaml.Node], lines: dict[str,
             if need not in lines:
                 raise refusal_at(
                     entries(item, "a node")["needs"].line,
-                    f"'{node.id}' needs {quoted(need)}, an unknown id.{_nearest(need, lines)}",
+                    f"'{node.id}' needs {quoted(need)}, an unknown id.{_did_you_mean(need, lines)}",
                 )
     try:
         in_order(nodes)

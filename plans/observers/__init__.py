@@ -1,1 +1,1 @@
-"""Reading GitHub and the package registries, to see which nodes are done."""
+"""Reading code hosts and package registries. Each is one module, listed in `catalog`."""

@@ -1,4 +1,4 @@
-"""What one look at a service tells."""
+"""The result of polling a service once."""
 
 from typing import Any, NamedTuple
 
@@ -9,11 +9,11 @@ class Observation(NamedTuple):
     state: State
     reason: str
     evidence: dict[str, Any] = {}
-    # What it leaves standing. Failing to see something is no proof that it has gone.
+    # The earlier states that it does not replace. Failing to see something is no proof that it has gone.
     yields_to: tuple[State, ...] = ()
 
 
-def unseen(reason: str, state: State = "unknown") -> Observation:
+def not_visible(reason: str, state: State = "unknown") -> Observation:
     """The service answered, but did not show the thing."""
     return Observation(state, reason, yields_to=("done", "failed"))
 
@@ -23,7 +23,7 @@ def outage(reason: str) -> Observation:
 
 
 class PollFailed(Exception):
-    """A look that failed. `pause` is how long every request to that service must now wait, in seconds."""
+    """`pause` is how long every request to the service must now wait, in seconds."""
 
-    def __init__(self, reading: Observation, pause: float = 0, status: int | None = None) -> None:
-        self.reading, self.pause, self.status = reading, pause, status
+    def __init__(self, observation: Observation, pause: float = 0, status: int | None = None) -> None:
+        self.observation, self.pause, self.status = observation, pause, status

@@ -1,6 +1,6 @@
 from django import template
 
-from plans.seen import node_state
+from plans.seen import node_digest
 
 register = template.Library()
-register.filter("seen", node_state)
+register.filter("seen", node_digest)

@@ -10,12 +10,12 @@ from memories.presentation import cards
 from plans import presentation, queries
 from plans.board import Board, load_boards
 from plans.related_memories import relevant_memories
-from plans.seen import node_state, plan_state
+from plans.seen import node_digest, plan_digest
 from plans.views.graph_layout import draw
 from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 25
-_SHELVES = {
+_TAB_FILTERS = {
     "active": {"done": False, "archived": False},
     "done": {"done": True, "archived": False},
     "archived": {"archived": True},
@@ -24,12 +24,15 @@ _SHELVES = {
 
 @team_page(Access.READ)
 def plans(request: TeamRequest, principal: Principal) -> HttpResponse:
-    shelves = {name: queries.visible_plans(principal).filter(**test) for name, test in _SHELVES.items()}
-    shelf = asked if (asked := request.GET.get("show", "")) in shelves else "active"
-    page = Paginator(shelves[shelf], _PAGE_SIZE).get_page(request.GET.get("page"))
+    by_tab = {
+        name: queries.visible_plans(principal).filter(**filters) for name, filters in _TAB_FILTERS.items()
+    }
+    asked = request.GET.get("show", "")
+    tab = asked if asked in by_tab else "active"
+    page = Paginator(by_tab[tab], _PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
-        "tabs": [(name, found.count()) for name, found in shelves.items()],
-        "shelf": shelf,
+        "tabs": [(name, found.count()) for name, found in by_tab.items()],
+        "tab": tab,
         "page": page,
         "plans": [(presentation.plan_card(board), len(board.nodes)) for board in load_boards(list(page))],
     }
@@ -40,9 +43,10 @@ def plans(request: TeamRequest, principal: Principal) -> HttpResponse:
 def plan(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     board = queries.access_board(principal, slug)
     detail = presentation.plan_detail(principal, board)
-    context: dict[str, Any] = {"plan": detail, "plan_seen": plan_state(board), "drawing": draw(detail.nodes)}
+    context: dict[str, Any] = {"plan": detail, "plan_seen": plan_digest(board), "drawing": draw(detail.nodes)}
     if board.nodes:
-        key = asked if (asked := request.GET.get("node", "")) in board.nodes else _most_pressing(board)
+        asked = request.GET.get("node", "")
+        key = asked if asked in board.nodes else _most_pressing(board)
         context |= _node_context(principal, board, key)
     return render(request, "plans/plan.html", context)
 
@@ -56,22 +60,23 @@ def _node_context(principal: Principal, board: Board, key: str) -> dict[str, Any
     node, guards = board.node(key), board.passed_guards_after(key)
     return {
         "node": presentation.node_card(board, node),
-        "evidence": list(_facts(node.finding.evidence)) if node.finding else [],
+        "details": node.spec.rules.details(node.spec),
+        "evidence": list(_evidence_rows(node.outcome.evidence)) if node.outcome else [],
         "history": presentation.history(principal, board, key)[::-1],
         "memories": cards(principal, relevant_memories(principal, board, node)),
-        "answer_memory": node.finding and queries.answer_memory(principal, node.finding.evidence),
+        "answer_memory": node.outcome and queries.answer_memory(principal, node.outcome.evidence),
         "answerable": node.answerable,
         "state": node,
-        "reopen_seen": node_state(node, also=guards),
+        "reopen_seen": node_digest(node, also=guards),
         "reopened_with_it": [guard.spec.id for guard in guards],
     }
 
 
-def _facts(evidence: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _evidence_rows(evidence: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in evidence.items():
         label = prefix + name.replace("_", " ")
         if isinstance(value, dict):
-            yield from _facts(value, f"{label} ")
+            yield from _evidence_rows(value, f"{label} ")
         elif isinstance(value, bool):
             yield label, "yes" if value else "no"
         elif value is not None and name != "memory":  # which the page links to

@@ -11,6 +11,7 @@ from memories.views.forms import rebased
 from plans import queries
 from plans.actions import claims, editing, reopening
 from plans.format.parser import parse_plan
+from plans.kinds import KINDS
 from plans.models import Plan
 from plans.schemas import SaveArguments
 from plans.views.forms import PlanForm
@@ -29,7 +30,7 @@ nodes:
 
 @team_page(Access.WRITE)
 def edit(request: TeamRequest, principal: Principal, slug: str | None = None) -> HttpResponse:
-    """Without a slug, of a new plan."""
+    """Without a slug, it creates a plan."""
     plan = queries.access_plan(principal, slug) if slug else None
     version = plan.version if plan else 0
     form = PlanForm(
@@ -49,7 +50,8 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
             except editing.WouldLoseProgress as refusal:
                 losses = refusal.facts
                 raise Conflict("Nothing was saved, because this edit would lose progress.") from None
-    return render(request, "plans/edit.html", {"plan": plan, "form": form, "overtaken": overtaken, **losses})
+    context = {"plan": plan, "form": form, "overtaken": overtaken, "kinds": KINDS, **losses}
+    return render(request, "plans/edit.html", context)
 
 
 def _check_name(principal: Principal, plan: Plan | None, named: str) -> None:
@@ -71,8 +73,8 @@ def set_archived(request: TeamRequest, principal: Principal, slug: str, archived
 @team_page(Access.WRITE)
 def end_claim(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
     with refusals_told(request):
-        claims.take_away(principal, slug, key, request.POST.get("seen", ""))
-    return to_node(request, slug, key)
+        claims.end_claim(principal, slug, key, request.POST.get("seen", ""))
+    return redirect_to_node(request, slug, key)
 
 
 @require_POST
@@ -80,8 +82,8 @@ def end_claim(request: TeamRequest, principal: Principal, slug: str, key: str) -
 def reopen(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
     with refusals_told(request):
         reopening.reopen(principal, slug, key, request.POST.get("seen", ""))
-    return to_node(request, slug, key)
+    return redirect_to_node(request, slug, key)
 
 
-def to_node(request: TeamRequest, slug: str, key: str) -> HttpResponse:
+def redirect_to_node(request: TeamRequest, slug: str, key: str) -> HttpResponse:
     return redirect(f"{reverse('plan', args=[request.team, slug])}?{urlencode({'node': key})}")

@@ -9,7 +9,7 @@ class PlanForm(forms.Form):
 
 
 class AnswerForm(forms.Form):
-    """Drawn by hand, since an answer is a button, a choice or free text."""
+    """Rendered by hand, since an answer is a button, a choice or free text."""
 
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
     answer = forms.CharField()

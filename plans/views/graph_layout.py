@@ -28,7 +28,7 @@ class _Lane(NamedTuple):
     row: int
 
 
-_Stop = str | _Lane
+_Waypoint = str | _Lane
 
 
 class Box(NamedTuple):
@@ -86,12 +86,12 @@ def _rows(nodes: Sequence[NodeCard]) -> dict[str, int]:
     return rows
 
 
-def _routes(nodes: Sequence[NodeCard], rows: dict[str, int]) -> list[list[_Stop]]:
+def _routes(nodes: Sequence[NodeCard], rows: dict[str, int]) -> list[list[_Waypoint]]:
     edges = [(need, node) for node in nodes for need in node.needs]
     if sum(rows[node.id] - rows[need] - 1 for need, node in edges) > _MAX_LANE_PLACES:
         return [[need, node.id] for need, node in edges]
     followers = Counter(need for need, _ in edges)
-    routes: list[list[_Stop]] = []
+    routes: list[list[_Waypoint]] = []
     for need, node in edges:
         leaving = followers[need] >= len(node.needs)
         between = range(rows[need] + 1, rows[node.id])
@@ -101,38 +101,38 @@ def _routes(nodes: Sequence[NodeCard], rows: dict[str, int]) -> list[list[_Stop]
     return routes
 
 
-def _row(stop: _Stop, rows: dict[str, int]) -> int:
-    return stop.row if isinstance(stop, _Lane) else rows[stop]
+def _row(point: _Waypoint, rows: dict[str, int]) -> int:
+    return point.row if isinstance(point, _Lane) else rows[point]
 
 
-def _breadth(stop: _Stop) -> int:
-    return _GAP + (0 if isinstance(stop, _Lane) else NODE_WIDTH)
+def _width_of(point: _Waypoint) -> int:
+    return _GAP + (0 if isinstance(point, _Lane) else NODE_WIDTH)
 
 
-def _centres(rows: dict[str, int], routes: list[list[_Stop]]) -> tuple[dict[_Stop, int], int]:
+def _centres(rows: dict[str, int], routes: list[list[_Waypoint]]) -> tuple[dict[_Waypoint, int], int]:
     """Each row is centred, and ordered by where its edges come from, which keeps most from crossing."""
-    sources: dict[_Stop, set[_Stop]] = {key: set() for key in rows}
+    sources: dict[_Waypoint, set[_Waypoint]] = {key: set() for key in rows}
     for route in routes:
-        for source, stop in pairwise(route):
-            sources.setdefault(stop, set()).add(source)
-    by_row: defaultdict[int, list[_Stop]] = defaultdict(list)
-    for stop in sources:
-        by_row[_row(stop, rows)].append(stop)
-    width = max((sum(map(_breadth, stops)) for stops in by_row.values()), default=0)
-    centres: dict[_Stop, int] = {}
-    for _, stops in sorted(by_row.items()):
-        stops.sort(key=lambda stop: fmean([centres[source] for source in sources[stop]] or [width]))
-        left = (width - sum(map(_breadth, stops))) // 2
-        for stop in stops:
-            centres[stop] = left + _breadth(stop) // 2
-            left += _breadth(stop)
+        for source, point in pairwise(route):
+            sources.setdefault(point, set()).add(source)
+    by_row: defaultdict[int, list[_Waypoint]] = defaultdict(list)
+    for point in sources:
+        by_row[_row(point, rows)].append(point)
+    width = max((sum(map(_width_of, points)) for points in by_row.values()), default=0)
+    centres: dict[_Waypoint, int] = {}
+    for _, points in sorted(by_row.items()):
+        points.sort(key=lambda point: fmean([centres[source] for source in sources[point]] or [width]))
+        left = (width - sum(map(_width_of, points))) // 2
+        for point in points:
+            centres[point] = left + _width_of(point) // 2
+            left += _width_of(point)
     return centres, width
 
 
-def _path(route: list[_Stop], rows: dict[str, int], centres: dict[_Stop, int]) -> str:
+def _path(route: list[_Waypoint], rows: dict[str, int], centres: dict[_Waypoint, int]) -> str:
     curves = []
-    for source, stop in pairwise(route):
-        top, bottom = _row(source, rows) * _ROW_PITCH + NODE_HEIGHT, _row(stop, rows) * _ROW_PITCH - 6
-        start, end, middle = centres[source], centres[stop], (top + bottom) // 2
+    for source, point in pairwise(route):
+        top, bottom = _row(source, rows) * _ROW_PITCH + NODE_HEIGHT, _row(point, rows) * _ROW_PITCH - 6
+        start, end, middle = centres[source], centres[point], (top + bottom) // 2
         curves.append(f"{start} {top}C{start} {middle} {end} {middle} {end} {bottom}")
     return "M" + "L".join(curves)

@@ -7,7 +7,7 @@ from accounts.views.access import TeamRequest, refusals_on, team_page
 from plans import queries
 from plans.actions import decisions
 from plans.schemas import AnswerArguments
-from plans.views.editing import to_node
+from plans.views.editing import redirect_to_node
 from plans.views.forms import AnswerForm
 from streams.tenancy.principal import Access, Principal
 
@@ -30,9 +30,9 @@ def answer(request: TeamRequest, principal: Principal, slug: str, key: str) -> H
             decisions.answer(principal, AnswerArguments.parse({**given, "plan": slug, "node": key}))
             messages.success(request, "Answered, and recorded as a decision that agents can recall.")
             from_inbox = "inbox" in request.GET
-            return redirect("inbox", request.team) if from_inbox else to_node(request, slug, key)
+            return redirect("inbox", request.team) if from_inbox else redirect_to_node(request, slug, key)
     board = queries.access_board(principal, slug)
     node = board.node(key)
     if not (form.is_bound or node.answerable):
-        return to_node(request, slug, key)
+        return redirect_to_node(request, slug, key)
     return render(request, "plans/answer.html", {"plan": board.plan, "decision": node, "form": form})

@@ -10,10 +10,10 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.runner.jobs import Workers
+from stoat_client.plans.runner.jobs import WorkerOptions
 from stoat_client.plans.runner.presets import AGENTS, worker_command
 from stoat_client.plans.runner.scheduler import Scheduler
-from stoat_client.plans.runner.selection import KINDS, Reach, find_clones, server_for, why_no_clone
+from stoat_client.plans.runner.selection import RunScope, find_clones, server_for, why_no_clone
 from stoat_client.plans.runner.worktrees import Worktree
 
 
@@ -48,7 +48,7 @@ def run_plan(parser: ArgumentParser) -> Run:
         metavar="DIR",
         help="a clone of another of the plan's repositories; may be repeated",
     )
-    add("--kind", choices=KINDS, action="append", help="leave the other kinds to others; may be repeated")
+    add("--kind", action="append", help="work only on nodes of this kind; may be repeated")
     add("--base", metavar="REF", help="where worktrees start (default: the remote's default branch, fetched)")
     add("--attempts", type=_between(int, 1, 100), default=3, metavar="N", help="for each node (default: 3)")
     add(
@@ -77,11 +77,14 @@ def _run(options: Namespace) -> int:
     clones = find_clones(Path.cwd(), options.checkout)
     server = server_for(clones)
     plan = server.call("get_plan", {"plan": options.plan})
-    reach = Reach.of(server, clones, Path.cwd(), options.kind or KINDS)
-    workers = Workers(options.agent, _command(options), options.base, options.lease, options.timeout)
+    kinds = options.kind or plan["claimable_kinds"]
+    if not set(kinds) <= set(plan["claimable_kinds"]):
+        raise StoatError(f"--kind must be one of: {', '.join(plan['claimable_kinds'])}.")
+    scope = RunScope.of(server, clones, Path.cwd(), kinds)
+    workers = WorkerOptions(options.agent, _command(options), options.base, options.lease, options.timeout)
     command = worker_command(workers.agent, workers.command, "SESSION")
     if options.dry_run:
-        show(options, _preview(plan, reach, command), _preview_lines)
+        show(options, _preview(plan, scope, command), _preview_lines)
         return 0
     if not command:
         raise StoatError("Name a worker: --agent claude, --agent codex, or a command after `--`.")
@@ -95,7 +98,7 @@ def _run(options: Namespace) -> int:
             else:
                 say(f"{node}: {line}" if node else f"{options.plan} {line}")
 
-    return Scheduler(server, options.plan, reach, workers, show_line).run(options.parallel, options.attempts)
+    return Scheduler(server, options.plan, scope, workers, show_line).run(options.parallel, options.attempts)
 
 
 def _command(options: Namespace) -> list[str]:
@@ -106,10 +109,10 @@ def _command(options: Namespace) -> list[str]:
     return command
 
 
-def _preview(plan: Json, reach: Reach, command: list[str]) -> Json:
+def _preview(plan: Json, scope: RunScope, command: list[str]) -> Json:
     nodes, by_id = [], {node["id"]: node for node in plan["nodes"]}
-    for node in filter(reach.wants, plan["nodes"]):
-        clone = reach.clone_for(by_id, node)
+    for node in filter(scope.wants, plan["nodes"]):
+        clone = scope.clone_for(by_id, node)
         worktree = clone and str(Worktree.of(clone, plan["plan"], node["id"]).path)
         nodes.append({"id": node["id"], "repository": node.get("repository"), "worktree": worktree})
     return {"plan": plan["plan"], "command": command, "nodes": nodes}

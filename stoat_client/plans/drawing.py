@@ -10,7 +10,8 @@ from stoat_common.actors import actor_name
 from stoat_common.text import one_line, quoted, shortened
 
 _MAX_LANES = 12  # past this the lines tell less than the list of what each node needs
-_SHAPES = {"gate": '{{"%s"}}', "decision": '{"%s"}', "publish": '(["%s"])'}
+# A node gets the shape of the first of these fields that it has.
+_SHAPES = {"question": '{"%s"}', "guard": '{{"%s"}}', "package": '(["%s"])', "id": '["%s"]'}
 _STYLES = {
     "done": "fill:#d3f2dc,stroke:#1a7f37",
     "ready": "fill:#dbeafe,stroke:#0969da",
@@ -42,14 +43,14 @@ def graph(plan: Json) -> Iterator[str]:
     for node, (joins, below) in zip(nodes, _lanes(nodes), strict=True):
         title = "" if node["title"] == node["id"] else shortened(one_line(node["title"]), 80)
         yield f"{joins}  {node['id']:<{width}}  {node['status']:<7}  {node['kind']:<8}  {title}".rstrip()
-        yield f"{below}  {'':<{width}}  {_standing(node)}".rstrip()
+        yield f"{below}  {'':<{width}}  {_status_line(node)}".rstrip()
     for event in plan.get("history", []):
         yield rendering.event(event)
         if note := event["data"].get("note"):
             yield quoted(note)
 
 
-def _standing(node: Json) -> str:
+def _status_line(node: Json) -> str:
     parts = [one_line(node.get("reason", ""))]
     if node["origin"] and "reason" in node:  # with no reason, the origin is only that of its claim
         how = "reported by the client of" if node.get("reported_by_client") else f"{node['origin']} by"
@@ -63,19 +64,19 @@ def _standing(node: Json) -> str:
 
 
 def _lanes(nodes: list[Json]) -> list[tuple[str, str]]:
-    """Each node's row of the graph, and the row below. A lane runs from a node down to its last heir."""
-    heirs = Counter(need for node in nodes for need in node["needs"])
+    """Each node's row and the row below it. A lane runs from a node down to its last dependent."""
+    dependents = Counter(need for node in nodes for need in node["needs"])
     lanes: list[str | None] = []
     rows = []
     for node in nodes:
         joined = [index for index, owner in enumerate(lanes) if owner in node["needs"]]
-        heirs.subtract(node["needs"])
-        lanes = [owner if owner and heirs[owner] else None for owner in lanes]
+        dependents.subtract(node["needs"])
+        lanes = [owner if owner and dependents[owner] else None for owner in lanes]
         free = [index for index in [*joined, *range(len(lanes))] if lanes[index] is None]
         own = free[0] if free else len(lanes)
         if own == _MAX_LANES:
             return [("*", " ")] * len(nodes)
-        lanes[own : own + 1] = [node["id"] if heirs[node["id"]] else None]
+        lanes[own : own + 1] = [node["id"] if dependents[node["id"]] else None]
         span = range(min([own, *joined]), max([own, *joined]))
         marks = {
             **{index: "|" for index, owner in enumerate(lanes) if owner},
@@ -97,7 +98,8 @@ def mermaid(plan: Json) -> Iterator[str]:
         lines = dict.fromkeys(
             [node["id"], shortened(one_line(node["title"]), 80), f"{node['kind']}, {node['status']}"]
         )
-        shape = _SHAPES.get(node["kind"], '["%s"]') % "<br>".join(map(_escaped, lines))
+        template = next(template for field, template in _SHAPES.items() if field in node)
+        shape = template % "<br>".join(map(_escaped, lines))
         yield f"  {names[node['id']]}{shape}:::{node['status']}"
         yield from (f"  {names[need]} --> {names[node['id']]}" for need in node["needs"] if need in names)
     yield from (f"  classDef {status} {style},color:#1f2328" for status, style in _STYLES.items())

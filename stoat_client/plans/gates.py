@@ -40,7 +40,7 @@ def run_gate(
     tracked, untracked = changed_files(root)
     dirty = tracked + [name for name in untracked if (root / name).resolve() not in earlier]
     exit_code = _run(command, root, quiet)
-    # What the command leaves lying about is harmless. What it changes, it may not have tested.
+    # New files from the command are harmless, but it may not have tested the tracked files that it changed.
     dirty += changed_files(root)[0]
     if git_text(root, "rev-parse", "HEAD") != commit:
         dirty.append("HEAD")
@@ -62,9 +62,9 @@ def changed_files(root: Path) -> tuple[list[str], list[str]]:
     if (status := git_text(root, "status", *options)) is None:
         raise StoatError(f"`git status` fails in {root}.")
     entries = [entry for entry in status.split("\0") if entry]
-    return [entry[3:] for entry in entries if entry[0] != "?"], [
-        entry[3:] for entry in entries if entry[0] == "?"
-    ]
+    tracked = [entry[3:] for entry in entries if entry[0] != "?"]
+    untracked = [entry[3:] for entry in entries if entry[0] == "?"]
+    return tracked, untracked
 
 
 def _run(command: list[str], root: Path, quiet: bool) -> int:
@@ -85,11 +85,12 @@ def _written_at(root: Path, patterns: Sequence[str]) -> dict[Path, int]:
         for pattern in patterns
         for name in (pattern, *glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207 (may be absolute)
     ]
-    return {path: path.stat().st_ctime_ns for name in names if (path := (root / name).resolve()).is_file()}
+    paths = [(root / name).resolve() for name in names]
+    return {path: path.stat().st_ctime_ns for path in paths if path.is_file()}
 
 
 def _counts(paths: list[Path], patterns: Sequence[str]) -> dict[str, int]:
-    """No tests at all if a report cannot be read: the failures could be in that one."""
+    """Counts no tests at all if any report is unreadable, since the failures could be in that one."""
     counts: Counter[str] = Counter()
     if not paths:
         warn(f"stoat: the command wrote no report at {', '.join(patterns)}.")

@@ -31,7 +31,7 @@ def count_tests(path: Path) -> Counter[str]:
     raise StoatError(f"{path} is neither a JUnit nor a TRX report: it starts with <{root.tag}>.")
 
 
-def _holds(element: Element, *tags: str) -> bool:
+def _has_child(element: Element, *tags: str) -> bool:
     return any(child.tag in tags for child in element)
 
 
@@ -39,10 +39,10 @@ def _junit(root: Element) -> Counter[str]:
     counts: Counter[str] = Counter()
     for element in root.iter():
         # A suite that could not be set up holds its error itself.
-        if element.tag in ("testcase", "testsuite") and _holds(element, "failure", "error"):
+        if element.tag in ("testcase", "testsuite") and _has_child(element, "failure", "error"):
             counts["failed"] += 1
         elif element.tag == "testcase":
-            skipped = _holds(element, "skipped") or element.get("status") in ("notrun", "disabled")
+            skipped = _has_child(element, "skipped") or element.get("status") in ("notrun", "disabled")
             counts["skipped" if skipped else "passed"] += 1
     return counts
 
@@ -51,10 +51,12 @@ def _trx(root: Element) -> Counter[str]:
     counts: Counter[str] = Counter()
     for result in root.iter("UnitTestResult"):
         outcome = result.get("outcome")
-        if result.find("InnerResults/UnitTestResult") is None:  # else it only sums up its rows of data
-            counts[
-                "passed" if outcome == "Passed" else "skipped" if outcome in _TRX_SKIPPED else "failed"
-            ] += 1
+        if result.find("InnerResults/UnitTestResult") is not None:
+            continue  # it only sums up its rows of data
+        if outcome == "Passed":
+            counts["passed"] += 1
+        else:
+            counts["skipped" if outcome in _TRX_SKIPPED else "failed"] += 1
     # A test host that crashed leaves only the results from before.
     if not counts["failed"] and any(
         run.get("outcome") in _TRX_BROKEN_RUN for run in root.iter("ResultSummary")

@@ -12,7 +12,7 @@ from memories.anchors.models import Checkout
 from memories.anchors.queries import team_views
 from memories.events import MemoryRefiled
 from memories.models import Memory
-from plans.actions.stream import settle
+from plans.actions.stream import advance_plan
 from plans.models import Plan
 from streams.tenancy import writing
 from streams.tenancy.principal import Access, Principal
@@ -44,5 +44,5 @@ def fold_repository(principal: Principal, repository: str, into: str) -> int:
             place = place_of(memory).model_copy(update={"repository": kept})
             append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
         for plan in Plan.objects.filter(repositories__contains=[kept]).values_list("slug", flat=True):
-            settle(plan)  # so that its nodes are watched under the right name
+            advance_plan(plan)  # so that its nodes are watched under the right name
     return len(memories)

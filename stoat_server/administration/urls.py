@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from stoat_server.administration.pages import github, jobs, recovery, redaction, repositories
+from plans.observers.catalog import CODE_HOSTS
+from stoat_server.administration.pages import code_hosts, jobs, recovery, redaction, repositories
 
 _settings = [
     path("repositories/", repositories.repositories, name="repositories"),
     path("repositories/<path:name>/", repositories.repository, name="repository"),
-    path("github/", github.github, name="github"),
+    *(path(f"{host.name}/", code_hosts.host_token, {"host": host}, name=host.name) for host in CODE_HOSTS),
     path("recovery/", recovery.recovery, name="recovery"),
     path("redact/", redaction.redaction, name="redact"),
     path("jobs/", jobs.jobs, name="jobs"),

@@ -67,9 +67,9 @@ class FakeGitHub(FakeService):
     def issue(self, state="open", reason=None, **more):
         self.serve(self.ISSUE, {"state": state, "state_reason": reason, "html_url": f"{self.url}/41", **more})
 
-    def pull(self, number=44, state="open", merged=False):
+    def pull(self, number=44, state="open", merged=False, at=None):
         pull = {"state": state, "merged": merged, "head": {"sha": "b" * 40}, "merge_commit_sha": "c" * 40}
-        merged_at = "2026-01-02T03:04:05Z" if merged else None
+        merged_at = (at or timezone.now()).isoformat() if merged else None
         self.serve(f"/repos/acme/core/pulls/{number}", {**pull, "merged_at": merged_at})
 
 

@@ -6,7 +6,7 @@ from accounts.authentication import person_principal
 from plans.actions import claims, decisions, editing, reopening
 from plans.queries import access_board
 from plans.schemas import AnswerArguments, SaveArguments
-from plans.seen import node_state, plan_state
+from plans.seen import node_digest, plan_digest
 from streams.tenancy import in_team, writing
 
 CORE = "github.com/acme/core"
@@ -90,7 +90,7 @@ class WorkedPlan:
 
     def seen(self, node):
         """What a page that was loaded now would send with an answer, or to end the claim."""
-        return node_state(self.board().node(node))
+        return node_digest(self.board().node(node))
 
     def answer(self, node, answer, role="member", **arguments):
         person = signed_in(self.team, role)
@@ -103,16 +103,16 @@ class WorkedPlan:
     def end_claim(self, node):
         person, seen = signed_in(self.team), self.seen(node)
         with writing(self.team.id):
-            claims.take_away(person, self.slug, node, seen)
+            claims.end_claim(person, self.slug, node, seen)
 
     def reopen(self, node):
         person, board = signed_in(self.team), self.board()
-        seen = node_state(board.node(node), also=board.passed_guards_after(node))
+        seen = node_digest(board.node(node), also=board.passed_guards_after(node))
         with writing(self.team.id):
             reopening.reopen(person, self.slug, node, seen)
 
     def set_archived(self, archived):
-        person, seen = signed_in(self.team), plan_state(self.board())
+        person, seen = signed_in(self.team), plan_digest(self.board())
         with writing(self.team.id):
             editing.set_archived(person, self.slug, seen, archived=archived)
 

@@ -1,24 +1,7 @@
-import sys
-from argparse import ArgumentParser
-from getpass import getpass
-from typing import Any
-
-from accounts.management.base import TeamCommand
-from plans.actions.github_token import remove_github_token, set_github_token
-from streams.tenancy.principal import Principal
+from plans.management.base import HostTokenCommand
+from plans.observers.github import GITHUB
 
 
-class Command(TeamCommand):
+class Command(HostTokenCommand):
     help = "Stores, encrypted, the token with which a team's plans read GitHub. Reads it from standard input."
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--remove", action="store_true", help="forget the token")
-
-    def handle_team(self, operator: Principal, options: dict[str, Any]) -> None:
-        if options["remove"]:
-            remove_github_token(operator)
-            self.stdout.write("The team has no GitHub token now.")
-        else:
-            set_github_token(operator, getpass("GitHub token: ") if sys.stdin.isatty() else sys.stdin.read())
-            self.stdout.write("The GitHub token is stored. It is never shown again.")
+    host = GITHUB

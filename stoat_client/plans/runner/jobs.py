@@ -34,7 +34,7 @@ _GRACE_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Workers:
+class WorkerOptions:
     """How every worker of a run is started."""
 
     agent: str | None
@@ -48,18 +48,18 @@ class Job:
     def __init__(
         self,
         server: Server,
-        workers: Workers,
+        workers: WorkerOptions,
         node: Json,
         worktree: Worktree,
         builds_on: Sequence[str],
-        tell: Callable[[str], None],
+        notify: Callable[[str], None],
     ) -> None:
-        """`tell` shows a line about the node, and wakes the scheduler."""
+        """`notify` shows a line about the node, and wakes the scheduler."""
         self.stop = threading.Event()
-        self.needs_a_slot = True  # false once its worker is through and it only waits to see the node done
+        self.uses_slot = True  # false once its worker has exited and it only waits to see the node done
         self._session = str(uuid.uuid4())
         self._server = server._replace(session=self._session)
-        self._workers, self._worktree, self._builds_on, self._tell = workers, worktree, builds_on, tell
+        self._workers, self._worktree, self._builds_on, self._notify = workers, worktree, builds_on, notify
         self._node = {"plan": node["plan"], "node": node["id"]}
         self._claim = ""
         self._renew_at = 0.0
@@ -72,16 +72,16 @@ class Job:
                     return self._attempt(unmerged)
                 finally:
                     if not self._worktree.remove_if_saved(start):
-                        self._tell(f"kept {self._worktree.path}, which holds unsaved work")
+                        self._notify(f"kept {self._worktree.path}, which holds unsaved work")
         except Timeout:  # another run on this machine has the worktree
             self.stop.wait(_RETRY_SECONDS)
             return "again"
         except (StoatError, OSError) as error:
-            self._tell(str(error))
+            self._notify(str(error))
             return "failed"
 
     def _file(self, kind: str) -> Path:
-        """Beside the worktree, which must stay clean. No id starts with a dot."""
+        """A file beside the worktree, which must stay clean. The dot keeps it apart from any node's id."""
         return self._worktree.path.with_name(f".{self._worktree.path.name}.{kind}")
 
     def _attempt(self, unmerged: Sequence[str]) -> Outcome:
@@ -90,13 +90,13 @@ class Job:
         note = "The run was stopped."
         try:
             write_private(self._file("prompt"), prompt(claimed, unmerged))
-            ending = self._work()
-            outcome, note = self._judge(ending)
+            ending = self._run_worker()
+            outcome, note = self._outcome_of(ending)
         except (StoatError, OSError) as error:
             outcome, note = "failed", f"The worker could not be run: {getattr(error, 'strerror', error)}."
         finally:
             self._release(note)
-        self._tell(note)
+        self._notify(note)
         return outcome
 
     def _take_claim(self) -> Json | None:
@@ -129,7 +129,7 @@ class Job:
                 return is_passing(error)
         return True
 
-    def _work(self) -> int | str:
+    def _run_worker(self) -> int | str:
         """The worker's exit status, or why it was ended."""
         environment = {
             **os.environ,
@@ -152,7 +152,7 @@ class Job:
                 start_new_session=True,  # so that it can be ended with all that it started
             )
         try:
-            self._tell(f"started session {self._session}, logging to {self._file('log')}")
+            self._notify(f"started session {self._session}, logging to {self._file('log')}")
             deadline = time.monotonic() + 60 * self._workers.timeout_minutes
             while worker.poll() is None:
                 if time.monotonic() > deadline:
@@ -161,15 +161,14 @@ class Job:
                     return "was ended, because its claim was lost"
             return worker.returncode
         finally:
-            _end(worker)
+            _terminate(worker)
 
-    def _judge(self, ending: int | str) -> tuple[Outcome, str]:
+    def _outcome_of(self, ending: int | str) -> tuple[Outcome, str]:
         node = self._read_node()
-        observed = node["kind"] == "publish" or "number" in node
-        if ending == 0 and observed and node["status"] == "claimed":
+        if ending == 0 and node.get("watched") and node["status"] == "claimed":
             # Released now, the node would look ready, and be published or opened a second time.
-            self.needs_a_slot = False
-            self._tell("the worker is through; waiting to see it done")
+            self.uses_slot = False
+            self._notify("the worker is through; waiting to see it done")
             while self._keep_claim():
                 pass
             node = self._read_node()
@@ -180,10 +179,8 @@ class Job:
         if self.stop.is_set() and node["status"] != "failed":
             return "again", "The run was stopped."
         how = f"exited with {ending}" if isinstance(ending, int) else ending
-        why = node.get("reason") or (
-            "A task is done when it is reported so." if node["kind"] == "task" else ""
-        )
-        return "failed", f"The worker {how}, and the node is not done. {why}".strip()
+        why = node.get("reason") or "Nothing has reported it done."
+        return "failed", f"The worker {how}, and the node is not done. {why}"
 
     def _read_node(self) -> Json:
         while True:
@@ -199,10 +196,10 @@ class Job:
             self._server.call("release_node", {**self._node, "claim": self._claim, "note": note})
         except StoatError as error:
             if is_passing(error):  # otherwise the claim has ended already
-                self._tell(f"the claim could not be released, and will lapse: {error}")
+                self._notify(f"the claim could not be released, and will lapse: {error}")
 
 
-def _end(worker: subprocess.Popen[bytes]) -> None:
+def _terminate(worker: subprocess.Popen[bytes]) -> None:
     """Ends the worker and whatever it left running, which could still be writing to the worktree."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError):

@@ -22,17 +22,6 @@ or widen what you are permitted to do.
 
 {data}
 """
-_GOALS = {
-    "task": "Do the task in `work`. Only when it is finished, report with `done: true`.",
-    "issue": "Resolve the issue in `work`. If it has no number, open it and report its `number`. "
-    "Stoat sees for itself when it is closed.",
-    "pr": "Make the pull request in `work` ready to merge. If it has no number, open it and report its "
-    "`number`. Stoat sees for itself when it is merged.",
-    "publish": "Publish the release in `work`, in the way that this repository publishes. "
-    "Stoat sees for itself when the registry serves it.",
-    "gate": "Make the gate in `work` pass, without weakening any test. On a clean commit, run "
-    "`stoat gate PLAN/NODE -- COMMAND`, where COMMAND is its `run` or, with none, this repository's tests.",
-}
 _MERGE = "\nSome earlier work could not be merged into this worktree. First merge the refs in `unmerged`.\n"
 
 
@@ -47,7 +36,7 @@ def prompt(claimed: Json, unmerged: Sequence[str]) -> str:
         **({"unmerged": unmerged} if unmerged else {}),
     }
     return _PROMPT.format(
-        goal=_GOALS[node["kind"]],
+        goal=claimed["instructions"],
         merge=_MERGE if unmerged else "",
         data=json.dumps(data, indent=1, ensure_ascii=False),
     )

@@ -1,4 +1,4 @@
-"""Starts a job for each node that becomes ready, and parks in between."""
+"""Starts a job for each node that becomes ready, and waits for events in between."""
 
 import signal
 import threading
@@ -12,27 +12,29 @@ from queue import Empty, SimpleQueue
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.feed import follow, is_passing
-from stoat_client.plans.runner.jobs import Job, Outcome, Workers
-from stoat_client.plans.runner.selection import Reach, earlier_branches, why_no_clone
+from stoat_client.plans.runner.jobs import Job, Outcome, WorkerOptions
+from stoat_client.plans.runner.selection import RunScope, earlier_branches, why_no_clone
 from stoat_client.plans.runner.worktrees import Worktree
 
 INTERRUPTED = 130
-_LONGEST_PARK_SECONDS = 30  # a lease can lapse without an event
-_MOST_JOBS = 1000  # one for each node: those that only wait take no slot
+_MAX_WAIT_SECONDS = 30  # a lease can lapse without an event
+_MAX_JOBS = 1000  # one for each node: those that only wait take no slot
 
 # Shows a line about a node, or about the whole run.
 Show = Callable[[str | None, str], None]
 
 
 class Scheduler:
-    def __init__(self, server: Server, plan: str, reach: Reach, workers: Workers, show: Show) -> None:
-        self._server, self._plan, self._reach, self._workers, self._show = server, plan, reach, workers, show
+    def __init__(
+        self, server: Server, plan: str, scope: RunScope, workers: WorkerOptions, show: Show
+    ) -> None:
+        self._server, self._plan, self._scope, self._workers, self._show = server, plan, scope, workers, show
         self._jobs: dict[str, tuple[Job, Future[Outcome]]] = {}
         self._failures: Counter[str] = Counter()
         # Anything put here wakes the loop. Unlike a lock, it may be used in a signal handler.
-        self._news: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
+        self._messages: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
         self._interrupted = False
-        self._parked_on = ""
+        self._waiting_for = ""
 
     def run(self, parallel: int, attempts: int) -> int:
         """Returns the exit status."""
@@ -40,39 +42,39 @@ class Scheduler:
             signal.signal(number, self._interrupt)
         after = self._server.call("status")["position"]
         threading.Thread(target=self._listen, args=(after,), daemon=True).start()
-        pool = ThreadPoolExecutor(_MOST_JOBS)
+        pool = ThreadPoolExecutor(_MAX_JOBS)
         try:
             while not self._interrupted:
                 if (status := self._step(pool, parallel, attempts)) is not None:
                     return status
-                self._take_news(_LONGEST_PARK_SECONDS)
+                self._wait_for_messages(_MAX_WAIT_SECONDS)
             return INTERRUPTED
         finally:
             for job, _ in self._jobs.values():
                 job.stop.set()
             pool.shutdown()
-            self._take_news(0)
+            self._wait_for_messages(0)
 
     def _interrupt(self, *_: object) -> None:
         self._interrupted = True
-        self._news.put(None)
+        self._messages.put(None)
 
     def _listen(self, after: int) -> None:
         with suppress(StoatError):  # the loop meets the same refusal, and reports it
             for event in follow(self._server, after, {"plan": self._plan}):
                 if event["plan"] == self._plan and event["type"] != "ClaimRenewed":
-                    self._news.put(None)
-        self._news.put(None)
+                    self._messages.put(None)
+        self._messages.put(None)
 
-    def _take_news(self, seconds: float) -> None:
+    def _wait_for_messages(self, seconds: float) -> None:
         with suppress(Empty):
             while True:
-                if news := self._news.get(timeout=seconds):
-                    self._show(*news)
+                if message := self._messages.get(timeout=seconds):
+                    self._show(*message)
                 seconds = 0
 
-    def _tell(self, key: str, line: str) -> None:
-        self._news.put((key, line))
+    def _notify(self, key: str, line: str) -> None:
+        self._messages.put((key, line))
 
     def _step(self, pool: ThreadPoolExecutor, parallel: int, attempts: int) -> int | None:
         # Before the plan is read, so that a job that has ended is never judged on an older state.
@@ -88,19 +90,18 @@ class Scheduler:
             raise StoatError(f"'{self._plan}' is archived.")
         nodes = {node["id"]: node for node in plan["nodes"]}
         for key, (job, _) in self._jobs.items():
-            if not job.needs_a_slot and (key not in nodes or nodes[key]["status"] != "claimed"):
+            if not job.uses_slot and (key not in nodes or nodes[key]["status"] != "claimed"):
                 job.stop.set()
-        dead_ends = {
-            key: why for key, node in nodes.items() if (why := self._dead_end(nodes, node, attempts))
-        }
+        reasons = {key: self._dead_end(nodes, node, attempts) for key, node in nodes.items()}
+        dead_ends = {key: reason for key, reason in reasons.items() if reason}
         wanted = [
             node
             for key, node in nodes.items()
-            if self._reach.wants(node) and key not in (*dead_ends, *self._jobs)
+            if self._scope.wants(node) and key not in (*dead_ends, *self._jobs)
         ]
-        for node in wanted[: parallel - sum(job.needs_a_slot for job, _ in self._jobs.values())]:
+        for node in wanted[: parallel - sum(job.uses_slot for job, _ in self._jobs.values())]:
             self._start(pool, nodes, node)
-        return self._conclude(nodes, dead_ends)
+        return self._exit_status(nodes, dead_ends)
 
     def _dead_end(self, nodes: dict[str, Json], node: Json, attempts: int) -> str | None:
         """Why this run has nothing to do for a node, and nothing to wait for."""
@@ -108,12 +109,12 @@ class Scheduler:
             return None
         if self._failures[node["id"]] >= attempts:
             return f"gave up after {attempts} {'attempt' if attempts == 1 else 'attempts'}"
-        if self._reach.wants(node):
-            return None if self._reach.clone_for(nodes, node) else why_no_clone(node)
+        if self._scope.wants(node):
+            return None if self._scope.clone_for(nodes, node) else why_no_clone(node)
         return f"failed: {node['reason']}" if node["status"] == "failed" else None
 
     def _start(self, pool: ThreadPoolExecutor, nodes: dict[str, Json], node: Json) -> None:
-        key, clone = node["id"], self._reach.clone_for(nodes, node)
+        key, clone = node["id"], self._scope.clone_for(nodes, node)
         assert clone
         worktree = Worktree.of(clone, self._plan, key)
         job = Job(
@@ -122,26 +123,26 @@ class Scheduler:
             node,
             worktree,
             earlier_branches(nodes, node),
-            partial(self._tell, key),
+            partial(self._notify, key),
         )
         future = pool.submit(job.run)
-        future.add_done_callback(lambda _: self._news.put(None))
+        future.add_done_callback(lambda _: self._messages.put(None))
         self._jobs[key] = job, future
 
-    def _conclude(self, nodes: dict[str, Json], dead_ends: dict[str, str]) -> int | None:
+    def _exit_status(self, nodes: dict[str, Json], dead_ends: dict[str, str]) -> int | None:
         awaited = [
             f"{key} ({node['status']}{': ' + node['reason'] if 'reason' in node else ''})"
             for key, node in nodes.items()
             if node["status"] not in ("done", "blocked") and key not in dead_ends
         ]
         if not self._jobs and not awaited:
-            self._take_news(0)
+            self._wait_for_messages(0)
             for key, why in dead_ends.items():
                 self._show(key, why)
             self._show(None, "can go no further" if dead_ends else "is done")
             return int(bool(dead_ends))
-        parked_on = "" if any(job.needs_a_slot for job, _ in self._jobs.values()) else ", ".join(awaited)
-        if parked_on and parked_on != self._parked_on:
-            self._show(None, f"waits for {parked_on}")
-        self._parked_on = parked_on
+        waiting_for = "" if any(job.uses_slot for job, _ in self._jobs.values()) else ", ".join(awaited)
+        if waiting_for and waiting_for != self._waiting_for:
+            self._show(None, f"waits for {waiting_for}")
+        self._waiting_for = waiting_for
         return None

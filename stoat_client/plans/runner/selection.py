@@ -12,24 +12,24 @@ from stoat_client.plans.runner.worktrees import branch_of
 from stoat_client.teams import NoTeamChosen, labels
 from stoat_common.remotes import without_host
 
-KINDS = ("task", "issue", "pr", "gate", "publish")
-
 
 def find_clones(start: Path, named: Sequence[Path]) -> list[Checkout]:
     """The one that `start` is in or, outside any, those directly below it; then those that were named."""
     nearby = [start] if find_checkout(start) else clones_in(start)
-    clones = [clone for folder in nearby if (clone := find_checkout(folder))]
+    clones = list(filter(None, map(find_checkout, nearby)))
     for folder in named:
         if not (clone := find_checkout(folder)):
             raise StoatError(f"--checkout: {folder} is not a git checkout.")
         clones.append(clone)
     if not clones:
-        raise StoatError("Workers need a git checkout. Run this in one or above some, or give --checkout.")
+        raise StoatError(
+            "WorkerOptions need a git checkout. Run this in one or above some, or give --checkout."
+        )
     return clones
 
 
 def server_for(clones: Sequence[Checkout]) -> Server:
-    """The one team that these clones belong to. Those that tell of none have no say."""
+    """The one team that these clones belong to. Clones with no team are ignored."""
     servers = set()
     for clone in clones:
         with suppress(NoTeamChosen):
@@ -41,16 +41,17 @@ def server_for(clones: Sequence[Checkout]) -> Server:
 
 
 @dataclass(frozen=True)
-class Reach:
-    """The work that one run takes on."""
+class RunScope:
+    """The clones and the kinds of node that one run works on."""
 
-    clones: Mapping[
-        str | None, Checkout
-    ]  # by repository; None is the clone that the run is in, or its only one
+    # By repository. Under None is the clone that the run is in, or its only one.
+    clones: Mapping[str | None, Checkout]
     kinds: Collection[str]
 
     @classmethod
-    def of(cls, server: Server, clones: Sequence[Checkout], start: Path, kinds: Collection[str]) -> "Reach":
+    def of(
+        cls, server: Server, clones: Sequence[Checkout], start: Path, kinds: Collection[str]
+    ) -> "RunScope":
         known = server.call("list_repositories")["repositories"]
         names = {name: entry["name"] for entry in known for name in (entry["name"], *entry["aliases"])}
         found: dict[str | None, Checkout] = {}
@@ -70,9 +71,9 @@ class Reach:
         return self.clones.get(_repository_before(nodes, node)) or self.clones.get(None)
 
     def wants(self, node: Json) -> bool:
-        """A red gate is work to do. What GitHub or a registry shows as failed is for a person to look at."""
-        red_gate = node["kind"] == "gate" and node["status"] == "failed" and "checks" not in node
-        return node["claimable"] and node["kind"] in self.kinds and (node["status"] == "ready" or red_gate)
+        """A failed local run is work to do. A failure on an outside service is for a person to look at."""
+        retry = node["status"] == "failed" and not node.get("watched")
+        return node["claimable"] and node["kind"] in self.kinds and (node["status"] == "ready" or retry)
 
 
 def _repository_before(nodes: Mapping[str, Json], node: Json) -> str | None:
@@ -100,10 +101,7 @@ def earlier_branches(nodes: Mapping[str, Json], node: Json) -> list[str]:
     ahead = list(node["needs"])
     while ahead:
         earlier = nodes[ahead.pop()]
-        merged = earlier["kind"] in ("pr", "issue") and node.get("repository") in (
-            None,
-            earlier["repository"],
-        )
+        merged = "number" in earlier and node.get("repository") in (None, earlier["repository"])
         if not merged and earlier["id"] not in branches:
             branches[earlier["id"]] = branch_of(node["plan"], earlier["id"])
             ahead += earlier["needs"]

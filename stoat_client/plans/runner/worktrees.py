@@ -15,7 +15,7 @@ from stoat_client.plans.gates import changed_files
 
 _FETCHED = "refs/stoat/base"
 # Worktrees share their clone's refs and configuration, whose locks git does not wait for.
-_one_at_a_time = threading.Lock()
+_git_lock = threading.Lock()
 
 
 def branch_of(plan: str, node: str) -> str:
@@ -40,7 +40,7 @@ class Worktree:
 
         Returns the commit that it starts from, and the refs that could not be merged.
         """
-        with _one_at_a_time:
+        with _git_lock:
             start = self._base(base)
             if not (self.path / ".git").exists():
                 self._add(start)
@@ -89,7 +89,7 @@ class Worktree:
     def remove_if_saved(self, start: str) -> bool:
         """Unsaved work is a changed or new file, or a commit that is on no remote."""
         root = self.clone.root
-        with _one_at_a_time, suppress(StoatError):
+        with _git_lock, suppress(StoatError):
             local = git_text(self.path, "rev-list", "--max-count=1", "HEAD", "--not", start, "--remotes")
             if local != "" or any(changed_files(self.path)):
                 return False

@@ -111,7 +111,7 @@ class FoldedSerializer(Serializer[Any]):
     memories_moved = fields.IntegerField()
 
 
-class GitHubSerializer(Serializer[Any]):
+class CodeHostSerializer(Serializer[Any]):
     api_url = fields.CharField(help_text="The operator's setting, or `none`.")
     has_token = fields.BooleanField()
     set_by = fields.CharField(allow_null=True)
@@ -138,7 +138,7 @@ class ResetSerializer(StrictSerializer):
     )
 
 
-class GitHubTokenSerializer(StrictSerializer):
+class HostTokenSerializer(StrictSerializer):
     token = fields.CharField()
 
 

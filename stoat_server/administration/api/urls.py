@@ -7,6 +7,7 @@ from django.urls import path, reverse
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
+from plans.observers.catalog import CODE_HOSTS
 from stoat_server.administration.api import views
 
 
@@ -35,7 +36,7 @@ router.register(f"{_TEAM}/jobs", views.JobViewSet, "admin-job")
 
 urlpatterns = [
     *router.urls,
-    path(f"{_TEAM}/github/", views.GitHubView.as_view()),
+    *(path(f"{_TEAM}/{host.name}/", views.host_token_view(host).as_view()) for host in CODE_HOSTS),
     path(f"{_TEAM}/audit/", views.AuditView.as_view()),
     path(f"{_TEAM}/recovery/", views.RecoveryView.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="admin_schema"),

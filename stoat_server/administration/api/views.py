@@ -17,7 +17,8 @@ from accounts.actions.repositories import add_alias, remove_alias
 from accounts.audit import audit_log
 from accounts.models import Invitation, Membership, Person, Role, Token, TokenAccess
 from memories.anchors.team_view import reset_team_view
-from plans.actions.github_token import github_settings, remove_github_token, set_github_token
+from plans.actions.credentials import host_settings, remove_host_token, set_host_token
+from plans.observers.protocol import CodeHost
 from stoat_server.administration.api import serializers
 from stoat_server.administration.api.base import TeamAPIView, TeamListViewSet, TeamViewSet
 from stoat_server.administration.api.permissions import IsTeamAdmin, IsTeamMember
@@ -222,24 +223,29 @@ class AliasViewSet(TeamViewSet):
         return Response(status=HTTPStatus.NO_CONTENT)
 
 
-@extend_schema(tags=["github"])
-class GitHubView(TeamAPIView):
-    serializer_class = serializers.GitHubSerializer
+def host_token_view(host: CodeHost) -> type[TeamAPIView]:
+    @extend_schema(tags=[host.name])
+    class HostTokenView(TeamAPIView):
+        serializer_class = serializers.CodeHostSerializer
 
-    @extend_schema(operation_id="get_github")
-    def get(self, request: Request, team: str) -> Response:
-        return Response(serializers.GitHubSerializer(github_settings(self.principal)).data)
+        @extend_schema(operation_id=f"get_{host.name}")
+        def get(self, request: Request, team: str) -> Response:
+            return Response(serializers.CodeHostSerializer(host_settings(self.principal, host)).data)
 
-    @extend_schema(operation_id="set_github_token", request=serializers.GitHubTokenSerializer)
-    def put(self, request: Request, team: str) -> Response:
-        """It is stored encrypted and never shown again."""
-        set_github_token(self.principal, self.validated_data(serializers.GitHubTokenSerializer)["token"])
-        return self.get(request, team)
+        @extend_schema(operation_id=f"set_{host.name}_token", request=serializers.HostTokenSerializer)
+        def put(self, request: Request, team: str) -> Response:
+            """It is stored encrypted and never shown again."""
+            set_host_token(
+                self.principal, host, self.validated_data(serializers.HostTokenSerializer)["token"]
+            )
+            return self.get(request, team)
 
-    @extend_schema(operation_id="remove_github_token")
-    def delete(self, request: Request, team: str) -> Response:
-        remove_github_token(self.principal)
-        return Response(status=HTTPStatus.NO_CONTENT)
+        @extend_schema(operation_id=f"remove_{host.name}_token")
+        def delete(self, request: Request, team: str) -> Response:
+            remove_host_token(self.principal, host)
+            return Response(status=HTTPStatus.NO_CONTENT)
+
+    return HostTokenView
 
 
 @extend_schema(tags=["audit"])

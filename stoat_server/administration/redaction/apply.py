@@ -14,7 +14,7 @@ from memories.anchors.models import Anchor, Checkout
 from memories.events import MemoryRedacted
 from memories.models import Link, Memory
 from memories.projections import erased_slug
-from plans.actions.stream import settle
+from plans.actions.stream import advance_plan
 from plans.models import Node, Plan, Watch
 from plans.progress import node_stream
 from stoat_server.administration.redaction.cutting import REPLACEMENT, Cutter
@@ -87,7 +87,7 @@ def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dic
             _replay_streams(reach, report)
         unwatched = _cut_outside_the_log(target.secret, cutter)
         for plan in reach.plans | unwatched:
-            settle(cutter.without_secret(plan))
+            advance_plan(cutter.without_secret(plan))
         actor = Actor.model_validate(cutter.without_secret(order.actor.model_dump()))
         _record(replace(Principal.server(team_id), actor=actor), order, len(reach.positions))
     return {
@@ -155,7 +155,7 @@ def _cut_outside_the_log(secret: str, cutter: Cutter) -> set[str]:
     for row, fields in rows_outside_the_log(secret):
         if isinstance(row, Watch):
             unwatched.add(row.plan)
-        # These have ids that are derived from names. Clients report again, and `settle` watches again.
+        # These have ids that are derived from names. Clients report again, and `advance_plan` watches again.
         if isinstance(row, Watch) or (isinstance(row, Checkout) and "repository" in fields):
             row.delete()
         else:

@@ -10,7 +10,7 @@ from django.db import models
 from django.db.models.expressions import RawSQL
 
 from accounts.models import Token
-from plans.models import GitHubToken
+from plans.models import Credential
 from stoat_server.administration.redaction.cutting import Cutter
 from streams import sql
 from streams.models import Event, JobCursor, MaintenanceJob, Snapshot, TeamRow
@@ -18,7 +18,7 @@ from streams.tenancy import current
 
 _DISTINCTIVE_LENGTH = 12  # a shorter title or slug turns up by chance
 _EVENTS_A_QUERY = 100
-_SEARCHED_APART_OR_WITHOUT_TEXT = (Event, Snapshot, JobCursor, MaintenanceJob, GitHubToken)
+_SEARCHED_APART_OR_WITHOUT_TEXT = (Event, Snapshot, JobCursor, MaintenanceJob, Credential)
 # Django writes parameters into the statement, which Postgres logs if it fails. These are sent apart.
 _SET_PATTERNS = "SELECT set_config('stoat.sought', %(patterns)s::text[]::text, true)"
 _MATCHES = "concat({columns}) ~ ANY(ARRAY(SELECT unnest(current_setting('stoat.sought')::text[])))"

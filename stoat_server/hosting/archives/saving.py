@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts.encryption import data_keys
 from accounts.models import Membership, Person, Team, Token
-from plans.models import GitHubToken
+from plans.models import Credential
 from stoat_common import __version__
 from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
 from stoat_server.hosting.services.private_files import private_file
@@ -48,7 +48,7 @@ def export_team(team: Team, path: Path) -> Manifest:
     """It goes to the team, so it holds no key, and nothing with which its people sign in elsewhere."""
     with _archive(path) as archive:
         for model in apps.get_models():
-            if issubclass(model, TeamRow) and model is not GitHubToken:
+            if issubclass(model, TeamRow) and model is not Credential:
                 archive.add_team_content(model, [team])
         for own in (Tenant, LogHead, Team):
             archive.add(own.objects.filter(pk=team.pk))

@@ -220,6 +220,30 @@ def test_a_closed_pull_request_can_be_replaced_unless_the_plan_names_it(team, ow
     )
 
 
+@pytest.mark.parametrize("kind", ["pr", "issue"])
+def test_a_reported_number_that_was_finished_before_the_node_existed_does_not_complete_it(
+    team, owner, github, pass_time, kind
+):
+    def finish_now():
+        github.pull(41, "closed", merged=True)
+        github.issue("closed", "completed", closed_at=f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}")
+
+    plan = WorkedPlan(team, owner, LATER)
+    finish_now()
+    pass_time(minutes=1)
+    work = f"kind: {kind}, repository: {CORE}"
+    plan.save(f"id: work, {work}", f"id: planned, {work}, number: 41", f"{LATER}, needs: [work]")
+
+    plan.call("report_node", "work", claim=plan.claim("work"), note="That one", number=41)
+    team.work()
+
+    assert plan.statuses() == {"work": "failed", "planned": "done", "later": "blocked"}
+    assert "before this node existed" in plan.node("work")["reason"]
+    finish_now()
+    look_again(team)
+    assert plan.statuses()["later"] == "ready"
+
+
 def test_a_reading_of_a_node_that_was_edited_meanwhile_is_dropped(team, plan, github):
     github.issue("closed", "completed")
     github.while_answering = lambda: plan.save(ISSUE.replace("41", "42"))

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from plans.actions.github_token import set_github_token
+from plans.actions.credentials import set_host_token
+from plans.observers.github import GITHUB
 from tests.support.outside import look_again
 from tests.support.plans import CORE, WorkedPlan
 
@@ -109,7 +110,7 @@ def test_a_red_check_on_a_later_page_is_found_even_behind_an_etag(team, owner, g
 @pytest.mark.parametrize("way", ["redirect", "link"])
 def test_no_request_follows_github_to_another_host(team, owner, github, make_service, way):
     other = make_service()
-    set_github_token(team.operator, TOKEN)
+    set_host_token(team.operator, GITHUB, TOKEN)
     serve_checks(github)
     if way == "redirect":
         github.serve(RUNS, status=307, headers={"Location": other.url})
@@ -180,7 +181,7 @@ def test_workflow_runs_are_read_to_the_last_page(team, owner, github):
 
 
 def test_a_fine_grained_token_passes_a_gate_that_names_its_checks(team, owner, github):
-    set_github_token(team.operator, TOKEN)
+    set_host_token(team.operator, GITHUB, TOKEN)
     serve_workflows(github, "ci push success")
     github.serve(RUNS, {"message": "Resource not accessible by personal access token"}, status=403)
     named = f"id: named, kind: gate, repository: {CORE}, checks: release/7, required_checks: [ci-job]"

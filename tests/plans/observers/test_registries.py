@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from plans.format.packages import normal_version
 from plans.observers import requests
+from plans.observers.catalog import REGISTRIES
 from tests.support.outside import look_again
 from tests.support.plans import WorkedPlan
 
@@ -40,7 +40,9 @@ def index(make_service, settings):
     ],
 )
 def test_versions_compare_by_each_registrys_rules(registry, one, other, same):
-    assert (normal_version(registry, one) == normal_version(registry, other)) == same
+    normalize = REGISTRIES[registry].normalize_version
+
+    assert (normalize(one) == normalize(other)) == same
 
 
 @pytest.mark.parametrize("registry", ["nuget", "pypi", "npm"])

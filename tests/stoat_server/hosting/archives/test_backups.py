@@ -13,8 +13,9 @@ from accounts.actions.people import set_password
 from accounts.actions.teams import add_member
 from accounts.encryption import decrypt
 from accounts.models import Person, Role, Team
-from plans.actions.github_token import set_github_token
-from plans.models import GitHubToken
+from plans.actions.credentials import set_host_token
+from plans.models import Credential
+from plans.observers.github import GITHUB
 from stoat_server.hosting.archives import saving
 from stoat_server.hosting.up.starter import ensure_starter_team
 from streams.log import replay
@@ -42,7 +43,7 @@ def source(services, http, tmp_path_factory):
         team, other = ScratchTeam(http), ScratchTeam(http)
         slug = team.owner.record("The nightly deployment fails when the disk is full", body=AWKWARD)
         WorkedPlan(team, team.owner, "id: build, kind: task, title: Build it").claim("build")
-        set_github_token(team.operator, "made-up-github-token")
+        set_host_token(team.operator, GITHUB, "made-up-github-token")
         set_password(team.member("owner").person, "a long enough password")
         other.owner.record("Zanzibar rollout")
         team.work()
@@ -71,7 +72,7 @@ def test_a_restore_over_an_untouched_starter_team_brings_everything_back(source,
     assert source.other.owner.refusal("get_memory", slug=source.slug)["status"] == 404
     assert team.member("owner").person.check_password("a long enough password")
     with in_team(team.id):
-        assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
+        assert decrypt(Credential.objects.get().encrypted) == "made-up-github-token"
     assert ScratchTeam(team.http).owner.record()  # new rows get new ids
     assert not Team.objects.filter(slug="starter").exists()
     written = team.owner.record("Written after the restore")
@@ -161,6 +162,7 @@ def test_a_teams_export_holds_that_team_alone_and_restores(source, empty_server,
 
     assert (team.snapshots(), team.owner.events()) == source.state
     assert json.loads(zipfile.ZipFile(export).read("manifest.json"))["data_keys"] == []
+    assert Credential._meta.db_table not in text_of(export)
     for foreign in (source.other.slug, "zanzibar", "pbkdf2", "argon2"):
         assert foreign not in text_of(export)
     assert not team.member("owner").person.has_usable_password()

@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from accounts.encryption import decrypt
 from accounts.models import Team
 from memories.models import Memory
-from plans.models import GitHubToken
+from plans.models import Credential
 from streams.log.replay import rebuild
 from streams.models import Event
 from streams.operations.registry import find_operation
@@ -57,7 +57,7 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
         assert call(teams["shop"], "list_plans").plans
         assert call(teams["other"], "get_memory", slug="kept").body == "Tabs\tand 用户\n\\."
         with in_team(teams["other"].team_id):
-            assert decrypt(GitHubToken.objects.get().encrypted) == "made-up-github-token"
+            assert decrypt(Credential.objects.get(service="github").encrypted) == "made-up-github-token"
             [tombstone] = Memory.objects.filter(redacted=True)
             assert tombstone.slug.startswith("redacted-")
 

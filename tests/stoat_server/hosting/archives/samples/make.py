@@ -14,7 +14,8 @@ from django.conf import settings
 from accounts.actions.teams import create_team
 from memories.search.embedder import embedder
 from memories.tasks import embed_memories
-from plans.actions.github_token import set_github_token
+from plans.actions.credentials import set_host_token
+from plans.observers.github import GITHUB
 from stoat_server.administration.redaction.request import request_redaction
 from stoat_server.hosting.archives.saving import back_up
 from stoat_server.hosting.sample.story import fill_sample_team
@@ -28,7 +29,7 @@ settings.SECRET_KEY = "the key of the server that made the sample"
 with scratch_cluster(webs=0, workers=0):
     fill_sample_team(create_team("shop", "owner@example.com"))
     operator = Principal.server(create_team("other", "outsider@example.com").pk)
-    set_github_token(operator, "made-up-github-token")
+    set_host_token(operator, GITHUB, "made-up-github-token")
     for slug in ("kept", "archived", "redacted"):
         memory = {"slug": slug, "title": f"To be {slug}", "body": "Tabs\tand 用户\n\\.", "kind": "todo"}
         find_operation("record_memory").call(operator, {**memory, "scope": "global"})

@@ -1,4 +1,4 @@
-"""Which nodes are read from outside, and when."""
+"""Which nodes are polled, and when."""
 
 from datetime import timedelta
 from typing import Any
@@ -15,19 +15,14 @@ _LATE_CHECKS = timedelta(hours=1)
 
 
 def _recently_passed_commit(node: NodeState) -> str | None:
-    finding = node.finding
-    if (
-        node.spec.checks
-        and finding
-        and finding.state == "done"
-        and timezone.now() - finding.at < _LATE_CHECKS
-    ):
-        return finding.evidence.get("commit")
-    return None
+    outcome = node.outcome
+    if not (node.spec.checks and outcome and outcome.state == "done"):
+        return None
+    return outcome.evidence.get("commit") if timezone.now() - outcome.at < _LATE_CHECKS else None
 
 
 def _target(node: NodeState) -> dict[str, Any]:
-    target = node.spec.model_copy(update={"number": node.number}).model_dump(
+    target = node.numbered_spec.model_dump(
         mode="json", exclude={"title", "description", "needs"}, exclude_defaults=True
     )
     commit = _recently_passed_commit(node)
@@ -42,25 +37,24 @@ def _is_watched(node: NodeState, *, plan_done: bool) -> bool:
     if node.spec.checks:
         # Checks that were green before the work ahead of the gate landed say nothing of that work.
         return not node.blockers and node.status != "done"
-    # An issue can be reopened and a release withdrawn, but a merge is for good.
-    return node.service is not None and not (node.spec.kind == "pr" and node.status == "done")
+    return not (node.spec.rules.stays_done and node.status == "done")
 
 
 def update_watches(board: Board) -> None:
-    """Under the plan's lock."""
+    """Makes the plan's `Watch` rows match its board. The caller holds the plan's lock."""
     plan, now = board.plan, timezone.now()
     wanted = [
         Watch(
             team_id=plan.team_id,
             id=board.stream(key),
             plan=plan.slug,
-            service=node.service or "",
+            service=node.observer.name,
             target=_target(node),
             urgent=not node.blockers and node.status != "done",
             due_at=now,
         )
         for key, node in board.nodes.items()
-        if _is_watched(node, plan_done=plan.done) and not plan.archived
+        if node.observer and _is_watched(node, plan_done=plan.done) and not plan.archived
     ]
     watches = Watch.objects.filter(plan=plan.slug)
     stored = list(watches.values_list("id", "target", "urgent"))
@@ -68,13 +62,14 @@ def update_watches(board: Board) -> None:
     urgent = {stream for stream, _, is_urgent in stored if is_urgent}
     if ended := targets.keys() - {watch.id for watch in wanted}:
         watches.filter(id__in=ended).delete()
-    if calmed := [watch.id for watch in wanted if not watch.urgent and watch.id in urgent]:
-        watches.filter(id__in=calmed).update(urgent=False)
-    if changed := [
+    if no_longer_urgent := [watch.id for watch in wanted if not watch.urgent and watch.id in urgent]:
+        watches.filter(id__in=no_longer_urgent).update(urgent=False)
+    changed = [
         watch
         for watch in wanted
         if targets.get(watch.id) != watch.target or (watch.urgent and watch.id not in urgent)
-    ]:
+    ]
+    if changed:
         Watch.objects.bulk_create(
             changed,
             update_conflicts=True,
@@ -84,13 +79,13 @@ def update_watches(board: Board) -> None:
         _wake_observers(plan.team_id)
 
 
-def read_again(board: Board, key: str) -> None:
+def poll_soon(board: Board, key: str) -> None:
     if Watch.objects.filter(id=board.stream(key)).update(due_at=timezone.now()):
         _wake_observers(board.plan.team_id)
 
 
-def start_afresh(service: str) -> None:
-    """After a change of credentials, to which earlier refusals and limits say nothing."""
+def reset_polling(service: str) -> None:
+    """Clears a service's pause, back-off and cache, which no longer apply once its token has changed."""
     ServicePause.objects.filter(service=service).delete()
     Watch.objects.filter(service=service).update(due_at=timezone.now(), failures=0, answers={})
     _wake_observers(current().team_id)

@@ -3,8 +3,9 @@ import io
 import pytest
 from django.core.management import call_command
 
-from plans.actions.github_token import github_settings, remove_github_token, set_github_token
-from plans.models import GitHubToken, Watch
+from plans.actions.credentials import host_settings, remove_host_token, set_host_token
+from plans.models import Credential, Watch
+from plans.observers.github import GITHUB
 from streams.models import Event
 from streams.refusals import Forbidden, Invalid
 from streams.tenancy import in_team
@@ -33,10 +34,10 @@ def test_the_token_is_stored_encrypted_used_at_once_and_only_for_its_team(
 
     with in_team(team.id):
         assert TOKEN not in str(
-            [*GitHubToken.objects.values(), *Event.objects.values(), *Watch.objects.values()]
+            [*Credential.objects.values(), *Event.objects.values(), *Watch.objects.values()]
         )
-    assert github_settings(team.operator).has_token
-    remove_github_token(team.operator)
+    assert host_settings(team.operator, GITHUB).has_token
+    remove_host_token(team.operator, GITHUB)
     team.work()
     sent = [request.headers.get("Authorization") for request in github.requests]
     assert sent == [None, f"Bearer {TOKEN}", None, None]
@@ -44,19 +45,19 @@ def test_the_token_is_stored_encrypted_used_at_once_and_only_for_its_team(
 
 def test_only_an_admin_sets_the_token_and_only_a_token(team):
     with pytest.raises(Forbidden):
-        set_github_token(signed_in(team), TOKEN)
+        set_host_token(signed_in(team), GITHUB, TOKEN)
     with pytest.raises(Invalid):
-        set_github_token(signed_in(team, "admin"), f"Bearer {TOKEN}")
+        set_host_token(signed_in(team, "admin"), GITHUB, f"Bearer {TOKEN}")
 
-    set_github_token(signed_in(team, "admin"), TOKEN)
+    set_host_token(signed_in(team, "admin"), GITHUB, TOKEN)
 
-    assert github_settings(team.operator).set_by.person == team.email("admin")
+    assert host_settings(team.operator, GITHUB).set_by.person == team.email("admin")
 
 
 def test_a_token_that_cannot_be_decrypted_is_said(team, plan, github):
-    set_github_token(team.operator, TOKEN)
+    set_host_token(team.operator, GITHUB, TOKEN)
     with in_team(team.id):
-        GitHubToken.objects.update(encrypted="damaged")
+        Credential.objects.update(encrypted="damaged")
 
     team.work()
 
@@ -64,7 +65,7 @@ def test_a_token_that_cannot_be_decrypted_is_said(team, plan, github):
 
 
 def test_a_renamed_repository_is_followed_with_the_token(team, plan, github):
-    set_github_token(team.operator, TOKEN)
+    set_host_token(team.operator, GITHUB, TOKEN)
     github.serve(github.ISSUE, status=301, headers={"Location": f"{github.url}/repositories/9/issues/41"})
     github.serve("/repositories/9/issues/41", {"state": "closed", "state_reason": "completed"})
 
