@@ -1,6 +1,6 @@
-"""Rebuilds and redactions, which are too long for a request. Each is a row until a worker has done it.
+"""Rebuilds and redactions, which are too long for a request. Each is a row that a worker picks up.
 
-A job is one transaction, so a killed worker leaves nothing half done and another begins it again.
+A job is one transaction, so a killed worker leaves nothing half done, and another retries it.
 """
 
 import json
@@ -34,7 +34,7 @@ Handler = Callable[[int, str, ProgressReport], dict[str, Any]]
 MAX_ATTEMPTS = 5
 _RECENT_JOBS = 20
 _REPORT_EVERY_SECONDS = 0.5
-_PROGRESS_LIFE_SECONDS = 3600
+_PROGRESS_TTL_SECONDS = 3600
 
 
 class Progress(NamedTuple):
@@ -61,10 +61,10 @@ def enqueue(
 
 
 def request_rebuild(operator: Principal) -> MaintenanceJob:
-    """Joins the rebuild that is under way, if there is one."""
+    """Returns the unfinished rebuild if there is one, and otherwise queues a new one."""
     with in_team(operator.team_id):
-        under_way = unfinished_jobs().filter(kind=MaintenanceJob.Kind.REBUILD).first()
-        return under_way or enqueue(operator, MaintenanceJob.Kind.REBUILD, uuid.uuid4())
+        unfinished = unfinished_jobs().filter(kind=MaintenanceJob.Kind.REBUILD).first()
+        return unfinished or enqueue(operator, MaintenanceJob.Kind.REBUILD, uuid.uuid4())
 
 
 def unfinished_jobs() -> QuerySet[MaintenanceJob]:
@@ -149,7 +149,7 @@ def _reporter(job: MaintenanceJob) -> ProgressReport:
         if stage != last_stage or time.monotonic() > last_at + _REPORT_EVERY_SECONDS:
             last_stage, last_at = stage, time.monotonic()
             progress = json.dumps([stage, done, total])
-            try_redis(lambda redis: redis.set(_progress_key(job), progress, ex=_PROGRESS_LIFE_SECONDS))
+            try_redis(lambda redis: redis.set(_progress_key(job), progress, ex=_PROGRESS_TTL_SECONDS))
 
     return report
 

@@ -69,10 +69,14 @@ def test_the_settings_pages_take_as_many_queries_however_much_they_list(team, si
                 assert owner.get(f"/t/{team.slug}/settings/{page}/").status_code == 200
         return len(captured)
 
-    before = queries()
-    for role in ("admin", "member", "viewer"):
+    def add_rows(role):
         team.agent(role, repositories=[f"github.com/acme/{role}"])
         owner.post(f"/t/{team.slug}/settings/members/", {"email": team.email(f"new-{role}"), "role": role})
+
+    add_rows("owner")  # a paginator skips the query for an empty list
+    before = queries()
+    for role in ("admin", "member", "viewer"):
+        add_rows(role)
 
     assert queries() == before
 

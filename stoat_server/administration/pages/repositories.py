@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.actions.repositories import add_alias, remove_alias
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, paginate, refusals_on, team_page
 from memories.anchors.team_view import reset_team_view
 from stoat_server.administration.repositories import fold_repository, list_repositories
 from streams.refusals import NotFound
@@ -40,8 +40,8 @@ class FoldForm(forms.Form):
 
 @team_page(Access.READ)
 def repositories(request: TeamRequest, principal: Principal) -> HttpResponse:
-    context = {"repositories": list_repositories(principal), "manages": principal.access >= Access.ADMIN}
-    return render(request, "administration/repositories.html", context)
+    page = paginate(request, list_repositories(principal))
+    return render(request, "administration/repositories.html", {"page": page})
 
 
 @team_page(Access.ADMIN, alone=True)
