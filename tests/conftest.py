@@ -1,5 +1,6 @@
 """Tests share one real Postgres, Redis and web server, and keep apart by each making its own teams."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -43,3 +44,23 @@ pytest_plugins = [
     "tests.support.outside",
     "tests.support.gateway",
 ]
+
+# Workers take one file at a time. Starting with the longest lets them finish together.
+LONGEST_FILES = (
+    "test_faults.py",
+    "test_generated_requests.py",
+    "test_up.py",
+    "test_access.py",
+    "test_every_page.py",
+    "test_compose.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
+
+
+def pytest_collection_finish():
+    """As in the web process: garbage collections are fewer, and skip the loaded libraries."""
+    gc.freeze()
+    gc.set_threshold(20_000)

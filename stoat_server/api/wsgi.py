@@ -1,12 +1,15 @@
 """Django behind a2wsgi. Its views run on threads, and whatever waits does so on the event loop."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
 from starlette.responses import HTMLResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
@@ -50,6 +53,8 @@ class DjangoApplication:
             return
         try:
             start, body = await self._respond(scope, receive)
+        except ClientDisconnect:
+            return
         except Refusal as refusal:
             await _refusal_response(scope, refusal)(scope, receive, send)
         else:
@@ -68,12 +73,31 @@ class DjangoApplication:
         start, *chunks = messages
         if _PARKED_CALL not in scope:
             return start, b"".join(chunk["body"] for chunk in chunks)
-        result = await scope.pop(_PARKED_CALL).result()
+        result = await _result_unless_disconnected(scope.pop(_PARKED_CALL), receive)
         require_buffer_space()
         with metered():
             body = result.model_dump_json().encode()
         MutableHeaders(scope=start)["Content-Length"] = str(len(body))
         return start, body
+
+
+async def _result_unless_disconnected(call: Call, receive: Receive) -> BaseModel:
+    """A long poll whose client has left must stop counting against its token's connection limit."""
+    result = asyncio.create_task(call.result())
+    disconnect = asyncio.create_task(_wait_for_disconnect(receive))
+    try:
+        await asyncio.wait([result, disconnect], return_when=asyncio.FIRST_COMPLETED)
+        if not result.done():
+            raise ClientDisconnect
+        return result.result()
+    finally:
+        result.cancel()
+        disconnect.cancel()
+
+
+async def _wait_for_disconnect(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 def _refusal_response(scope: Scope, refusal: Refusal) -> Response:

@@ -35,7 +35,9 @@ def test_every_task_is_named_for_the_app_whose_tasks_module_declares_it():
         assert task.__module__ == f"{task.name.split('.')[0]}.tasks"
 
 
-def test_an_error_in_one_teams_or_one_tasks_check_does_not_stop_the_sweep(team, make_team, declare, caplog):
+def test_an_error_in_one_teams_or_one_tasks_check_does_not_stop_the_sweep(
+    own_database, team, make_team, declare, caplog
+):
     other = make_team()
 
     def fails_in_the_first_team():

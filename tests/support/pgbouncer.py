@@ -54,7 +54,7 @@ def pgbouncer(database_url):
             command,
             folder / "log",
             folder=folder,
-            stop_signal="QUIT",
+            stop_signal="KILL",
             unprivileged=True,
             is_ready=answers,
         )

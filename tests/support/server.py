@@ -8,11 +8,17 @@ import pytest
 import uvicorn
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import close_old_connections, connection
 
-from tests.support.databases import use_database
-from tests.support.services import scratch_services
+from stoat_server.hosting.services.postgres import DATABASE
+from tests.support.databases import use_database, using_database
+from tests.support.services import MIGRATED_TEMPLATE, scratch_services
 from tests.support.waiting import wait_until
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    close_old_connections()  # as before a request: an earlier test may have ended this thread's connection
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +29,17 @@ def services(django_db_blocker):
         use_database(started.database_url)
         settings.REDIS_URL = settings.CELERY_BROKER_URL = started.redis_url
         call_command("migrate", verbosity=0)
+        connection.close()
+        started.copy_database(DATABASE, MIGRATED_TEMPLATE)
         yield started
         connection.close()
+
+
+@pytest.fixture
+def own_database(services):
+    """For a test whose code visits every team. List it before `team`."""
+    with using_database(services.migrated_database()):
+        yield
 
 
 @pytest.fixture(scope="session")

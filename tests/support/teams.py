@@ -12,6 +12,7 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import token_principal
 from accounts.models import Membership, Role, TokenAccess
 from memories.search.embedder import embedder, is_configured
+from streams.concurrency import fair_share
 from streams.log.replay import rebuild, snapshot_models
 from streams.tasks import pending_tasks
 from streams.tenancy import in_team
@@ -137,8 +138,9 @@ def http(server_url):
 
 
 @pytest.fixture
-def make_team(http):
+def make_team(http, monkeypatch):
     """Whatever a test did to its teams, replaying their logs must give the state that it left."""
+    monkeypatch.setattr(fair_share, "scheduler", fair_share.Scheduler())  # no earlier test's team competes
     teams = []
     yield lambda: teams.append(ScratchTeam(http)) or teams[-1]
     for team in teams:

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from memories import presentation
-from streams.concurrency.fair_share import scheduler, usage_of
+from streams.concurrency import fair_share
 from streams.operations.registry import OPERATIONS
 from streams.tenancy import writing
 from tests.stoat_server.test_access import by_mcp, by_name
@@ -55,7 +55,7 @@ def test_a_requests_cpu_time_is_charged_to_its_team_on_every_way_in(team, owner,
         charges[caller.team] += cpu_seconds
 
     charges = Counter()
-    monkeypatch.setattr(scheduler, "charge", charge)
+    monkeypatch.setattr(fair_share.scheduler, "charge", charge)
     monkeypatch.setattr(presentation, "cards", costly_cards)
     if way == "page":
         status = team.http.get(f"/t/{team.slug}/memories/{slug}/", headers=login).status_code
@@ -63,4 +63,4 @@ def test_a_requests_cpu_time_is_charged_to_its_team_on_every_way_in(team, owner,
         status, _ = (by_mcp if way == "mcp" else by_name)(owner, OPERATIONS["get_memory"], {"slug": slug})
 
     assert status == 200
-    assert charges[usage_of(team.id)] >= 0.1
+    assert charges[fair_share.usage_of(team.id)] >= 0.1

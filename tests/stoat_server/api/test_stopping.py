@@ -1,5 +1,7 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import uvicorn
@@ -26,3 +28,12 @@ def test_a_caller_who_is_parked_when_the_server_stops_is_told_to_try_again(owner
 
     answer = parked.result()
     assert (answer.status_code, answer.headers["Retry-After"]) == (503, "5")
+
+
+def test_a_long_poll_ends_when_its_client_disconnects(owner):
+    wait_until(lambda: not wakeups.parked_count(), "nobody to be parked")
+    with closing(HTTPConnection(owner.url.removeprefix("http://"))) as client:
+        client.request("GET", "/api/v1/events?wait=50", headers=owner.headers)
+        wait_until(wakeups.parked_count, "the caller to park")
+
+    wait_until(lambda: not wakeups.parked_count(), "the long poll to end before its time", seconds=30)

@@ -25,8 +25,7 @@ class Migration(migrations.Migration):
 
 @pytest.fixture(scope="module")
 def two_teams(services, http):
-    with using_database(services.new_database()):
-        call_command("migrate", verbosity=0)
+    with using_database(services.migrated_database()):
         agents = [ScratchTeam(http).owner for _ in range(2)]
         yield [(agent, agent.record("quiet")) for agent in agents]
 

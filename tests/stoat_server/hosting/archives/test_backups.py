@@ -37,9 +37,8 @@ def run(*arguments):
 @pytest.fixture(scope="module")
 def source(services, http, tmp_path_factory):
     """A server with two teams, and its backup."""
-    url, backup = services.new_database(), tmp_path_factory.mktemp("backups") / "backup.zip"
+    url, backup = services.migrated_database(), tmp_path_factory.mktemp("backups") / "backup.zip"
     with using_database(url):
-        run("migrate")
         team, other = ScratchTeam(http), ScratchTeam(http)
         slug = team.owner.record("The nightly deployment fails when the disk is full", body=AWKWARD)
         WorkedPlan(team, team.owner, "id: build, kind: task, title: Build it").claim("build")
@@ -55,12 +54,11 @@ def source(services, http, tmp_path_factory):
 @pytest.fixture
 def empty_server(services, source, settings):
     settings.SECRET_KEY = "the key of another server" * 3
-    with using_database(services.new_database()):
+    with using_database(services.migrated_database()):
         yield
 
 
 def test_a_restore_over_an_untouched_starter_team_brings_everything_back(source, empty_server):
-    run("migrate")
     ensure_starter_team()
     team = source.team
 
@@ -106,7 +104,6 @@ def test_a_file_that_cannot_be_restored_is_named_and_changes_nothing(source, emp
     def later(manifest):
         return json.dumps(json.loads(manifest) | {"migrations": [["streams", "9999_later"]]})
 
-    run("migrate")
     ensure_starter_team()
     (tmp_path / "cut").write_bytes(source.backup.read_bytes()[:-300])
     rewritten(source.backup, tmp_path / "garbled", "tables/streams_event.tsv", lambda rows: rows + b"x\n")
@@ -126,14 +123,14 @@ def test_a_file_that_cannot_be_restored_is_named_and_changes_nothing(source, emp
 
 
 def test_a_backup_holds_one_moment_though_writes_go_on(source, tmp_path, monkeypatch):
-    copy, written = saving._copy, []
+    member_name, written = saving.member_name, []
 
-    def copy_then_write(*arguments):
-        copy(*arguments)
+    def write_before_the_first_table(table):
         if not written:
             written.append(source.other.owner.record("Quokka arrives midway"))
+        return member_name(table)
 
-    monkeypatch.setattr(saving, "_copy", copy_then_write)
+    monkeypatch.setattr(saving, "member_name", write_before_the_first_table)
     with using_database(source.url):
         run("backup", tmp_path / "backup.zip")
         assert source.other.owner.get(written[0])

@@ -26,7 +26,7 @@ def lines_of(log, response):
 
 
 @pytest.fixture
-def scrape(http, settings):
+def scrape(own_database, http, settings):
     settings.METRICS_TOKEN = "scraper"
 
     def value(name, **labels):
@@ -87,7 +87,7 @@ def test_a_monitor_may_call_a_process_by_any_name_and_without_tls(http, settings
     assert http.get("/", headers=headers).status_code == 400
 
 
-def test_metrics_count_requests_by_route(owner, scrape):
+def test_metrics_count_requests_by_route(scrape, owner):
     labels = {"route": "/api/v1/call/recall", "status": "200"}
     before = scrape("stoat_request_seconds_count", **labels)
 
@@ -96,7 +96,7 @@ def test_metrics_count_requests_by_route(owner, scrape):
     assert scrape("stoat_request_seconds_count", **labels) == before + 1
 
 
-def test_metrics_show_the_backlog_until_a_worker_clears_it(team, owner, scrape):
+def test_metrics_show_the_backlog_until_a_worker_clears_it(scrape, team, owner):
     team.work()
     pending, queued = scrape("stoat_pending_embeddings"), scrape("stoat_queue_depth")
 
@@ -109,7 +109,7 @@ def test_metrics_show_the_backlog_until_a_worker_clears_it(team, owner, scrape):
     assert scrape("stoat_pending_embeddings") == pending
 
 
-def test_metrics_count_parked_subscribers(owner, scrape):
+def test_metrics_count_parked_subscribers(scrape, owner):
     wait_until(lambda: scrape("stoat_parked_subscribers") == 0)
     with events_socket(owner), events_socket(owner):
         wait_until(lambda: scrape("stoat_parked_subscribers") == 2)

@@ -71,6 +71,21 @@ def test_a_busy_port_is_named_before_anything_starts(tmp_path):
     assert not (commands.data / "postgres").exists()
 
 
+def test_the_demo_plays_its_three_acts_and_keeps_a_sample_team(running):
+    printed = running.run("demo", "--keep")
+
+    team = re.search(r"sample team (\S+)", printed)[1]
+    agent = Agent(running.agent.http, "visitor", "", running.run("createtoken", team, "visitor"), None)
+    assert agent.call("list_plans")["plans"]
+    assert re.findall(r"^    (FOUND|FALLBACK_REQUIRED)", printed, re.MULTILINE) == [
+        "FOUND",
+        "FOUND",
+        "FALLBACK_REQUIRED",
+        "FOUND",
+    ]
+    assert "words only" not in printed
+
+
 def test_whatever_dies_is_started_again(running):
     children = psutil.Process(running.process.pid).children()
     programs = [child for child in children if "stoat-watchdog" not in child.cmdline()]
