@@ -4,14 +4,26 @@ INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-deps
 LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --extra server --universal --python-version 3.11 \
 	--generate-hashes --no-header --no-annotate
 
-.PHONY: up test faults lint reference lock
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Something of every package, with no browser and no second server.
+QUICK_TESTS := test_imports.py test_project.py stoat_common accounts dashboard \
+	stoat_client/fingerprints stoat_client/wiring stoat_client/test_commands.py \
+	streams/concurrency streams/live streams/log streams/tenancy \
+	memories/test_changing.py memories/test_recording.py memories/search/test_recall.py memories/anchors/test_sync.py \
+	plans/format plans/test_claims.py plans/test_decisions.py plans/test_editing.py plans/test_gates.py \
+	stoat_server/api/test_mcp.py stoat_server/api/test_rest.py stoat_server/administration/test_api.py
+
+.PHONY: up test test-quick faults lint reference lock
 
 # `exec`, so that a signal meant for the recipe reaches the server.
 up: .venv/server.installed
 	@exec $(BIN)/stoat-server up --stop-with-parent $(ARGS)
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: .venv/dev.installed
+	$(PYTEST) $(addprefix tests/,$(QUICK_TESTS)) $(ARGS)
 
 faults: .venv/dev.installed
 	$(BIN)/python -m benchmarks.faults $(ARGS)

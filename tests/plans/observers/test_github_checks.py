@@ -194,7 +194,7 @@ def test_a_fine_grained_token_passes_a_gate_that_names_its_checks(team, owner, g
 
 
 def test_a_workflow_that_starts_late_takes_a_pass_back_but_a_later_commit_does_not(
-    team, owner, github, monkeypatch
+    team, owner, github, pass_time
 ):
     serve_workflows(github, "label push success")
     plan = WorkedPlan(team, owner, CHECKS)
@@ -210,8 +210,7 @@ def test_a_workflow_that_starts_late_takes_a_pass_back_but_a_later_commit_does_n
     look_again(team)
     assert plan.statuses()["ci"] == "done"
 
-    tomorrow = timezone.now() + timedelta(days=1)
-    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
+    pass_time(days=1)
     look_again(team)
     github.requests.clear()
     look_again(team)
