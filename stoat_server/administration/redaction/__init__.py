@@ -1,1 +1,1 @@
-"""Erasing for good a memory, a piece of text, or both."""
+"""Permanently erasing a memory, a piece of text, or both."""

@@ -17,8 +17,8 @@ from memories.projections import erased_slug
 from plans.actions.stream import advance_plan
 from plans.models import Node, Plan, Watch
 from plans.progress import node_stream
-from stoat_server.administration.redaction.cutting import REPLACEMENT, Cutter
 from stoat_server.administration.redaction.preview import matches_receipt
+from stoat_server.administration.redaction.redactor import REPLACEMENT, Redactor
 from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
 from stoat_server.events import RedactionMade, TextRedacted
 from streams import log
@@ -29,11 +29,11 @@ from streams.refusals import Conflict, Unavailable
 from streams.tenancy import pause_writes, writing
 from streams.tenancy.principal import Actor, Principal
 
-# Writers wait for a redaction of up to this many events, and are turned away during a longer one.
-_BRIEF_EVENTS = 200
+# Writers wait for a redaction of up to this many events, and are refused during a longer one.
+_MAX_EVENTS_WITHOUT_PAUSE = 200
 
 
-class RedactionOrder(BaseModel, frozen=True):
+class RedactionArguments(BaseModel, frozen=True):
     actor: Actor
     memory_id: UUID | None
     secret: str = Field(repr=False)
@@ -42,7 +42,7 @@ class RedactionOrder(BaseModel, frozen=True):
 
 
 @dataclass
-class _Reach:
+class _Affected:
     """The events that lose text, and what has to be replayed for them."""
 
     positions: list[int] = field(default_factory=list)
@@ -56,58 +56,58 @@ class _Reach:
 
 
 def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dict[str, Any]:
-    """Returns what the job's row may keep, which is no text of the team's."""
-    order = RedactionOrder.model_validate_json(arguments)
+    """Returns the job's result, which holds none of the team's text."""
+    order = RedactionArguments.model_validate_json(arguments)
     report("searching", 0, 0)
     # The log is searched before writers are kept out, and afterwards only what they added meanwhile.
     searched_to = log.head(team_id)
     target = Target(order.memory_id, order.secret)
-    positions = target.likely_positions()
+    positions = target.candidate_positions()
     if order.receipt and not matches_receipt(order.receipt, target, positions):
         raise Conflict("Nothing was erased: the text changed after the preview. Preview it again.")
     if order.memory_id and Memory.objects.get(id=order.memory_id).redacted:
         raise Conflict("This memory has been redacted already.")
-    reach = _reach_of(target, positions)
-    rebuilds = reach.renames or (bool(reach.positions) and _has_reused_a_folded_name())
-    if rebuilds or reach.events_to_replay().count() > _BRIEF_EVENTS:
+    affected = _find_affected(target, positions)
+    rebuilds = affected.renames or (bool(affected.positions) and _has_reused_a_folded_name())
+    if rebuilds or affected.events_to_replay().count() > _MAX_EVENTS_WITHOUT_PAUSE:
         pause_writes()
     # A name must stay unique and well formed, and read the same in the text that refers to it.
-    replacement = f"redacted-{secrets.token_hex(3)}" if reach.renames else REPLACEMENT
-    cutter = Cutter(target.secret, target.wordings, replacement)
+    replacement = f"redacted-{secrets.token_hex(3)}" if affected.renames else REPLACEMENT
+    redactor = Redactor(target.secret, target.wordings, replacement)
     with writing(team_id, alone=True):
         if target.appears_after(searched_to):
             raise Unavailable("The text was written again during the search.")  # so the job begins again
-        for done, event in enumerate(events_at(reach.positions)):
-            report("cutting", done, len(reach.positions))
-            _rewrite(event, target.changes_to(event, cutter))
+        for done, event in enumerate(events_at(affected.positions)):
+            report("cutting", done, len(affected.positions))
+            _rewrite(event, target.changes_to(event, redactor))
         log.erase(*target.own_streams)
         if rebuilds:
             rebuild(team_id, report)
-        elif reach.memories or reach.plans:
-            _replay_streams(reach, report)
-        unwatched = _cut_outside_the_log(target.secret, cutter)
-        for plan in reach.plans | unwatched:
-            advance_plan(cutter.without_secret(plan))
-        actor = Actor.model_validate(cutter.without_secret(order.actor.model_dump()))
-        _record(replace(Principal.server(team_id), actor=actor), order, len(reach.positions))
+        elif affected.memories or affected.plans:
+            _replay_streams(affected, report)
+        unwatched = _cut_outside_the_log(target.secret, redactor)
+        for plan in affected.plans | unwatched:
+            advance_plan(redactor.without_secret(plan))
+        actor = Actor.model_validate(redactor.without_secret(order.actor.model_dump()))
+        _record(replace(Principal.server(team_id), actor=actor), order, len(affected.positions))
     return {
         "tombstone": erased_slug(order.memory_id) if order.memory_id else None,
         "erased_events": len(target.own_positions),
-        "cut_events": len(reach.positions),
+        "cut_events": len(affected.positions),
     }
 
 
-def _reach_of(target: Target, likely_positions: list[int]) -> _Reach:
-    reach = _Reach()
-    for event in events_at(likely_positions):
+def _find_affected(target: Target, candidate_positions: list[int]) -> _Affected:
+    affected = _Affected()
+    for event in events_at(candidate_positions):
         if changes := target.changes_to(event):
-            reach.positions.append(event.position)
-            reach.renames |= changes.keys() != {"text"}
+            affected.positions.append(event.position)
+            affected.renames |= changes.keys() != {"text"}
             if event.subjects:
-                reach.memories.add(event.subjects[0])
+                affected.memories.add(event.subjects[0])
             elif event.plan:
-                reach.plans.add(event.plan)
-    return reach
+                affected.plans.add(event.plan)
+    return affected
 
 
 def _rewrite(event: Event, changes: dict[str, Any]) -> None:
@@ -120,9 +120,9 @@ def _rewrite(event: Event, changes: dict[str, Any]) -> None:
     log.rewrite(event, changes)
 
 
-def _replay_streams(reach: _Reach, report: ProgressReport) -> None:
-    """Makes the snapshots of its memories and plans again. The search index follows by itself."""
-    memories, plans = reach.memories, reach.plans
+def _replay_streams(affected: _Affected, report: ProgressReport) -> None:
+    """Rebuilds the snapshots of the affected memories and plans. The search index follows by itself."""
+    memories, plans = affected.memories, affected.plans
     snapshots: list[QuerySet[Any]] = [
         Anchor.objects.filter(memory_id__in=memories),
         Link.objects.filter(source_id__in=memories),
@@ -133,7 +133,7 @@ def _replay_streams(reach: _Reach, report: ProgressReport) -> None:
     ]
     for rows in snapshots:
         rows.delete()
-    replay(reach.events_to_replay(), report)
+    replay(affected.events_to_replay(), report)
 
 
 def _has_reused_a_folded_name() -> bool:
@@ -149,7 +149,7 @@ def _has_reused_a_folded_name() -> bool:
     )
 
 
-def _cut_outside_the_log(secret: str, cutter: Cutter) -> set[str]:
+def _cut_outside_the_log(secret: str, redactor: Redactor) -> set[str]:
     """Returns the plans that lost a watch."""
     unwatched = set()
     for row, fields in rows_outside_the_log(secret):
@@ -159,11 +159,11 @@ def _cut_outside_the_log(secret: str, cutter: Cutter) -> set[str]:
         if isinstance(row, Watch) or (isinstance(row, Checkout) and "repository" in fields):
             row.delete()
         else:
-            type(row)._base_manager.filter(pk=row.pk).update(**cutter.without_secret(fields))
+            type(row)._base_manager.filter(pk=row.pk).update(**redactor.without_secret(fields))
     return unwatched
 
 
-def _record(principal: Principal, order: RedactionOrder, cut_count: int) -> None:
+def _record(principal: Principal, order: RedactionArguments, cut_count: int) -> None:
     if order.memory_id:
         append_to(principal, Memory.objects.get(id=order.memory_id), MemoryRedacted(reason=order.reason))
         append_audit_event(

@@ -39,7 +39,7 @@ class Preview:
 
 def preview_redaction(principal: Principal, slug: str = "", secret: str = "") -> Preview:
     target = find_target(principal, slug, secret)
-    positions = target.likely_positions()
+    positions = target.candidate_positions()
     preview = describe(target, positions)
     nonce = secrets.token_hex(8)
     preview.receipt = f"{nonce}.{_signature(nonce, target, positions)}"
@@ -72,7 +72,11 @@ def describe(target: Target, positions: list[int]) -> Preview:
         if changes := target.changes_to(event):
             cut.append(event)
             preview.renames |= changes.keys() != {"text"}
-        elif not target.secret and event.stream not in target.own_streams and target.cutter.finds(event.text):
+        elif (
+            not target.secret
+            and event.stream not in target.own_streams
+            and target.redactor.matches(event.text)
+        ):
             left.append(event)
         preview.unlisted -= 1
         characters += len(str(event.text))

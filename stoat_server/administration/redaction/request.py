@@ -1,11 +1,11 @@
-"""Asking the worker for a redaction."""
+"""Validates a redaction and queues its job."""
 
 import uuid
 
 from stoat_common.secrets import describe_secret
 from stoat_common.text import one_line
 from stoat_server.administration.maintenance import enqueue
-from stoat_server.administration.redaction.apply import RedactionOrder
+from stoat_server.administration.redaction.apply import RedactionArguments
 from stoat_server.administration.redaction.preview import (
     Preview,
     describe,
@@ -29,7 +29,7 @@ class PreviewOutdated(Conflict):
 def request_redaction(
     principal: Principal, reason: str, slug: str = "", secret: str = "", receipt: str | None = None
 ) -> tuple[MaintenanceJob, Preview]:
-    """A confirmation that is sent again gets the job that it began.
+    """Idempotent: a confirmation that is sent again returns its first job.
 
     `receipt` is the preview's. A script that names a memory may leave it out.
     """
@@ -42,12 +42,12 @@ def request_redaction(
     reason = _checked_reason(reason, target)
     if receipt is None and not target.memory_id:
         raise Invalid("is needed when no memory is named. Preview the redaction first.", field="receipt")
-    positions = target.likely_positions()
+    positions = target.candidate_positions()
     if receipt is not None and not matches_receipt(receipt, target, positions):
         raise PreviewOutdated(
             "Nothing was erased: this is not what was previewed, or it has changed since. Preview it again."
         )
-    order = RedactionOrder(
+    order = RedactionArguments(
         actor=principal.actor,
         memory_id=target.memory_id,
         secret=target.secret,
@@ -62,6 +62,6 @@ def _checked_reason(reason: str, target: Target) -> str:
     reason = one_line(reason)
     if not 0 < len(reason) <= MAX_REASON_LENGTH:
         raise Invalid(f"must be 1 to {MAX_REASON_LENGTH} characters.", field="reason")
-    if describe_secret(reason) or target.cutter.finds(reason):
+    if describe_secret(reason) or target.redactor.matches(reason):
         raise Invalid("stays in the audit log, so it must not repeat the memory or a secret.", field="reason")
     return reason

@@ -1,4 +1,4 @@
-"""Finding what a redaction reaches. Postgres reads the team's rows, and sends only the likely ones."""
+"""Finding the rows that a redaction affects. Postgres pre-filters them with regular expressions."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,14 +11,14 @@ from django.db.models.expressions import RawSQL
 
 from accounts.models import Token
 from plans.models import Credential
-from stoat_server.administration.redaction.cutting import Cutter
+from stoat_server.administration.redaction.redactor import Redactor
 from streams import sql
 from streams.models import Event, JobCursor, MaintenanceJob, Snapshot, TeamRow
 from streams.tenancy import current
 
 _DISTINCTIVE_LENGTH = 12  # a shorter title or slug turns up by chance
-_EVENTS_A_QUERY = 100
-_SEARCHED_APART_OR_WITHOUT_TEXT = (Event, Snapshot, JobCursor, MaintenanceJob, Credential)
+_BATCH_SIZE = 100
+_SKIPPED_MODELS = (Event, Snapshot, JobCursor, MaintenanceJob, Credential)
 # Django writes parameters into the statement, which Postgres logs if it fails. These are sent apart.
 _SET_PATTERNS = "SELECT set_config('stoat.sought', %(patterns)s::text[]::text, true)"
 _MATCHES = "concat({columns}) ~ ANY(ARRAY(SELECT unnest(current_setting('stoat.sought')::text[])))"
@@ -33,40 +33,40 @@ class Target:
         self.own_streams: set[UUID] = set()  # the memory's, and that of what Stoat observed of its anchors
         self.wordings: set[str] = set()  # every slug, title and body that the memory has had
         self.memory_holds_secret = False
-        secret_cutter = Cutter(secret)
+        secret_redactor = Redactor(secret)
         for event in events_of_memory(memory_id) if memory_id else ():
             self.own_positions.append(event.position)
             self.own_streams.add(event.stream)
-            said = [((event.text or {}).get(field) or "").strip() for field in ("slug", "title", "body")]
-            self.wordings.update(text for text in said if len(text) >= _DISTINCTIVE_LENGTH)
-            self.memory_holds_secret = self.memory_holds_secret or secret_cutter.finds(event.text)
-        self.cutter = Cutter(secret, self.wordings)
+            texts = [((event.text or {}).get(field) or "").strip() for field in ("slug", "title", "body")]
+            self.wordings.update(text for text in texts if len(text) >= _DISTINCTIVE_LENGTH)
+            self.memory_holds_secret = self.memory_holds_secret or secret_redactor.matches(event.text)
+        self.redactor = Redactor(secret, self.wordings)
 
-    def likely_positions(self) -> list[int]:
-        """Of the memory's own events, and of all that may hold something to cut."""
-        likely = _matching(Event.objects.all(), self.cutter)
+    def candidate_positions(self) -> list[int]:
+        """The positions of the memory's own events, and of all that may hold something to cut."""
+        likely = _matching(Event.objects.all(), self.redactor)
         return sorted({*self.own_positions, *likely.values_list("position", flat=True)})
 
     def appears_after(self, position: int) -> bool:
         later = Event.objects.filter(position__gt=position)
         if self.memory_id and later.filter(subjects__0=self.memory_id).exists():
             return True
-        return _matching(later, self.cutter).exists()
+        return _matching(later, self.redactor).exists()
 
-    def changes_to(self, event: Event, cutter: Cutter | None = None) -> dict[str, Any]:
-        changes = (cutter or self.cutter).changes_to(event)
+    def changes_to(self, event: Event, redactor: Redactor | None = None) -> dict[str, Any]:
+        changes = (redactor or self.redactor).changes_to(event)
         if event.stream in self.own_streams:
             changes.pop("text", None)  # it is erased whole
         return changes
 
 
 def events_of_memory(memory_id: UUID) -> Iterator[Event]:
-    return Event.objects.filter(subjects__0=memory_id).iterator(chunk_size=_EVENTS_A_QUERY)
+    return Event.objects.filter(subjects__0=memory_id).iterator(chunk_size=_BATCH_SIZE)
 
 
 def events_at(positions: Sequence[int]) -> Iterator[Event]:
-    for start in range(0, len(positions), _EVENTS_A_QUERY):
-        batch = positions[start : start + _EVENTS_A_QUERY]
+    for start in range(0, len(positions), _BATCH_SIZE):
+        batch = positions[start : start + _BATCH_SIZE]
         yield from Event.objects.filter(position__in=batch).order_by("position")
 
 
@@ -74,15 +74,15 @@ def rows_outside_the_log(secret: str) -> Iterator[tuple[models.Model, dict[str, 
     """Rows that no replay makes, such as tokens and checkouts' reports, each with its fields that hold it."""
     if not secret:
         return
-    cutter = Cutter(secret)
+    redactor = Redactor(secret)
     for model in apps.get_models():
-        is_searched = issubclass(model, TeamRow) and not issubclass(model, _SEARCHED_APART_OR_WITHOUT_TEXT)
+        is_searched = issubclass(model, TeamRow) and not issubclass(model, _SKIPPED_MODELS)
         if not (is_searched or model is Token) or not _text_fields(model):
             continue
         rows = model._base_manager.filter(team_id=current().team_id)
-        for row in _matching(rows, cutter).iterator(chunk_size=_EVENTS_A_QUERY):
+        for row in _matching(rows, redactor).iterator(chunk_size=_BATCH_SIZE):
             before = {field.name: getattr(row, field.name) for field in _text_fields(model)}
-            after = cutter.without_secret(before)
+            after = redactor.without_secret(before)
             if fields := [name for name in before if before[name] != after[name]]:
                 yield row, {name: before[name] for name in fields}
 
@@ -92,8 +92,8 @@ def _text_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
     return [field for field in model._meta.concrete_fields if isinstance(field, kinds)]
 
 
-def _matching(rows: models.QuerySet[Any], cutter: Cutter) -> models.QuerySet[Any]:
-    if not (patterns := cutter.search_patterns()):
+def _matching(rows: models.QuerySet[Any], redactor: Redactor) -> models.QuerySet[Any]:
+    if not (patterns := redactor.search_patterns()):
         return rows.none()
     # As JSON, so that one spelling of the escapes does for text, arrays and JSON alike.
     columns = ", ".join(f'to_jsonb("{field.column}")' for field in _text_fields(rows.model))

@@ -22,7 +22,7 @@ REPLACEMENT = "REDACTED"  # a plain word, which breaks neither YAML nor Markdown
 DOCUMENT_TYPES = {payload.stored_type for payload in (MemoryRecorded, MemoryRevised, PlanSaved)}
 
 _PREFIX_LENGTH = 40  # enough for Postgres to pass over nearly everything else
-_PREFIXES_A_PATTERN = 100
+_PREFIXES_PER_PATTERN = 100
 _DISTINCTIVE_SLUG_LENGTH = 8
 _NAME_COLUMNS = ("data", "actor", "session", "repository", "plan")
 # Stoat's own vocabulary, hashes, and the addresses that people sign in with.
@@ -31,11 +31,11 @@ _KEPT_FIELDS = {
     *("commit", "commits", "checkout", "fingerprint", "file", "retry_key", "digest"),
     *("email", "person", "at", "since", "expires_at"),
 }
-_FIELDS_THAT_QUOTE_NOTHING = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance
+_ANCHOR_FIELDS = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance
 _FIELDS_KEYED_BY_NAME = {"uses"}
 
 
-class Cutter:
+class Redactor:
     def __init__(self, secret: str, wordings: Collection[str] = (), replacement: str = REPLACEMENT) -> None:
         self._spellings = _spellings(secret) if secret else []
         self._secret = re.compile("|".join(map(_pattern, self._spellings))) if secret else None
@@ -46,14 +46,14 @@ class Cutter:
         """Postgres regular expressions that match the JSON of whatever there is to cut, and little else."""
         prefixes = sorted({text[:_PREFIX_LENGTH] for text in (*self._spellings, *self._wordings)})
         return [
-            "|".join(map(_pattern, prefixes[start : start + _PREFIXES_A_PATTERN]))
-            for start in range(0, len(prefixes), _PREFIXES_A_PATTERN)
+            "|".join(map(_pattern, prefixes[start : start + _PREFIXES_PER_PATTERN]))
+            for start in range(0, len(prefixes), _PREFIXES_PER_PATTERN)
         ]
 
     def without_secret(self, value: Any, field: str = "") -> Any:
         return self._cut(value, field, wordings=False)
 
-    def finds(self, value: Any) -> bool:
+    def matches(self, value: Any) -> bool:
         """Whether it holds the secret or a wording."""
         return bool(self._cut(value, "", wordings=True) != value)
 
@@ -90,7 +90,7 @@ class Cutter:
             return {self.without_secret(name): self.without_secret(part) for name, part in value.items()}
         if isinstance(value, dict):
             return {
-                key: self._cut(part, key, wordings=wordings and key not in _FIELDS_THAT_QUOTE_NOTHING)
+                key: self._cut(part, key, wordings=wordings and key not in _ANCHOR_FIELDS)
                 for key, part in value.items()
             }
         return value
