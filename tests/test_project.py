@@ -7,8 +7,10 @@ import pytest
 from django.core.management import call_command
 
 from docs.reference import ROOT, generated
+from stoat_client.fingerprints import Source
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
 
 
 def test_no_migration_is_missing(services):
@@ -42,10 +44,21 @@ def test_a_pages_links_lead_somewhere(page):
             assert section in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
 
 
+@pytest.mark.parametrize("page", ["AGENTS.md", "CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_files_and_symbols_that_a_guide_names_exist(page):
+    named = re.findall(r"`(\w+/[\w/.]+)(?:#([\w.]+))?`", (ROOT / page).read_text("utf-8"))
+
+    assert named
+    for path, symbol in named:
+        assert (ROOT / path).exists(), path
+        if symbol:
+            assert Source(path, (ROOT / path).read_bytes()).part(symbol)
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
 
-    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in MANUAL if f"docs/{page.name}" not in readme] == []
 
 
 def test_the_files_that_hold_composes_passwords_stay_out_of_git_and_the_image(tmp_path):
