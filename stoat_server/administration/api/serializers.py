@@ -14,6 +14,10 @@ from streams.refusals import Invalid
 _MAX_WAIT_SECONDS = 5
 
 
+class StringListField(fields.ListField):
+    child = fields.CharField()
+
+
 class StrictSerializer(Serializer[Any]):
     """Refuses a field that it does not know: a misspelt limit must not pass as no limit."""
 
@@ -64,7 +68,7 @@ class TokenSerializer(Serializer[Any]):
     name = fields.CharField()
     holder = fields.CharField(source="membership.person.email")
     access = fields.ChoiceField(TokenAccess.values)
-    repositories = fields.ListField(child=fields.CharField(), allow_null=True, help_text="Null is all.")
+    repositories = StringListField(allow_null=True, help_text="Null is all.")
     created_at = fields.DateTimeField()
     expires_at = fields.DateTimeField(allow_null=True)
     last_used_at = fields.DateTimeField(allow_null=True, help_text="To the minute.")
@@ -77,13 +81,8 @@ class IssuedTokenSerializer(Serializer[Any]):
 
 class LimitsSerializer(StrictSerializer):
     access = fields.ChoiceField(TokenAccess.values, required=False)
-    repositories = fields.ListField(
-        child=fields.CharField(),
-        required=False,
-        allow_null=True,
-        allow_empty=False,
-        max_length=200,
-        help_text="Null is all.",
+    repositories = StringListField(
+        required=False, allow_null=True, allow_empty=False, max_length=200, help_text="Null is all."
     )
     expires_at = fields.DateTimeField(required=False, allow_null=True)
 
@@ -102,7 +101,7 @@ class TeamViewSerializer(Serializer[Any]):
 
 class RepositorySerializer(Serializer[Any]):
     name = fields.CharField()
-    aliases = fields.ListField(child=fields.CharField())
+    aliases = StringListField()
     memories = fields.IntegerField()
     team_view = TeamViewSerializer(allow_null=True)
 
@@ -197,10 +196,8 @@ class JobListSerializer(Serializer[Any]):
 class ChangeSerializer(Serializer[Any]):
     slug = fields.CharField()
     title = fields.CharField()
-    did = fields.ListField(child=fields.CharField())
-    undoes = fields.ListField(
-        child=fields.CharField(), help_text="Of wording, kind, tags, anchors, scope, archiving and links."
-    )
+    did = StringListField()
+    undoes = StringListField(help_text="Of wording, kind, tags, anchors, scope, archiving and links.")
 
 
 class RecoverySerializer(Serializer[Any]):
@@ -211,9 +208,7 @@ class RecoverySerializer(Serializer[Any]):
     to_check = ChangeSerializer(
         many=True, help_text="Someone else has since acted on its words, which are left alone."
     )
-    plans = fields.ListField(
-        child=fields.CharField(), help_text="Those that it worked on. They stay as they are."
-    )
+    plans = StringListField(help_text="Those that it worked on, up to 1,000. They stay as they are.")
     next = fields.CharField(allow_null=True, help_text="Send this as `after` for the preview's next page.")
 
 
@@ -238,21 +233,14 @@ class NewRecoverySerializer(WritesSerializer):
         max_value=2**53,
         help_text="The preview's. If one of the memories has changed since, nothing is undone.",
     )
-    only = fields.ListField(
-        child=fields.CharField(),
-        default=None,
-        max_length=recovery.PAGE_SIZE,
-        help_text="Slugs. Default: all.",
-    )
+    only = StringListField(default=None, max_length=recovery.PAGE_SIZE, help_text="Slugs. Default: all.")
 
 
 class ReachSerializer(Serializer[Any]):
     tombstone = fields.CharField(allow_null=True, help_text="The memory's slug afterwards.")
     events = fields.IntegerField(help_text="How many events lose all their text.")
-    cut_from = fields.ListField(child=fields.CharField(), help_text="Where text is cut out.")
-    left_in = fields.ListField(
-        child=fields.CharField(), help_text="Memories and plans that share its wording, and keep it."
-    )
+    cut_from = StringListField(help_text="Where text is cut out.")
+    left_in = StringListField(help_text="Memories and plans that share its wording, and keep it.")
     unlisted = fields.IntegerField(help_text="How many more events may lose text.")
     renames = fields.BooleanField(help_text="A name holds the text, so the team is rebuilt.")
 

@@ -96,13 +96,9 @@ class InvitationViewSet(TeamListViewSet):
         """Replaces any earlier invitation to this address."""
         data = self.validated_data(serializers.NewInvitationSerializer)
         with writing(self.principal.team_id):  # so that no mail is sent while writes are paused
-            invitation, link = invitations.invite(
-                self.principal, data["email"], Role(data["role"]), by_mail=data["by_mail"]
-            )
-        return Response(
-            serializers.SentInvitationSerializer({"invitation": invitation, "link": link}).data,
-            HTTPStatus.CREATED,
-        )
+            invitation, link = invitations.invite(self.principal, role=Role(data.pop("role")), **data)
+        sent = serializers.SentInvitationSerializer({"invitation": invitation, "link": link})
+        return Response(sent.data, HTTPStatus.CREATED)
 
     @extend_schema(operation_id="withdraw_invitation")
     def destroy(self, request: Request, team: str, email: str) -> Response:
@@ -140,12 +136,10 @@ class TokenViewSet(TeamListViewSet):
         limits = self.validated_data(serializers.NewTokenSerializer)
         name, email = limits.pop("name"), limits.pop("holder", self.principal.actor.person)
         holder = queries.access_member(self.principal, email)
-        token, secret = tokens.create_token(
-            self.principal, holder, name, *_with_limits(tokens.Grant(), limits)
-        )
-        return Response(
-            serializers.IssuedTokenSerializer({"token": token, "secret": secret}).data, HTTPStatus.CREATED
-        )
+        grant = _with_limits(tokens.Grant(), limits)
+        token, secret = tokens.create_token(self.principal, holder, name, *grant)
+        issued = serializers.IssuedTokenSerializer({"token": token, "secret": secret})
+        return Response(issued.data, HTTPStatus.CREATED)
 
     @extend_schema(operation_id="get_token")
     def retrieve(self, request: Request, team: str, token_id: UUID) -> Response:
@@ -183,9 +177,7 @@ class RepositoryViewSet(TeamViewSet):
     @extend_schema(operation_id="list_repositories")
     def list(self, request: Request, team: str) -> Response:
         with in_team(self.principal.team_id):
-            return Response(
-                serializers.RepositorySerializer(list_repositories(self.principal), many=True).data
-            )
+            return Response(self.get_serializer(list_repositories(self.principal), many=True).data)
 
     @extend_schema(
         operation_id="fold_repository",
@@ -235,9 +227,7 @@ def host_token_view(host: CodeHost) -> type[TeamAPIView]:
         @extend_schema(operation_id=f"set_{host.name}_token", request=serializers.HostTokenSerializer)
         def put(self, request: Request, team: str) -> Response:
             """It is stored encrypted and never shown again."""
-            set_host_token(
-                self.principal, host, self.validated_data(serializers.HostTokenSerializer)["token"]
-            )
+            set_host_token(self.principal, host, **self.validated_data(serializers.HostTokenSerializer))
             return self.get(request, team)
 
         @extend_schema(operation_id=f"remove_{host.name}_token")
@@ -311,9 +301,8 @@ class RedactionViewSet(TeamViewSet):
         """Changes nothing. A POST, to keep the secret out of the address."""
         data = self.validated_data(serializers.LeakSerializer)
         with writing(self.principal.team_id):
-            return Response(
-                serializers.RedactionPreviewSerializer(preview_redaction(self.principal, **data)).data
-            )
+            preview = preview_redaction(self.principal, **data)
+        return Response(serializers.RedactionPreviewSerializer(preview).data)
 
     @extend_schema(
         operation_id="redact",
