@@ -26,7 +26,7 @@ MAX_PAGE_BYTES = 2**19
 # Events are fetched a few at a time, since one may hold a megabyte.
 _FETCH_SIZE = 25
 
-_Item = TypeVar("_Item", bound=BaseModel)
+_Item = TypeVar("_Item")
 
 # Every long poll and every wake-up reads a page.
 _HEADS = """

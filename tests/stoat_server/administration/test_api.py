@@ -154,3 +154,14 @@ def test_a_list_too_long_for_one_answer_is_paged_and_never_silently_cut(
     assert len(pages) > 1
     assert [token for page in pages for token in page.json()] == whole
     assert admin.call("GET", "tokens/", offset=10**30) == []
+
+
+def test_an_audit_page_ends_at_its_byte_limit_and_the_next_goes_on_from_there(admin, monkeypatch):
+    whole = admin.call("GET", "audit/")["entries"]
+    monkeypatch.setattr("streams.log.feed.MAX_PAGE_BYTES", 1)
+
+    pages = [admin.call("GET", "audit/")]
+    while pages[-1]["before"]:
+        pages.append(admin.call("GET", "audit/", before=pages[-1]["before"]))
+
+    assert [page["entries"] for page in pages] == [[entry] for entry in whole]
