@@ -56,7 +56,7 @@ class StoredAnchor(BaseModel, frozen=True):
 
 
 class StoredBaseline(BaseModel, frozen=True):
-    """Everything that supported one wording of a memory, as one checkout held it.
+    """The fingerprints of all of a memory's anchors, taken in one checkout for one wording.
 
     It is checked only on the way in: an event must replay after a rule has changed or a secret was cut out.
     """
@@ -76,7 +76,7 @@ class TakenAnchor(StoredAnchor, frozen=True):
     target: Target
 
     @model_validator(mode="after")
-    def _of_its_target(self) -> Self:
+    def _check_fingerprints(self) -> Self:
         """Other clients will act on these, so they are checked here and kept as they came."""
         try:
             taken = _FINGERPRINTS.validate_json(json.dumps(self.fingerprints), strict=True, extra="ignore")

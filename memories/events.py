@@ -62,9 +62,16 @@ class MemoryRecorded(MemoryEvent, frozen=True):
 
     def digest(self) -> str:
         """Identifies the content. It is stored, so it must stay the same for events that exist."""
-        said = [self.title, self.body, sorted(self.tags), self.kind, self.place.model_dump(), self.immutable]
+        content = [
+            self.title,
+            self.body,
+            sorted(self.tags),
+            self.kind,
+            self.place.model_dump(),
+            self.immutable,
+        ]
         targets = self.anchoring.targets if self.anchoring else []
-        return hashlib.sha256(json.dumps([*said, *targets]).encode()).hexdigest()[:32]
+        return hashlib.sha256(json.dumps([*content, *targets]).encode()).hexdigest()[:32]
 
 
 @stored_as("MemoryRevised", version=1)
@@ -135,7 +142,7 @@ class MemoryConfirmationWithdrawn(MemoryEvent, frozen=True):
 
 @stored_as("MemoryVouched", version=1)
 class MemoryVouched(MemoryEvent, frozen=True):
-    """The actor, a signed-in person, stands behind the title and the body until either changes."""
+    """The actor, a signed-in person, vouches for the title and the body until either changes."""
 
 
 @stored_as("MemoryUnvouched", version=1)

@@ -1,4 +1,4 @@
-"""Counting memories by what a person can narrow them to. For callers who see the whole team."""
+"""Counting and filtering memories by facet. For callers who see the whole team."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+EXCERPT_LENGTH = 400  # of a body, where it is shown in brief
 WORDING = "wording"
 
 

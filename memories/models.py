@@ -1,8 +1,15 @@
+from typing import Any
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from streams.models import Snapshot
 from streams.tenancy.constraints import SameTeam, TeamIsolation
+
+
+def team_foreign_key(to: Any, on_delete: Any = models.DO_NOTHING, related_name: str = "+") -> Any:
+    """With no constraint or index of its own: a table's `SameTeam` and its indexes include the team."""
+    return models.ForeignKey(to, on_delete, related_name=related_name, db_constraint=False, db_index=False)
 
 
 class Memory(Snapshot):
@@ -48,13 +55,9 @@ class Memory(Snapshot):
 
 class Link(Snapshot):
     pk = models.CompositePrimaryKey("team", "source", "relation", "target")
-    source = models.ForeignKey(
-        Memory, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
+    source = team_foreign_key(Memory)
     relation = models.TextField()
-    target = models.ForeignKey(
-        Memory, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
+    target = team_foreign_key(Memory)
 
     class Meta:
         constraints = [

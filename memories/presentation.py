@@ -9,6 +9,7 @@ from django.db.models import Q
 from memories import queries
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.trust import trust_reports
+from memories.fields import EXCERPT_LENGTH
 from memories.history import history_after
 from memories.models import Link, Memory
 from memories.schemas import MemoryCard, MemoryDetail, ShownLink
@@ -16,7 +17,6 @@ from memories.supersession import find_supersessions
 from stoat_common.text import shortened
 from streams.tenancy.principal import Principal
 
-EXCERPT_LENGTH = 400
 MAX_LINKS = 100  # in any one list of a reply
 _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_by", "updated_at", "version")
 
@@ -24,7 +24,7 @@ _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_b
 def cards(
     principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None = None
 ) -> list[MemoryCard]:
-    """In a constant number of queries. With no `checkout`, the team view judges them."""
+    """In a constant number of queries. With no `checkout`, trust is that of the team view."""
     links = queries.card_links([memory.id for memory in memories])
     supersessions = find_supersessions(
         principal, {target for _, relation, target in links if relation == "supersedes"}
@@ -35,7 +35,7 @@ def cards(
     return [
         MemoryCard(
             **{name: getattr(memory, name) for name in _STORED_FIELDS},
-            **dict(judgement),
+            **dict(report),
             vouched_by=memory.vouched_by,
             repository=memory.repository or None,
             plan=memory.plan or None,
@@ -43,7 +43,7 @@ def cards(
             superseded_by=supersessions.nearest_slugs(memory.id)[:MAX_LINKS],
             contradicts=sorted(contradicts[memory.id])[:MAX_LINKS],
         )
-        for memory, judgement in zip(memories, trust_reports(principal, memories, checkout), strict=True)
+        for memory, report in zip(memories, trust_reports(principal, memories, checkout), strict=True)
     ]
 
 

@@ -61,7 +61,7 @@ def require_version(memory: Memory, expected_version: int) -> None:
 
 
 def require_writable(principal: Principal, repository: str, plan: str, *, field: str | None = None) -> None:
-    """For a place that the caller sees."""
+    """Refuses a limited token a write to the whole team's memories. The caller must see the place."""
     if principal.repositories is not None and not (repository or plan):
         allowed = ", ".join(sorted(principal.repositories))
         raise Forbidden(
@@ -92,7 +92,7 @@ def card_links(ids: Collection[UUID]) -> list[tuple[UUID, Relation, UUID]]:
 
 
 def revised_since(memory: Memory, version: int) -> bool:
-    """Links, vouches and moves raise the version too, and leave what was read as it was."""
+    """Whether its fields or anchors changed. Links, vouches and moves only raise the version."""
     return Event.objects.filter(
         stream=memory.id, version__gt=version, type=MemoryRevised.stored_type
     ).exists()

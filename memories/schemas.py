@@ -1,24 +1,19 @@
 """The arguments and results of the memory operations."""
 
-import re
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from memories import slugs
-from memories.anchors.schemas import CheckoutName, Judgement
+from memories.anchors.schemas import CheckoutName, TrustReport
 from memories.baselines import Baseline, Baselines, Targets
 from memories.events import Kind, Relation, Scope
+from memories.models import Memory
+from stoat_common.slugs import check_slug
 from streams.log.feed import ShownEvent
 from streams.operations.arguments import CHOICE, LINE, LOCAL, PROSE, Arguments, Position, WaitSeconds
 from streams.tenancy.principal import Actor
-
-
-def _new_slug(slug: str) -> str:
-    if not re.fullmatch(r"[^\W_]+(?:[-_.][^\W_]+)*", slug):
-        raise ValueError("must be letters and digits joined by hyphens, such as restore-needs-no-cache.")
-    return slug
 
 
 def _distinct(tags: list[str]) -> list[str]:
@@ -54,7 +49,9 @@ class RecordArguments(Arguments):
         "package.json#react, deploy.sh#L10-L24 or a whole file.",
     )
     baselines: Annotated[Baselines, LOCAL] = []
-    slug: Annotated[Slug, AfterValidator(_new_slug)] | None = None
+    slug: Annotated[Slug, AfterValidator(lambda slug: check_slug(slug, "restore-needs-no-cache"))] | None = (
+        None
+    )
     immutable: bool = False
     idempotency_key: Annotated[str, Field(max_length=200)] | None = None
 
@@ -119,6 +116,10 @@ class Written(BaseModel):
     slug: str
     version: int
 
+    @staticmethod
+    def of(memory: Memory) -> "Written":
+        return Written(slug=memory.slug, version=memory.version)
+
 
 class Similar(BaseModel):
     slug: str
@@ -155,7 +156,7 @@ class _Summary(BaseModel):
     contradicts: list[str] = Field(description="Live memories that disagree with it, whichever side said so.")
 
 
-class MemoryCard(Judgement, _Summary):
+class MemoryCard(TrustReport, _Summary):
     """A memory as it appears among others."""
 
 

@@ -19,7 +19,7 @@ from streams.tenancy.principal import Principal
 def anchoring_for(
     principal: Principal, targets: list[str], baselines: list[Baseline], repository: str | None
 ) -> Anchoring:
-    """For a new memory. `repository` is where the anchors are taken to be if no baseline says."""
+    """The anchoring of a new memory. `repository` is used if there is no baseline to name one."""
     if baselines and (
         baselines[-1].targets != targets or any(len(one.anchors) != len(targets) for one in baselines)
     ):
@@ -40,25 +40,25 @@ def anchoring_for(
 def reanchoring_for(
     principal: Principal, memory: Memory, targets: list[str], baselines: list[Baseline], *, reworded: bool
 ) -> Anchoring:
-    """For a memory that has a past, in the event that comes next."""
+    """The anchoring for an existing memory's next event."""
     latest = _latest_anchors(memory)
     known = latest[0].repository if latest and principal.covers(latest[0].repository) else ""
     anchoring = anchoring_for(principal, targets, baselines, known or memory.repository)
-    standing = current_wording(memory.id)
-    wording = memory.version + 1 if reworded else standing
-    previous = _wording_on_default_branch(latest) if latest else standing
+    current = current_wording(memory.id)
+    wording = memory.version + 1 if reworded else current
+    previous = _wording_on_default_branch(latest) if latest else current
     return anchoring.model_copy(
         update={"wording": wording, "previous_wording": previous if previous != wording else None}
     )
 
 
 def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent) -> Memory:
-    """Appends a fact that changes the memory's baselines, and so voids its stored verdicts."""
+    """Appends an event that changes the memory's baselines, and invalidates its cached trust."""
     memory = append_to(principal, memory, payload)
-    verdicts = CachedTrust.objects.filter(memory=memory)
+    cached = CachedTrust.objects.filter(memory=memory)
     repositories = Anchor.objects.filter(memory=memory, active=True).values("repository")
-    verdicts.exclude(checkout__repository__in=repositories).delete()
-    if verdicts.update(pending=True, trust="unverified"):
+    cached.exclude(checkout__repository__in=repositories).delete()
+    if cached.update(pending=True, trust="unverified"):
         request_check()
     return memory
 
@@ -71,7 +71,11 @@ def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:
         return _withdraw(principal, memory, arguments.withdraw, arguments.reason)
     anchoring = _confirmed_anchoring(principal, memory, arguments) if memory.anchored else None
     payload = MemoryConfirmed(reason=arguments.reason, anchoring=anchoring)
-    return memory if _just_said(principal, memory, payload) else append_anchoring(principal, memory, payload)
+    return (
+        memory
+        if _repeats_last_event(principal, memory, payload)
+        else append_anchoring(principal, memory, payload)
+    )
 
 
 def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: ConfirmArguments) -> Anchoring:
@@ -79,32 +83,33 @@ def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: Confir
     repository = latest[0].repository
     if repository and not principal.covers(repository):
         raise Forbidden(f"'{memory.slug}' is anchored in a repository that this token does not cover.")
-    elsewhere = Invalid(
+    needs_checkout = Invalid(
         f"'{memory.slug}' is anchored to code, so only a client with the files can confirm it. Run "
         f"`stoat confirm {memory.slug}`, or use `stoat mcp`, in a checkout of {repository or 'its code'}.",
         field="slug",
     )
-    if not (baseline := arguments.baseline):
-        raise elsewhere
+    baseline = arguments.baseline
+    if baseline is None:
+        raise needs_checkout
     if arguments.expected_version not in (None, memory.version):
         raise Conflict(f"'{memory.slug}' changed a moment ago. Read it again, then confirm it.", field="slug")
     anchoring = reanchoring_for(principal, memory, baseline.targets, [baseline], reworded=False)
     if repository not in ("", anchoring.repository):
-        raise elsewhere
+        raise needs_checkout
     if len(baseline.anchors) != len(latest):
         raise Invalid(f"must cover all {len(latest)} of the memory's anchors.", field="baseline")
     return anchoring
 
 
-def _just_said(principal: Principal, memory: Memory, payload: MemoryConfirmed) -> bool:
+def _repeats_last_event(principal: Principal, memory: Memory, payload: MemoryConfirmed) -> bool:
     """Whether this is the memory's last event, sent again."""
-    said = payload.model_dump(mode="json")
+    fields = payload.model_dump(mode="json")
     return Event.objects.filter(
         stream=memory.id,
         version=memory.version,
         type=MemoryConfirmed.stored_type,
         actor=principal.actor.model_dump(mode="json"),
-        text={name: said[name] for name in payload.erasable},
+        text={name: fields[name] for name in payload.erasable},
     ).exists()
 
 
@@ -129,7 +134,7 @@ def _latest_anchors(memory: Memory) -> list[Anchor]:
 
 
 def _wording_on_default_branch(latest: list[Anchor]) -> int:
-    """A second revision on a branch still stands in for what the memory said before the first."""
+    """The version of the last wording whose code was merged, however many revisions a branch has made."""
     first = latest[0]
     landed = AnchorFinding.objects.filter(
         checkout_id=team_view_id(first.repository),

@@ -8,38 +8,34 @@ from streams.tenancy import lock
 from streams.tenancy.principal import Principal
 
 
-def link(principal: Principal, slug: str, relation: Relation, target_slug: str) -> Memory:
-    source, target, linked = _ends(principal, slug, relation, target_slug)
+def link(principal: Principal, slug: str, relation: Relation, target: str) -> Memory:
+    source, other, linked = _access_ends(principal, slug, relation, target)
     if linked:
         return source
-    if source == target:
+    if source == other:
         raise Invalid("a memory cannot be linked to itself.", field="target")
     if relation == "supersedes":
         lock("supersedes")
-        if any(later == target.id for _, later in successions_from([source.id])):
+        if any(later == other.id for _, later in successions_from([source.id])):
             raise Invalid(
-                f"'{target.slug}' already supersedes '{source.slug}'. Unlink that first.", field="target"
+                f"'{other.slug}' already supersedes '{source.slug}'. Unlink that first.", field="target"
             )
-    return append_to(
-        principal, source, MemoryLinked(relation=relation, target=target.id), also_about=[target.id]
-    )
+    return append_to(principal, source, MemoryLinked(relation=relation, target=other.id))
 
 
-def unlink(principal: Principal, slug: str, relation: Relation, target_slug: str) -> Memory:
-    source, target, linked = _ends(principal, slug, relation, target_slug)
+def unlink(principal: Principal, slug: str, relation: Relation, target: str) -> Memory:
+    source, other, linked = _access_ends(principal, slug, relation, target)
     if linked:
-        payload = MemoryUnlinked(relation=relation, target=target.id)
-        return append_to(principal, source, payload, also_about=[target.id])
-    if Link.objects.filter(source=target, relation=relation, target=source).exists():
-        raise Invalid(
-            f"that link runs from '{target.slug}' to '{source.slug}'. Swap the two.", field="target"
-        )
+        return append_to(principal, source, MemoryUnlinked(relation=relation, target=other.id))
+    if Link.objects.filter(source=other, relation=relation, target=source).exists():
+        raise Invalid(f"that link runs from '{other.slug}' to '{source.slug}'. Swap the two.", field="target")
     return source
 
 
-def _ends(
+def _access_ends(
     principal: Principal, slug: str, relation: Relation, target_slug: str
 ) -> tuple[Memory, Memory, bool]:
+    """The source, the target, and whether they have this link."""
     source = access_memory_to_change(principal, slug)
     target = access_memory(principal, target_slug, field="target")
     if relation == "supersedes":  # which takes the target out of recall, and so is a write to it

@@ -1,4 +1,4 @@
-"""Recording and revising."""
+"""Recording a new memory, and revising one."""
 
 import hashlib
 import uuid
@@ -6,7 +6,7 @@ import uuid
 from memories import slugs
 from memories.actions.anchoring import anchoring_for, append_anchoring, reanchoring_for
 from memories.actions.scope import place_for, place_of
-from memories.actions.stream import append_to, stored_memory
+from memories.actions.stream import append_to
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.fields import EDITABLE_FIELDS, changes_wording
 from memories.models import Memory
@@ -19,7 +19,7 @@ from streams.tenancy.principal import Access, Principal
 
 
 def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bool]:
-    """Returns the memory, and False beside it if this record had been sent before."""
+    """Returns the memory and whether it was created. It is not if this record was sent before."""
     principal.require(Access.WRITE)
     place = place_for(principal, arguments.scope, arguments.repository, arguments.plan)
     anchoring = anchoring_for(principal, arguments.anchors, arguments.baselines, arguments.repository)
@@ -31,17 +31,17 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         immutable=arguments.immutable,
         retry_key=retry_key(principal, arguments.idempotency_key),
     )
-    if earlier := _sent_with_this_key(principal, payload):
+    if earlier := _recorded_with_same_key(principal, payload):
         return earlier, False
     slugs.reserve(payload.slug)
     # A union, so that each half has its index whatever the planner's statistics say.
-    rivals = Memory.objects.filter(slug=payload.slug).union(
+    existing = Memory.objects.filter(slug=payload.slug).union(
         Memory.objects.filter(recorded_digest=payload.digest()), all=True
     )
-    for rival in rivals:
-        if _says_the_same(rival, payload) and arguments.slug in (None, rival.slug):
-            return rival, False
-    if any(rival.slug == payload.slug for rival in rivals):
+    for other in existing:
+        if _is_duplicate(other, payload) and arguments.slug in (None, other.slug):
+            return other, False
+    if any(other.slug == payload.slug for other in existing):
         if arguments.slug:
             raise Conflict(
                 f"'{payload.slug}' is taken. Pick another, leave it out, or revise that memory.", field="slug"
@@ -57,16 +57,16 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         plan=payload.place.plan,
         subjects=[stream],
     )
-    return stored_memory(stream), True
+    return Memory.objects.get(id=stream), True
 
 
 def retry_key(principal: Principal, key: str | None) -> str:
-    """A caller's keys are their own, but a source is the same whoever imports it."""
+    """The stored form of an idempotency key: private to its caller, but shared by all imports."""
     owner = "import" if principal.actor.imported else principal.key
     return hashlib.sha256(f"{owner}/{key}".encode()).hexdigest()[:32] if key else ""
 
 
-def _sent_with_this_key(principal: Principal, payload: MemoryRecorded) -> Memory | None:
+def _recorded_with_same_key(principal: Principal, payload: MemoryRecorded) -> Memory | None:
     if not payload.retry_key:
         return None
     lock(f"retry {payload.retry_key}")
@@ -81,10 +81,10 @@ def _sent_with_this_key(principal: Principal, payload: MemoryRecorded) -> Memory
     return earlier
 
 
-def _says_the_same(memory: Memory, payload: MemoryRecorded) -> bool:
-    """Whether it is live, was recorded in these very words and place, and still stands so."""
-    standing = (memory.recorded_digest, memory.title, memory.body, place_of(memory))
-    return not memory.archived and standing == (payload.digest(), payload.title, payload.body, payload.place)
+def _is_duplicate(memory: Memory, payload: MemoryRecorded) -> bool:
+    """Whether the memory is live, was recorded with this content and place, and still has them."""
+    current = (memory.recorded_digest, memory.title, memory.body, place_of(memory))
+    return not memory.archived and current == (payload.digest(), payload.title, payload.body, payload.place)
 
 
 def revise(principal: Principal, arguments: ReviseArguments) -> Memory:

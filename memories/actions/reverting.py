@@ -49,11 +49,11 @@ def _revision_to_version(principal: Principal, memory: Memory, version: int) -> 
 def revision_between(
     principal: Principal, memory: Memory, present: MemoryState, wanted: MemoryState
 ) -> MemoryRevised | None:
-    """What gives the memory the `wanted` text and anchors. None if it has them."""
+    """The event that gives the memory the `wanted` fields and anchors. None if it has them."""
     differing = {name: wanted.values[name].version for name in present.differing_values(wanted)}
     stored = Event.objects.filter(stream=memory.id, version__in=differing.values())
-    facts = {event.version: payload_of(event) for event in stored}
-    changes: dict[str, Any] = {name: getattr(facts[version], name) for name, version in differing.items()}
+    payloads = {event.version: payload_of(event) for event in stored}
+    changes: dict[str, Any] = {name: getattr(payloads[version], name) for name, version in differing.items()}
     if present.anchor_versions != wanted.anchor_versions:
         now, then = (anchoring_in(principal, memory, state) for state in (present, wanted))
         if now != then:

@@ -53,4 +53,4 @@ def refile(principal: Principal, slug: str, scope: Scope, repository: str | None
     place = place_for(principal, scope, repository or memory.repository, plan or memory.plan)
     if place == place_of(memory):
         return memory
-    return append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
+    return append_to(principal, memory, MemoryRefiled(place=place))

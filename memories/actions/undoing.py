@@ -29,7 +29,7 @@ class Undo:
     memory: Memory
     present: MemoryState
     wanted: MemoryState
-    is_theirs: bool  # the writer recorded it, and nobody has taken it over
+    is_writers_own: bool  # the writer recorded it, and nobody has taken it over
     needs_a_look: bool  # someone else has acted on the writer's words, which may live on
 
     @property
@@ -41,7 +41,7 @@ class Undo:
             parts.add("archiving")
         if present.links != wanted.links:
             parts.add("links")
-        if not (self.is_theirs or (present.archived and wanted.archived)):
+        if not (self.is_writers_own or (present.archived and wanted.archived)):
             parts |= parts_of(present.differing_values(wanted))
             if present.anchor_versions != wanted.anchor_versions:
                 parts.add("anchors")
@@ -51,44 +51,51 @@ class Undo:
 
 
 def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[Outline], bool]) -> Undo:
-    """Whoever later reworded the memory or vouched for it read all of it, so their wording stands whole."""
+    """Replays the history without the undone events.
+
+    Anyone else who later reworded the memory or vouched for it had read it, so their wording is kept.
+    """
     present, wanted = MemoryState.after(history[:1]), MemoryState.after(history[:1])
-    is_theirs, taken_over = is_undone(history[0]), False
-    vouches = _standing_vouches(history)
+    is_writers_own, taken_over = is_undone(history[0]), False
+    vouches = _current_vouches(history)
     # Another recovery may bring this writer's words back, and that is no repair of them.
-    wanted_in_place_of = {_digests(present): _wording(wanted)}
+    wanted_in_place_of = {_wording_digests(present): _wording_values(wanted)}
     for event in history[1:]:
-        holds_their_words = is_theirs or _digests(present) != _digests(wanted)
+        has_writers_text = is_writers_own or _wording_digests(present) != _wording_digests(wanted)
         present.apply(event)
-        if is_undone(event) or (event.is_confirmation and holds_their_words and not is_theirs):
-            wanted_in_place_of[_digests(present)] = _wording(wanted)
+        if is_undone(event) or (event.is_confirmation and has_writers_text and not is_writers_own):
+            wanted_in_place_of[_wording_digests(present)] = _wording_values(wanted)
             continue
         if event.is_confirmation and wanted.anchored_at != present.anchored_at:
             wanted.anchored_at, wanted.confirmations = present.anchored_at, []
         wanted.apply(event)
         if event.data.get("recovery"):
-            wanted.values |= wanted_in_place_of.get(_digests(present), {})
+            wanted.values |= wanted_in_place_of.get(_wording_digests(present), {})
         elif event.data.get("reworded") or event.version in vouches:
-            wanted.values |= _wording(present)
-            is_theirs, taken_over = False, taken_over or holds_their_words
-        elif event.type == MemoryRestored.stored_type and is_theirs:
-            is_theirs, taken_over = False, True
-        wanted_in_place_of[_digests(present)] = _wording(wanted)
-    archived_with_their_words = present.archived and wanted.archived and _digests(present) != _digests(wanted)
-    wanted.archived |= is_theirs
-    needs_a_look = (taken_over and not present.archived) or (archived_with_their_words and not is_theirs)
-    return Undo(memory, present, wanted, is_theirs, needs_a_look)
+            wanted.values |= _wording_values(present)
+            is_writers_own, taken_over = False, taken_over or has_writers_text
+        elif event.type == MemoryRestored.stored_type and is_writers_own:
+            is_writers_own, taken_over = False, True
+        wanted_in_place_of[_wording_digests(present)] = _wording_values(wanted)
+    archived_with_writers_text = (
+        present.archived and wanted.archived and _wording_digests(present) != _wording_digests(wanted)
+    )
+    wanted.archived |= is_writers_own
+    needs_a_look = (taken_over and not present.archived) or (
+        archived_with_writers_text and not is_writers_own
+    )
+    return Undo(memory, present, wanted, is_writers_own, needs_a_look)
 
 
-def _wording(state: MemoryState) -> dict[str, Value]:
+def _wording_values(state: MemoryState) -> dict[str, Value]:
     return {name: state.values[name] for name in WORDING_FIELDS}
 
 
-def _digests(state: MemoryState) -> tuple[str, ...]:
+def _wording_digests(state: MemoryState) -> tuple[str, ...]:
     return tuple(state.values[name].digest for name in WORDING_FIELDS)
 
 
-def _standing_vouches(history: Sequence[Outline]) -> set[int]:
+def _current_vouches(history: Sequence[Outline]) -> set[int]:
     by_person = {}
     for event in history:
         if event.type == MemoryVouched.stored_type and "imported" not in event.actor:
@@ -104,7 +111,7 @@ def apply_undos(principal: Principal, undos: Sequence[Undo], reason: str) -> lis
         _restore_fields(principal, undo, reason)
         for link in sorted(undo.present.links - undo.wanted.links):
             links.unlink(principal, undo.memory.slug, link.relation, _slug_of(link))
-    # Only now, since the writer may have turned a line of succession round.
+    # Links are put back last, since the writer may have reversed a chain of `supersedes` links.
     incomplete = []
     for undo in undos:
         results = [
@@ -125,7 +132,7 @@ def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
         place = Place.model_validate(undo.wanted.place)
         if place.repository:  # it may have been folded into another since
             place = place.model_copy(update={"repository": register_repository(principal, place.repository)})
-        append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
+        append_to(principal, memory, MemoryRefiled(place=place))
     if "archiving" in parts and undo.wanted.archived:
         archiving.archive(principal, memory.slug, reason)
 

@@ -1,4 +1,4 @@
-"""A person's word that a memory is right as it is now worded."""
+"""Vouching: a signed-in person states that a memory's current wording is right."""
 
 from memories.actions.stream import append_to
 from memories.events import MemoryUnvouched, MemoryVouched

@@ -1,5 +1,5 @@
 """Trust: whether the code that a memory was anchored to still stands, in a checkout or on the default branch.
 
 The server never sees a file. Clients fetch a repository's baselines and report a finding for each anchor.
-`verdicts` weighs those as a caller asks; `checks` stores the outcome and announces drift in the team view.
+`trust` works out trust from those for each request; `checks` caches it and announces drift in the team view.
 """

@@ -15,7 +15,7 @@ from streams import log, tenancy
 from streams.tenancy.principal import Principal
 
 IDLE_LIFE = timedelta(days=7)
-MAX_CHECKOUTS = 100  # for each token; the one that was idle longest gives way
+MAX_CHECKOUTS = 100  # for each token; past it, the one that was idle longest is deleted
 _WANTED_PAGE, _WANTED_BYTES = 500, 500_000
 _HEARTBEAT = timedelta(minutes=1)
 
@@ -54,7 +54,7 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
         reply.gone, deferred = findings.store(principal, checkout, sent.findings, replace_all=not sent.after)
 
     if checkout.complete_at != head or not sent.after or deferred:
-        reply.gone += findings.drop_obsolete(checkout, findings.judgeable(principal, repository))
+        reply.gone += findings.drop_obsolete(checkout, findings.reportable_anchors(principal, repository))
         reply.wanted = _wanted(unreported(principal, checkout))
     now = timezone.now()
     changes = sent.model_dump(include={"name", "branch", "commit", "state"})
@@ -69,12 +69,14 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
 
 def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
     reported = AnchorFinding.objects.filter(checkout=checkout).exclude(state="")
-    return findings.judgeable(principal, checkout.repository).exclude(id__in=reported.values("anchor_id"))
+    return findings.reportable_anchors(principal, checkout.repository).exclude(
+        id__in=reported.values("anchor_id")
+    )
 
 
-def _wanted(lacking: QuerySet[Anchor]) -> list[WantedAnchor]:
+def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
     """One page, which is bounded in bytes as well as in anchors."""
-    sizes = lacking.values_list("id", Length(Cast("fingerprints", TextField())))
+    sizes = anchors.values_list("id", Length(Cast("fingerprints", TextField())))
     page, room = [], _WANTED_BYTES
     for anchor_id, size in sizes[:_WANTED_PAGE]:
         page.append(anchor_id)

@@ -1,4 +1,4 @@
-"""The worker's part: weigh what was reported, announce drift on the default branch, and keep the tally."""
+"""Background work: updating cached trust, announcing drift on the default branch, and the daily counts."""
 
 import uuid
 from dataclasses import replace
@@ -11,7 +11,7 @@ from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, Anc
 from memories.anchors.models import Anchor, CachedTrust, Checkout, DailyTrustCount
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
-from memories.anchors.trust import BaselineVerdict, Evidence
+from memories.anchors.trust import BaselineTrust, TrustEvaluator
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
@@ -21,7 +21,7 @@ from streams.tenancy.principal import Actor, Principal
 
 _BATCH = 200
 _RECOUNT_AFTER = timedelta(minutes=15)
-_UNTOUCHED = ["valid", None]
+_NOTHING_ANNOUNCED = ["valid", None]
 
 
 def is_pending() -> bool:
@@ -29,44 +29,44 @@ def is_pending() -> bool:
 
 
 def check_pending() -> bool:
-    """Settles a batch of pending verdicts, and returns whether more may be waiting."""
+    """Updates a batch of pending rows, and returns whether more may be waiting."""
     waiting = CachedTrust.objects.filter(pending=True).select_related("memory").defer("memory__body")
-    verdicts = list(waiting.select_for_update(skip_locked=True, of=["self"])[:_BATCH])
-    evidence = Evidence(
-        {verdict.memory_id for verdict in verdicts}, {verdict.checkout_id for verdict in verdicts}
+    batch = list(waiting.select_for_update(skip_locked=True, of=["self"])[:_BATCH])
+    evaluator = TrustEvaluator(
+        {cached.memory_id for cached in batch}, {cached.checkout_id for cached in batch}
     )
-    for verdict in verdicts:
-        checkout = evidence.checkouts[verdict.checkout_id]
-        if evidence.repository_of(verdict.memory_id) == checkout.repository:
-            _settle(verdict, checkout, evidence.weigh(verdict.memory_id, checkout.id))
+    for cached in batch:
+        checkout = evaluator.checkouts[cached.checkout_id]
+        if evaluator.repository_of(cached.memory_id) == checkout.repository:
+            _update_cached_trust(cached, checkout, evaluator.evaluate(cached.memory_id, checkout.id))
         else:
-            verdict.delete()
-    if any(verdict.of_team_view for verdict in verdicts):
+            cached.delete()
+    if any(cached.of_team_view for cached in batch):
         DailyTrustCount.objects.filter(day=timezone.localdate()).update(
             counted_at=timezone.now() - _RECOUNT_AFTER
         )
-    return len(verdicts) == _BATCH
+    return len(batch) == _BATCH
 
 
-def _settle(verdict: CachedTrust, checkout: Checkout, weighed: BaselineVerdict) -> None:
-    if not weighed.arrived:
-        verdict.since = weighed.first.taken_at
-    elif weighed.trust != verdict.trust:
-        verdict.since = timezone.now()
-    verdict.pending, verdict.trust, verdict.awaiting_merge = False, weighed.trust, not weighed.arrived
-    if checkout.is_team_view and not verdict.memory.archived:
-        earlier = [*verdict.announced, *[_UNTOUCHED] * len(weighed.anchors)]
-        verdict.announced = [
-            _announce(verdict.memory, checkout, anchor, before)
-            for anchor, before in zip(weighed.anchors, earlier, strict=False)
+def _update_cached_trust(cached: CachedTrust, checkout: Checkout, result: BaselineTrust) -> None:
+    if not result.arrived:
+        cached.since = result.first.taken_at
+    elif result.trust != cached.trust:
+        cached.since = timezone.now()
+    cached.pending, cached.trust, cached.awaiting_merge = False, result.trust, not result.arrived
+    if checkout.is_team_view and not cached.memory.archived:
+        earlier = [*cached.announced, *[_NOTHING_ANNOUNCED] * len(result.anchors)]
+        cached.announced = [
+            _announce(cached.memory, checkout, anchor, before)
+            for anchor, before in zip(result.anchors, earlier, strict=False)
         ]
-    verdict.save(update_fields=["pending", "trust", "awaiting_merge", "since", "announced"])
+    cached.save(update_fields=["pending", "trust", "awaiting_merge", "since", "announced"])
 
 
 def _announce(
     memory: Memory, view: Checkout, anchor: ShownAnchor, before: list[str | None]
 ) -> list[str | None]:
-    """Appends the news about one anchor, if there is any, and returns what the log now says of it."""
+    """Appends an event if the anchor drifted, moved or recovered. Returns its [state, place] as announced."""
     if anchor.state == "unverified":
         return before
     now = [anchor.state, _new_place(anchor)]
@@ -95,7 +95,7 @@ def _announce(
 
 
 def _new_place(anchor: ShownAnchor) -> str | None:
-    """Lines slide up and down their file all day, which is no news."""
+    """Where the anchor moved. A line range that only shifted within its file does not count."""
     path, _, selector = (anchor.moved_to or "").rpartition("#")
     if Target(path, selector).lines:
         return None if anchor.target.startswith(f"{path}#") else path

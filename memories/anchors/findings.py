@@ -21,12 +21,12 @@ _REPORTED_FIELDS = list(ReportedFinding.model_fields)
 REQUEST_BUDGET, _ROW_COST, _NAME_COST = 60_000, 120, 40
 
 
-class Stored(NamedTuple):
+class StoreResult(NamedTuple):
     unknown: list[UUID]  # they name no anchor for this caller to judge
     deferred: list[UUID]  # past the budget: they count as not reported, and are asked for again
 
 
-def judgeable(principal: Principal, repository: str) -> QuerySet[Anchor]:
+def reportable_anchors(principal: Principal, repository: str) -> QuerySet[Anchor]:
     return Anchor.objects.filter(Viewer.of(principal).rows("memory"), repository=repository, active=True)
 
 
@@ -42,14 +42,14 @@ def drop_obsolete(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:
 
 def store(
     principal: Principal, checkout: Checkout, sent: Mapping[UUID, ReportedFinding], *, replace_all: bool
-) -> Stored:
-    """Writes the findings that are news."""
-    anchors = judgeable(principal, checkout.repository).filter(id__in=id_array(sent))
+) -> StoreResult:
+    """Saves the findings that differ from the stored ones, up to the request's budget."""
+    anchors = reportable_anchors(principal, checkout.repository).filter(id__in=id_array(sent))
     memory_of = dict(anchors.values_list("id", "memory_id"))
     findings = AnchorFinding.objects.filter(checkout=checkout)
     rows = findings.filter(anchor_id__in=id_array(memory_of)).values("anchor_id", "landed", *_REPORTED_FIELDS)
     earlier = {row["anchor_id"]: row for row in rows}
-    news, deferred, budget = [], [], REQUEST_BUDGET
+    changed, deferred, budget = [], [], REQUEST_BUDGET
     for anchor_id, memory_id in memory_of.items():
         finding, before = sent[anchor_id], earlier.get(anchor_id, {})
         fields = vars(finding) | {"changed_uses": list(finding.changed_uses)}
@@ -63,7 +63,7 @@ def store(
         fields["moved_to"] = finding.moved_to and clean_name(finding.moved_to)
         fields["changed_uses"] = [clean_name(name) for name in finding.changed_uses]
         fields["landed"] = held or before.get("landed", False)
-        news.append(
+        changed.append(
             AnchorFinding(
                 team_id=checkout.team_id,
                 checkout_id=checkout.id,
@@ -73,36 +73,36 @@ def store(
             )
         )
     AnchorFinding.objects.bulk_create(
-        news,
+        changed,
         update_conflicts=True,
         unique_fields=["team", "checkout", "anchor_id"],
         update_fields=[*_REPORTED_FIELDS, "landed"],
     )
-    _ask_for_check(checkout, {finding.memory_id for finding in news})
+    _mark_pending(checkout, {finding.memory_id for finding in changed})
     if replace_all:
-        _withdraw(checkout, findings.exclude(anchor_id__in=id_array(memory_of)))
+        _clear_states(checkout, findings.exclude(anchor_id__in=id_array(memory_of)))
     if outdated := [anchor_id for anchor_id in deferred if earlier.get(anchor_id, {}).get("state")]:
-        _withdraw(checkout, findings.filter(anchor_id__in=id_array(outdated)))
-    return Stored([anchor_id for anchor_id in sent if anchor_id not in memory_of], deferred)
+        _clear_states(checkout, findings.filter(anchor_id__in=id_array(outdated)))
+    return StoreResult([anchor_id for anchor_id in sent if anchor_id not in memory_of], deferred)
 
 
 def _cost(finding: ReportedFinding) -> int:
     return _ROW_COST + len(finding.moved_to) + sum(_NAME_COST + len(name) for name in finding.changed_uses)
 
 
-def _withdraw(checkout: Checkout, findings: QuerySet[AnchorFinding]) -> None:
-    """The rows stay, since they remember whether the code ever landed."""
-    standing = findings.exclude(state="")
-    check_again(CachedTrust.objects.filter(checkout=checkout, memory_id__in=standing.values("memory_id")))
-    standing.update(state="", moved_to="")
+def _clear_states(checkout: Checkout, findings: QuerySet[AnchorFinding]) -> None:
+    """Marks findings as not reported. Their rows stay, to record whether the code ever landed."""
+    reported = findings.exclude(state="")
+    check_again(CachedTrust.objects.filter(checkout=checkout, memory_id__in=reported.values("memory_id")))
+    reported.update(state="", moved_to="")
 
 
-def check_again(verdicts: QuerySet[CachedTrust]) -> None:
-    if verdicts.update(pending=True):
+def check_again(cached: QuerySet[CachedTrust]) -> None:
+    if cached.update(pending=True):
         request_check()
 
 
-def _ask_for_check(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
+def _mark_pending(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
     if not memory_ids:
         return
     shared = {"team_id": checkout.team_id, "of_team_view": checkout.is_team_view, "since": timezone.now()}

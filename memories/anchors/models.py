@@ -1,8 +1,9 @@
-"""Anchors come from the log. Checkouts, findings and verdicts are current state, which clients resend."""
+"""Anchors come from the log. The other tables hold current state, which clients can send again."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from memories.models import Memory, team_foreign_key
 from streams.models import Snapshot, TeamRow
 from streams.tenancy.constraints import SameTeam, TeamIsolation
 
@@ -15,9 +16,7 @@ class Anchor(Snapshot):
     """One anchor in one of a memory's baselines."""
 
     id = models.UUIDField(primary_key=True)  # derived from the event, so that findings outlive a rebuild
-    memory = models.ForeignKey(
-        "memories.Memory", models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
+    memory = team_foreign_key(Memory)
     baseline = models.IntegerField()  # counts from 1 in each memory
     position = models.SmallIntegerField()
     active = models.BooleanField()  # False once its baseline is retired
@@ -57,9 +56,8 @@ class Checkout(TeamRow):
     dropped_commit = models.TextField(blank=True)  # the team view's last tip that a force-push replaced
     # The name of the clone's remote. For the team view, that of the clone which last moved it.
     source = models.TextField(blank=True, default="", db_default="")
-    chosen_source = models.TextField(
-        blank=True, default="", db_default=""
-    )  # another that an admin lets move the team view
+    # Another remote that an admin lets move the team view.
+    chosen_source = models.TextField(blank=True, default="", db_default="")
     # Set while the team view is in doubt. A later tip that contains this commit settles that.
     disputed_by = models.TextField(blank=True, default="", db_default="")
     state = models.TextField(blank=True)  # the client's label for the findings that it has sent
@@ -80,12 +78,10 @@ class Checkout(TeamRow):
 
 
 class AnchorFinding(TeamRow):
-    """What a client made of one anchor in one checkout."""
+    """The state of one anchor in one checkout, as a client reported it."""
 
     pk = models.CompositePrimaryKey("team", "checkout", "anchor_id")
-    checkout = models.ForeignKey(
-        Checkout, models.CASCADE, related_name="+", db_constraint=False, db_index=False
-    )
+    checkout = team_foreign_key(Checkout, models.CASCADE)
     anchor_id = models.UUIDField()
     memory_id = models.UUIDField()
     state = models.TextField(blank=True)  # blank: the checkout has moved on, and not reported this again
@@ -111,21 +107,17 @@ class AnchorFinding(TeamRow):
 
 
 class CachedTrust(TeamRow):
-    """A memory's trust in one checkout, as the worker last weighed it. For lists and counts, never recall."""
+    """A memory's trust in one checkout, as the worker last computed it. For lists, never for recall."""
 
     pk = models.CompositePrimaryKey("team", "checkout", "memory")
-    checkout = models.ForeignKey(
-        Checkout, models.CASCADE, related_name="+", db_constraint=False, db_index=False
-    )
-    memory = models.ForeignKey(
-        "memories.Memory", models.DO_NOTHING, related_name="verdicts", db_constraint=False, db_index=False
-    )
+    checkout = team_foreign_key(Checkout, models.CASCADE)
+    memory = team_foreign_key(Memory, related_name="verdicts")
     of_team_view = models.BooleanField()
     pending = models.BooleanField(default=True)
     trust = models.TextField(default="unverified")
     awaiting_merge = models.BooleanField(default=False)
     since = models.DateTimeField()
-    announced = models.JSONField(default=list)  # each anchor's [state, moved_to], as the log last told it
+    announced = models.JSONField(default=list)  # each anchor's [state, moved_to], as last announced
 
     class Meta:
         db_table = "memories_verdict"

@@ -6,11 +6,9 @@ from uuid import UUID
 from django.db.models import Max, Q, QuerySet
 
 from memories.anchors.schemas import Wording
-from memories.fields import WORDING_FIELDS
+from memories.fields import EXCERPT_LENGTH, WORDING_FIELDS
 from stoat_common.text import shortened
 from streams.models import Event
-
-_EXCERPT_LENGTH = 400
 
 
 def _rewordings() -> QuerySet[Event]:
@@ -33,7 +31,7 @@ def wordings_at(versions: Mapping[UUID, int]) -> dict[UUID, Wording]:
             words[memory_id] |= {name: text[name] for name in WORDING_FIELDS if text.get(name)}
     return {
         memory_id: Wording(
-            version=versions[memory_id], title=said["title"], excerpt=shortened(said["body"], _EXCERPT_LENGTH)
+            version=versions[memory_id], title=text["title"], excerpt=shortened(text["body"], EXCERPT_LENGTH)
         )
-        for memory_id, said in words.items()
+        for memory_id, text in words.items()
     }

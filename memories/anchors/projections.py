@@ -20,23 +20,23 @@ def replace_anchors(event: Event, anchoring: Anchoring) -> None:
     if event.version > 1:
         Anchor.objects.filter(memory_id=event.stream).delete()
     Memory.objects.filter(id=event.stream).update(anchored=bool(anchoring.targets))
-    _create(event, anchoring, first_baseline=1)
+    _create_anchors(event, anchoring, first_baseline=1)
     if len(anchoring.baselines) > 1:
-        _retire(event)
+        _retire_baselines(event)
 
 
 def add_baseline(event: Event, anchoring: Anchoring) -> None:
     last = max(Anchor.objects.filter(memory_id=event.stream).values_list("baseline", flat=True))
-    _create(event, anchoring, first_baseline=last + 1)
-    _retire(event)
+    _create_anchors(event, anchoring, first_baseline=last + 1)
+    _retire_baselines(event)
 
 
 def withdraw_baseline(event: Event, version: int) -> None:
     Anchor.objects.filter(memory_id=event.stream, version=version).delete()
-    _retire(event)
+    _retire_baselines(event)
 
 
-def _create(event: Event, anchoring: Anchoring, first_baseline: int) -> None:
+def _create_anchors(event: Event, anchoring: Anchoring, first_baseline: int) -> None:
     shared = anchoring.model_dump(include={"repository", "wording", "previous_wording"})
     # With the time, because a restored backup hands out the same versions again.
     id_prefix = f"{event.version}/{event.at.timestamp()}"
@@ -68,13 +68,12 @@ def _create(event: Event, anchoring: Anchoring, first_baseline: int) -> None:
     Anchor.objects.bulk_create(rows)
 
 
-def _retire(event: Event) -> None:
-    """Only the latest wording's baselines count, and of those that are alike, the latest."""
+def _retire_baselines(event: Event) -> None:
+    """Keeps active only the baselines of the latest wording, and of identical ones only the newest."""
     anchors = Anchor.objects.filter(memory_id=event.stream)
-    newest_first = list(
-        anchors.annotate(fingerprint=KT("fingerprints__fingerprint"))
-        .order_by("-baseline", "position")
-        .values_list("baseline", "wording", "target", "fingerprint", named=True)
+    with_fingerprint = anchors.annotate(fingerprint=KT("fingerprints__fingerprint"))
+    newest_first = with_fingerprint.order_by("-baseline", "position").values_list(
+        "baseline", "wording", "target", "fingerprint", named=True
     )
     kept: dict[tuple[tuple[str, str], ...], int] = {}
     for number, rows in groupby(newest_first, attrgetter("baseline")):
@@ -91,9 +90,10 @@ def _retire(event: Event) -> None:
 def forget_anchors(event: Event, payload: MemoryRedacted) -> None:
     CachedTrust.objects.filter(memory_id=event.stream).delete()
     Anchor.objects.filter(memory_id=event.stream).delete()
-    # The bare rows stay, because it is by them that each client is told to forget its copy.
-    bare: dict[str, Any] = {"state": "", "moved_to": "", "changed_uses": []}
-    AnchorFinding.objects.filter(memory_id=event.stream).exclude(**bare).update(**bare)  # a replay locks none
+    # The blank rows stay, because it is by them that each client is told to forget its copy.
+    blank: dict[str, Any] = {"state": "", "moved_to": "", "changed_uses": []}
+    # Without those that are blank already, so that a replay locks none.
+    AnchorFinding.objects.filter(memory_id=event.stream).exclude(**blank).update(**blank)
     Memory.objects.filter(id=event.stream).update(anchored=False)
 
 

@@ -1,4 +1,4 @@
-"""Reads of anchors, checkouts and stored verdicts."""
+"""Reads of anchors, checkouts and cached trust."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,8 +22,8 @@ from memories.anchors.models import (
     Checkout,
     DailyTrustCount,
 )
-from memories.anchors.schemas import Anchored, CheckoutName, Judgement
-from memories.anchors.trust import Evidence, locate
+from memories.anchors.schemas import Anchored, CheckoutName, TrustReport
+from memories.anchors.trust import TrustEvaluator, locate
 from memories.baselines import StoredAnchor, StoredBaseline
 from memories.models import Memory
 from stoat_common.anchors.states import INTACT
@@ -34,7 +34,7 @@ UNMERGED_TOO_LONG = timedelta(days=14)
 _RECENT_CHECKOUTS = 10
 
 
-def _in_sight(principal: Principal, through: str = "") -> Q:
+def _visible_repositories(principal: Principal, through: str = "") -> Q:
     """Rows whose repository the caller may know of."""
     if principal.repositories is None:
         return Q()
@@ -45,7 +45,7 @@ def anchored_at(
     principal: Principal, path: str, repository: str | None, checkout: CheckoutName | None
 ) -> QuerySet[Memory]:
     """The memories with an anchor in this file or folder, or one that has moved there."""
-    anchors = Anchor.objects.filter(_in_sight(principal), active=True)
+    anchors = Anchor.objects.filter(_visible_repositories(principal), active=True)
     if repository is not None:
         anchors = anchors.filter(repository__in=["", repository])
     if path == ".":
@@ -69,7 +69,7 @@ def _under(column: str, path: str) -> Q:
 
 
 def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
-    """Those with an anchor that is not intact there. Another of their baselines may still fit."""
+    """The memories with an anchor that is not intact in the checkout. Another baseline may still fit."""
     own = locate(principal, checkout)
     doubtful = AnchorFinding.objects.filter(checkout_id__in=list(own.values())).exclude(state__in=INTACT)
     return Memory.objects.filter(id__in=doubtful.values("memory_id"))
@@ -85,7 +85,7 @@ def count_within(memories: Sequence[Memory], anchors: int) -> int:
 
 def anchoring_of(principal: Principal, memories: Sequence[Memory]) -> dict[UUID, Anchored]:
     """Each memory's anchors and active baselines, the oldest baseline first."""
-    anchors = Anchor.objects.filter(_in_sight(principal), memory__in=memories, active=True)
+    anchors = Anchor.objects.filter(_visible_repositories(principal), memory__in=memories, active=True)
     found: dict[UUID, Anchored] = defaultdict(Anchored)
     in_order = anchors.order_by("memory_id", "baseline", "position")
     for (memory_id, number), group in groupby(in_order, attrgetter("memory_id", "baseline")):
@@ -99,8 +99,8 @@ def anchoring_of(principal: Principal, memories: Sequence[Memory]) -> dict[UUID,
 
 
 def pending_checks(principal: Principal) -> int:
-    """How many checkouts have a report that the worker has not weighed yet."""
-    waiting = CachedTrust.objects.filter(_in_sight(principal, "checkout__"), pending=True)
+    """How many checkouts have a report that the worker has not processed yet."""
+    waiting = CachedTrust.objects.filter(_visible_repositories(principal, "checkout__"), pending=True)
     return waiting.filter(Viewer.of(principal).rows("memory")).values("checkout").distinct().count()
 
 
@@ -131,19 +131,21 @@ def trust_by_day(days: int) -> dict[date, dict[str, int]]:
 
 
 def team_views(principal: Principal) -> QuerySet[Checkout]:
-    return Checkout.objects.filter(_in_sight(principal), owner=TEAM).order_by("repository")
+    return Checkout.objects.filter(_visible_repositories(principal), owner=TEAM).order_by("repository")
 
 
 def recent_checkouts(principal: Principal) -> QuerySet[Checkout]:
-    return Checkout.objects.filter(_in_sight(principal)).exclude(owner=TEAM).order_by("-reported_at")
+    return (
+        Checkout.objects.filter(_visible_repositories(principal)).exclude(owner=TEAM).order_by("-reported_at")
+    )
 
 
-def states_of(principal: Principal, memory: Memory) -> list[tuple[Checkout, Judgement]]:
+def states_of(principal: Principal, memory: Memory) -> list[tuple[Checkout, TrustReport]]:
     """A memory's anchors in the team view, if there is one, and then in the latest checkouts to report."""
     repository = Anchor.objects.filter(memory=memory, active=True).values("repository")[:1]
     checkouts = [
         *team_views(principal).filter(repository__in=repository).exclude(commit=""),
         *recent_checkouts(principal).filter(repository__in=repository)[:_RECENT_CHECKOUTS],
     ]
-    evidence = Evidence([memory.id], [checkout.id for checkout in checkouts])
-    return [(checkout, evidence.weigh(memory.id, checkout.id).judgement(checkout)) for checkout in checkouts]
+    evaluator = TrustEvaluator([memory.id], [checkout.id for checkout in checkouts])
+    return [(checkout, evaluator.evaluate(memory.id, checkout.id).report(checkout)) for checkout in checkouts]

@@ -59,7 +59,7 @@ class Wording(BaseModel):
     excerpt: str
 
 
-class Judgement(BaseModel):
+class TrustReport(BaseModel):
     integrity: float = 1.0
     trust: Trust = "unanchored"
     anchors: list[ShownAnchor] = []
@@ -75,7 +75,7 @@ class ReportedFinding(BaseModel, frozen=True):
     state: State
     reason: _Reason = ""
     unreached: _Reason = ""
-    # Cleaned as they are stored: most of a large report is no news, and cleaning is the dear part.
+    # Cleaned as they are stored: most of a large report is unchanged, and cleaning is expensive.
     moved_to: str = ""
     changed_uses: Annotated[tuple[str, ...], Field(max_length=50)] = ()
 
@@ -155,7 +155,7 @@ class TeamViewReported(BaseModel):
 
 
 class Anchored(BaseModel):
-    """As record_memory takes them back."""
+    """A memory's anchors and baselines, in the form that record_memory takes."""
 
     anchors: list[str] = []
     baselines: list[StoredBaseline] = []

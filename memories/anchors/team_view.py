@@ -20,8 +20,8 @@ from streams import log
 from streams.tenancy import writing
 from streams.tenancy.principal import Access, Principal
 
-# With no word for this long from any clone that may move the view, the repository has probably moved.
-_DESERTED_AFTER = timedelta(days=3)
+# With no report for this long from any clone that may move the view, the repository has probably moved.
+_ABANDONED_AFTER = timedelta(days=3)
 
 
 def state(principal: Principal, repository: str, source: str) -> TeamViewState:
@@ -55,7 +55,7 @@ def report(principal: Principal, repository: str, sent: TeamViewReport) -> TeamV
     """
     view, source = checkouts.locked_checkout(TEAM, repository), sent.source or sent.repository
     if sources.takes_over(view, source):
-        _forget(view)
+        _clear(view)
     moves = view.commit != sent.commit
     if (
         view.commit not in (sent.replaces, sent.commit)
@@ -72,7 +72,7 @@ def report(principal: Principal, repository: str, sent: TeamViewReport) -> TeamV
         _set_dispute(view, "")
     view.reported_by, view.complete_at = principal.actor.model_dump(mode="json"), None
     view.save()
-    findings.drop_obsolete(view, findings.judgeable(Principal.server(view.team_id), repository))
+    findings.drop_obsolete(view, findings.reportable_anchors(Principal.server(view.team_id), repository))
     stored = findings.store(principal, view, sent.findings, replace_all=moves)
     return TeamViewReported(accepted=True, deferred=stored.deferred)
 
@@ -84,16 +84,16 @@ def dispute(repository: str, sent: TeamViewDispute) -> bool:
         return False
     if sources.may_move(view, sent.source or sent.repository):
         _set_dispute(view, sent.commit)
-    elif _is_deserted(view):
+    elif _is_abandoned(view):
         _set_dispute(view, view.commit)  # a fork's commit may never arrive, so any later tip settles this
     else:
         return False
     return True
 
 
-def _is_deserted(view: Checkout) -> bool:
+def _is_abandoned(view: Checkout) -> bool:
     recent = Checkout.objects.filter(
-        repository=view.repository, reported_at__gt=timezone.now() - _DESERTED_AFTER
+        repository=view.repository, reported_at__gt=timezone.now() - _ABANDONED_AFTER
     )
     return not any(
         sources.may_move(view, source) for source in recent.values_list("source", flat=True).distinct()
@@ -106,7 +106,7 @@ def _set_dispute(view: Checkout, commit: str) -> None:
     findings.check_again(CachedTrust.objects.filter(checkout=view))
 
 
-def _forget(view: Checkout) -> None:
+def _clear(view: Checkout) -> None:
     view.branch = view.commit = view.dropped_commit = view.disputed_by = view.source = ""
     AnchorFinding.objects.filter(checkout=view).delete()
     findings.check_again(CachedTrust.objects.filter(checkout=view))
@@ -120,7 +120,7 @@ def reset_team_view(principal: Principal, repository: str, branch: str = "", rem
     principal.require(Access.ADMIN)
     with writing(principal.team_id):
         view = checkouts.locked_checkout(TEAM, access_repository(principal, repository))
-        _forget(view)
+        _clear(view)
         view.branch = branch.strip()
         view.chosen_source = parse_repository(remote, field="remote") if remote.strip() else ""
         view.save()

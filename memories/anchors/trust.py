@@ -1,4 +1,4 @@
-"""Weighing findings: from what clients saw of each anchor to a memory's trust."""
+"""Working out a memory's trust from what clients reported of its anchors."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,7 @@ from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
 from memories.anchors.past_texts import wordings_at
-from memories.anchors.schemas import CheckoutName, Judged, Judgement, RegisteredCheckout, ShownAnchor, Trust
+from memories.anchors.schemas import CheckoutName, Judged, RegisteredCheckout, ShownAnchor, Trust, TrustReport
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams.tenancy.principal import Principal
@@ -22,8 +22,8 @@ _NOT_ARRIVED = ("awaiting_merge", "behind")
 _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reason="other_repository")
 
 
-class BaselineVerdict(NamedTuple):
-    """One baseline in one checkout."""
+class BaselineTrust(NamedTuple):
+    """The state of one baseline's anchors in one checkout."""
 
     first: Anchor  # stands for what the baseline's anchors share
     anchors: list[ShownAnchor]
@@ -42,7 +42,7 @@ class BaselineVerdict(NamedTuple):
     def arrived(self) -> bool:
         return not any(anchor.reason in _NOT_ARRIVED for anchor in self.anchors)
 
-    def judgement(self, checkout: Checkout | None) -> Judgement:
+    def report(self, checkout: Checkout | None) -> TrustReport:
         judged = None
         if checkout and (checkout.commit or not checkout.is_team_view):
             judged = Judged(
@@ -54,10 +54,10 @@ class BaselineVerdict(NamedTuple):
                 reported_at=checkout.reported_at,
                 baseline=self.first.baseline,
             )
-        return Judgement(integrity=self.integrity, trust=self.trust, anchors=self.anchors, judged=judged)
+        return TrustReport(integrity=self.integrity, trust=self.trust, anchors=self.anchors, judged=judged)
 
 
-class Evidence:
+class TrustEvaluator:
     """Some memories' active anchors, and the findings for them in some checkouts and in the team views."""
 
     def __init__(self, memory_ids: Collection[UUID], checkout_ids: Collection[UUID]) -> None:
@@ -78,7 +78,7 @@ class Evidence:
     def repository_of(self, memory_id: UUID) -> str | None:
         return self.anchors[memory_id][0].repository if self.anchors[memory_id] else None
 
-    def weigh(self, memory_id: UUID, checkout: UUID | None) -> BaselineVerdict:
+    def evaluate(self, memory_id: UUID, checkout: UUID | None) -> BaselineTrust:
         """The baseline that fits best. It counts as a whole: halves of two never add up to trust."""
         anchors = self.anchors[memory_id]
         view = team_view_id(anchors[0].repository)
@@ -86,7 +86,7 @@ class Evidence:
         here, on_default_branch = self._findings[checkout], self._findings[view]
         if self._at_same_commit(checkout, view):
             here = {
-                row.id: _completed(here[row.id], on_default_branch.get(row.id))
+                row.id: _with_team_view_history(here[row.id], on_default_branch.get(row.id))
                 for row in anchors
                 if row.id in here
             }
@@ -94,8 +94,8 @@ class Evidence:
         for _, rows in groupby(anchors, attrgetter("baseline")):
             baseline = list(rows)
             shown = [_shown(anchor, here.get(anchor.id), on_default_branch) for anchor in baseline]
-            candidates.append(BaselineVerdict(baseline[0], shown))
-        best = max(candidates, key=_fit)
+            candidates.append(BaselineTrust(baseline[0], shown))
+        best = max(candidates, key=_baseline_rank)
         return best._replace(anchors=list(map(_disputed, best.anchors))) if disputed else best
 
     def _at_same_commit(self, checkout: UUID | None, view: UUID) -> bool:
@@ -110,8 +110,8 @@ def _disputed(anchor: ShownAnchor) -> ShownAnchor:
     return ShownAnchor(target=anchor.target, state="unverified", reason="team_view_disputed")
 
 
-def _completed(finding: AnchorFinding, in_team_view: AnchorFinding | None) -> AnchorFinding:
-    """Where a clone's history is cut short or rewritten, the view of its commit knows if the code arrived."""
+def _with_team_view_history(finding: AnchorFinding, in_team_view: AnchorFinding | None) -> AnchorFinding:
+    """A shallow or rewritten clone cannot tell if the code arrived. A team view of the same commit can."""
     if not finding.unreached or not in_team_view or in_team_view.state not in DRIFTED:
         return finding
     completed = copy(finding)
@@ -119,10 +119,10 @@ def _completed(finding: AnchorFinding, in_team_view: AnchorFinding | None) -> An
     return completed
 
 
-def _fit(weighed: BaselineVerdict) -> tuple[bool, bool, float, bool, int]:
-    in_place = all(anchor.state == "valid" for anchor in weighed.anchors)
+def _baseline_rank(result: BaselineTrust) -> tuple[bool, bool, float, bool, int]:
+    in_place = all(anchor.state == "valid" for anchor in result.anchors)
     # A baseline from code that never came here must not hide that the code which did come has changed.
-    return weighed.trust == "trusted", weighed.arrived, weighed.integrity, in_place, weighed.first.baseline
+    return result.trust == "trusted", result.arrived, result.integrity, in_place, result.first.baseline
 
 
 def _shown(
@@ -156,28 +156,28 @@ def locate(principal: Principal, checkout: CheckoutName | None) -> dict[str, UUI
 
 def trust_reports(
     principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None
-) -> list[Judgement]:
-    """By the caller's checkout for anchors in its repository, and by the team view for any others."""
+) -> list[TrustReport]:
+    """Each memory's trust: in the caller's checkout if it is anchored there, or else in the team view."""
     anchored = [memory.id for memory in memories if memory.anchored]
     if not anchored:
-        return [Judgement() for _ in memories]
+        return [TrustReport() for _ in memories]
     own = locate(principal, checkout)
-    evidence = Evidence(anchored, list(own.values()))
-    judgements: dict[UUID, Judgement] = {}
+    evaluator = TrustEvaluator(anchored, list(own.values()))
+    reports: dict[UUID, TrustReport] = {}
     earlier_versions: dict[UUID, int] = {}
     for memory_id in anchored:
-        repository = evidence.repository_of(memory_id)
+        repository = evaluator.repository_of(memory_id)
         if repository is None:
             continue
         if repository and not principal.covers(repository):
-            judgements[memory_id] = Judgement(integrity=0, trust="unverified", anchors=[_HIDDEN])
+            reports[memory_id] = TrustReport(integrity=0, trust="unverified", anchors=[_HIDDEN])
             continue
         where = own.get(repository) or team_view_id(repository)
-        weighed = evidence.weigh(memory_id, where)
-        judgements[memory_id] = weighed.judgement(evidence.checkouts.get(where))
-        if weighed.first.previous_wording and not weighed.arrived:
-            earlier_versions[memory_id] = weighed.first.previous_wording
+        result = evaluator.evaluate(memory_id, where)
+        reports[memory_id] = result.report(evaluator.checkouts.get(where))
+        if result.first.previous_wording and not result.arrived:
+            earlier_versions[memory_id] = result.first.previous_wording
     if earlier_versions:
         for memory_id, wording in wordings_at(earlier_versions).items():
-            judgements[memory_id].previous_wording = wording
-    return [judgements.get(memory.id) or Judgement() for memory in memories]
+            reports[memory_id].previous_wording = wording
+    return [reports.get(memory.id) or TrustReport() for memory in memories]

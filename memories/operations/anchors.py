@@ -30,8 +30,7 @@ _STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 def confirm_memory(principal: Principal, arguments: ConfirmArguments) -> Written:
     """Say that a stale or unverified memory holds for the code as it is now, once you have checked.
     If it does not, revise or supersede it."""
-    memory = confirm(principal, arguments)
-    return Written(slug=memory.slug, version=memory.version)
+    return Written.of(confirm(principal, arguments))
 
 
 @operation("POST", "/checkouts/report", Access.READ, tool=False)
@@ -86,7 +85,8 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     suspects = queries.possibly_untrusted(principal, arguments.checkout) & current_memories(principal, places)
     page = list(suspects.filter(slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE])
     more = len(page) == _STALE_PAGE
-    if (fitting := queries.count_within(page, _STALE_PAGE_ANCHORS)) < len(page):
+    fitting = queries.count_within(page, _STALE_PAGE_ANCHORS)
+    if fitting < len(page):
         page, more = page[:fitting], True
     return Stale(
         memories=[

@@ -4,7 +4,7 @@ from memories.actions import archiving, links, record, reverting, scope
 from memories.anchors.queries import anchored_at
 from memories.anchors.schemas import RegisteredCheckout
 from memories.events import memory_event_types
-from memories.models import Memory
+from memories.fields import EXCERPT_LENGTH
 from memories.schemas import (
     AwaitArguments,
     GetArguments,
@@ -33,10 +33,6 @@ from streams.tenancy.principal import Access, Principal
 from streams.tenancy.viewer import access_plan_slug
 
 _AWAITED_EVENTS = 20
-
-
-def _written(memory: Memory) -> Written:
-    return Written(slug=memory.slug, version=memory.version)
 
 
 @operation("POST", "/memories", Access.WRITE)
@@ -74,7 +70,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         checkout = RegisteredCheckout(repository=repository, id=checkout.id) if repository else None
     within = None if arguments.everywhere or not arguments.repository else repository or ""
     among = anchored_at(principal, arguments.path, within, checkout) if arguments.path else None
-    findings = search(
+    results = search(
         principal,
         arguments.query,
         searched_places(principal, repository, plan, everywhere=arguments.everywhere),
@@ -83,7 +79,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         min_relevance=arguments.min_relevance,
     )
     return answer(
-        findings,
+        results,
         arguments.limit,
         lambda memories: presentation.cards(principal, memories, checkout),
         coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
@@ -109,13 +105,13 @@ def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
 @operation("PATCH", "/memories/{slug}", Access.WRITE)
 def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
     """Correct a memory. Pass the version you read and only what changes; tags and anchors replace the old."""
-    return _written(record.revise(principal, arguments))
+    return Written.of(record.revise(principal, arguments))
 
 
 @operation("POST", "/memories/{slug}/refile", Access.WRITE)
 def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
     """Move a memory to another scope, such as global when it holds for every repository."""
-    return _written(
+    return Written.of(
         scope.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
     )
 
@@ -123,25 +119,25 @@ def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
 @operation("POST", "/memories/{slug}/link", Access.WRITE)
 def link_memories(principal: Principal, arguments: LinkArguments) -> Written:
     """Say that `slug` relates to `target`. A superseded target gives way to `slug` in recall."""
-    return _written(links.link(principal, arguments.slug, arguments.relation, arguments.target))
+    return Written.of(links.link(principal, arguments.slug, arguments.relation, arguments.target))
 
 
 @operation("POST", "/memories/{slug}/unlink", Access.WRITE)
 def unlink_memories(principal: Principal, arguments: LinkArguments) -> Written:
     """Remove a link from `slug` to `target`."""
-    return _written(links.unlink(principal, arguments.slug, arguments.relation, arguments.target))
+    return Written.of(links.unlink(principal, arguments.slug, arguments.relation, arguments.target))
 
 
 @operation("POST", "/memories/{slug}/archive", Access.WRITE)
 def archive_memory(principal: Principal, arguments: ReasonArguments) -> Written:
     """Take a wrong or obsolete memory out of recall. Its history stays, and it can be restored."""
-    return _written(archiving.archive(principal, arguments.slug, arguments.reason))
+    return Written.of(archiving.archive(principal, arguments.slug, arguments.reason))
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)
 def restore_memory(principal: Principal, arguments: RestoreArguments) -> Written:
     """Bring an archived memory back. With `version`, bring back the text and anchors that it had then."""
-    return _written(reverting.restore(principal, arguments))
+    return Written.of(reverting.restore(principal, arguments))
 
 
 @operation("POST", "/await-memories", Access.READ)
@@ -151,14 +147,16 @@ def await_memories(principal: Principal, arguments: AwaitArguments) -> Feed | Pa
     after = log.head(principal.team_id) if arguments.after is None else arguments.after
     feed = read_feed(principal, after, _AWAITED_EVENTS, interest)
     return (
-        _in_brief(feed) if feed.events else Parked(feed, feed.cursor, interest, arguments.timeout, _in_brief)
+        _shortened_feed(feed)
+        if feed.events
+        else Parked(feed, feed.cursor, interest, arguments.timeout, _shortened_feed)
     )
 
 
-def _in_brief(feed: Feed) -> Feed:
-    """Small enough for an agent's context."""
+def _shortened_feed(feed: Feed) -> Feed:
+    """Cuts a feed down to fit an agent's context."""
     feed = first_events(feed.events, feed.cursor, _AWAITED_EVENTS)
     for event in feed.events:
         if "body" in event.data:
-            event.data["body"] = shortened(event.data["body"], presentation.EXCERPT_LENGTH)
+            event.data["body"] = shortened(event.data["body"], EXCERPT_LENGTH)
     return feed

@@ -1,36 +1,28 @@
 """Finding likely duplicates as memories are written, so that listing them compares nothing."""
 
+from itertools import pairwise
+
 from django.db.models import Q
 
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.models import Memory
 from memories.review.models import DuplicatePair
 from memories.search.similar import similar
-from streams import sql
 from streams.log import cursors
 from streams.tenancy.principal import Access, Principal
 
-_READER = "duplicates"
-_WORDINGS = (MemoryRecorded.stored_type, MemoryRevised.stored_type)
+_CURSOR = "duplicates"
+_EVENT_TYPES = (MemoryRecorded.stored_type, MemoryRevised.stored_type)
 _BATCH = 50
-_LIKELY = 0.6  # any higher, and a small team's short memories that differ by one word are missed
-
-_PAIR = """
-INSERT INTO memories_resemblance (team_id, older_id, newer_id, likeness, dismissed)
-SELECT %(team)s, ids[1], ids[2], %(likeness)s, false FROM (
-    SELECT array_agg(id ORDER BY created_at, slug COLLATE "C") AS ids FROM memories_memory
-    WHERE team_id = %(team)s AND slug = ANY(%(slugs)b)
-) AS pair WHERE cardinality(ids) = 2
-ON CONFLICT DO NOTHING
-"""
+_MIN_LIKENESS = 0.6  # any higher, and a small team's short memories that differ by one word are missed
 
 
 def is_pending() -> bool:
-    return cursors.is_behind(_READER)
+    return cursors.is_behind(_CURSOR)
 
 
 def compare_new_memories() -> bool:
-    with cursors.unread(_READER, _WORDINGS, _BATCH) as events:
+    with cursors.unread(_CURSOR, _EVENT_TYPES, _BATCH) as events:
         reworded = {event.stream for event in events if event.data.get("reworded")}
         recorded = {event.stream for event in events if event.version == 1}
         if reworded:
@@ -42,8 +34,15 @@ def compare_new_memories() -> bool:
 
 def _compare(memory: Memory) -> None:
     for other in similar(Principal.server(memory.team_id), memory):
-        if other.likeness >= _LIKELY:
-            sql.run(_PAIR, slugs=[memory.slug, other.slug], likeness=other.likeness)
+        if other.likeness >= _MIN_LIKENESS:
+            pair = Memory.objects.filter(slug__in=[memory.slug, other.slug]).order_by("created_at", "slug")
+            for older, newer in pairwise(pair.values_list("id", flat=True)):
+                DuplicatePair.objects.get_or_create(
+                    team_id=memory.team_id,
+                    older_id=older,
+                    newer_id=newer,
+                    defaults={"likeness": other.likeness},
+                )
 
 
 def dismiss(principal: Principal, newer: str, older: str) -> None:

@@ -1,18 +1,15 @@
 from django.db import models
 
+from memories.models import Memory, team_foreign_key
 from streams.models import TeamRow
 from streams.tenancy.constraints import TeamIsolation
 
 
 class DuplicatePair(TeamRow):
-    """Two memories that may say the same. No snapshot: a job finds these, and rewording either ends one."""
+    """Two memories that may be duplicates. A task finds these, and deletes one when either is reworded."""
 
-    newer = models.ForeignKey(
-        "memories.Memory", models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
-    older = models.ForeignKey(
-        "memories.Memory", models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
+    newer = team_foreign_key(Memory)
+    older = team_foreign_key(Memory)
     likeness = models.FloatField()
     dismissed = models.BooleanField(default=False)
 

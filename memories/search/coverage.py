@@ -8,7 +8,7 @@ from streams.tenancy.principal import Principal
 
 
 def searched(principal: Principal, repository: str | None, plan: str | None, *, everywhere: bool) -> Searched:
-    """What `places.around` covers, given the same."""
+    """Describes what `searched_places` covers for the same arguments."""
     covered: dict[Scope, object] = {
         "global": True,
         "repository": repository or everywhere,
@@ -26,10 +26,10 @@ def notice(principal: Principal, arguments: RecallArguments, repository: str | N
     if not arguments.repository:
         return "No repository's memories were searched. Give a repository, or everywhere."
     name = parse_repository(arguments.repository)
-    said = f"{name} was not searched: the team has not registered it, or this token does not cover it."
+    text = f"{name} was not searched: the team has not registered it, or this token does not cover it."
     if alike := lookalikes(name, repositories(principal)):
-        said += (
+        text += (
             f" It is much like {' and '.join(alike)}. If it was renamed, "
             f"run `stoat alias {alike[0]}` in its checkout to join the two names."
         )
-    return said
+    return text

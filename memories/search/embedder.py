@@ -1,4 +1,4 @@
-"""The embedding model. It loads in the background, and whoever finds it absent goes on without it."""
+"""The embedding model. It loads in the background, and until then search is on words alone."""
 
 import hashlib
 import json
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 # Long enough to load a model from disk, so that only a download leaves the first callers without it.
-_PATIENCE_SECONDS = 8
+_WAIT_SECONDS = 8
 RETRY_SECONDS = 15
 
 
@@ -115,7 +115,7 @@ class _Loader:
         self._name = name
         self._lock = threading.Lock()
         self._attempt: threading.Thread | None = None
-        self._patience_ends = time.monotonic() + _PATIENCE_SECONDS
+        self._wait_until = time.monotonic() + _WAIT_SECONDS
         self._retry_at = 0.0
         self._failure: type[Exception] | None = None
         self._embedder: Embedder | None = None
@@ -128,7 +128,7 @@ class _Loader:
                 self._attempt = threading.Thread(target=self._load, name="embedder", daemon=True)
                 self._attempt.start()
         if wait:
-            self._attempt.join(max(self._patience_ends - time.monotonic(), 0))
+            self._attempt.join(max(self._wait_until - time.monotonic(), 0))
         return self._embedder
 
     def _load(self) -> None:

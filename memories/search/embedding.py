@@ -17,12 +17,12 @@ from streams import sql
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
-# A team's turn at the worker. Another team's fresh memory waits for about this long.
+# How long one team keeps the worker. Another team's new memory waits for about this long.
 _TURN_SECONDS = 0.5
 _TURN_MEMORIES = 100
 
 # One worker to a team. Its transaction is idle while the model runs, which can be long for a large model.
-_TAKE_TURN = """
+_TRY_LOCK = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('embedding', %(team)s)),
     set_config('idle_in_transaction_session_timeout', '10min', true)
 """
@@ -52,8 +52,8 @@ def embed_pending(team_id: int) -> bool:
     if not model:
         return False
     with in_team(team_id):
-        [(is_our_turn, _)] = sql.run(_TAKE_TURN)
-        if not is_our_turn:
+        [(is_locked, _)] = sql.run(_TRY_LOCK)
+        if not is_locked:
             return False
         more, is_graph_due = _embed_newest(model), hnsw.is_due(model)
     if is_graph_due:

@@ -1,4 +1,4 @@
-"""What a pasted stack trace or log says. Its frames would drown the line that matters."""
+"""Picking the error lines out of a pasted stack trace or log, whose frames would dominate a search."""
 
 import re
 
@@ -6,12 +6,12 @@ _MIN_LINES = 3
 _FRAME = re.compile(
     r'\s*(?:at \S+(?: ?\(|:\d| in |$)|File ".*", line \d|from \S+:\d|#\d+ |raise |throw |Traceback )'
 )
-_COMPLAINT = re.compile(
+_ERROR = re.compile(
     r"(?:error|exception)(?:\b(?![-./_]\w)|\[)|^E  "
     r"|\b(?:err!|fatal|panic|fail(?:s|ed|ure)?\b|cannot|denied|not found)",
     re.IGNORECASE,
 )
-_EPILOGUE = re.compile(
+_SUMMARY = re.compile(
     r"exit(?:ed with)? (?:code|status)|during handling of|direct cause of|\d (?:errors?|failed)", re.I
 )
 
@@ -31,5 +31,5 @@ def messages(text: str) -> list[str]:
 
 
 def error_lines(lines: list[str]) -> list[str]:
-    """Those that say what went wrong."""
-    return [line for line in lines if _COMPLAINT.search(line) and not _EPILOGUE.search(line)]
+    """The lines that say what went wrong."""
+    return [line for line in lines if _ERROR.search(line) and not _SUMMARY.search(line)]

@@ -10,12 +10,12 @@ _SENTENCE_START = re.compile(r"(?s:.*)(?:\n|[.!?。]\s)\s*|\S*\s+")
 _REST_OF_WORD = re.compile(r"\w{0,40}")
 
 
-def excerpt(body: str, rarity: Mapping[Term, float], near: int, length: int) -> str:
+def excerpt(body: str, idf: Mapping[Term, float], near: int, length: int) -> str:
     """Up to `length` characters where the query's rarest terms gather; with none, those at offset `near`."""
     if len(body) <= length:
         return body
     lead = min(_LEAD, length // 4)
-    span = densest(body, rarity, length - lead)
+    span = best_span(body, idf, length - lead)
     first, last = span or (near, near)
     start = 0 if last < length else max(first - lead, 0)
     if start and (opening := _SENTENCE_START.match(body, start, first)):
@@ -27,16 +27,17 @@ def excerpt(body: str, rarity: Mapping[Term, float], near: int, length: int) -> 
     return text[: cut if cut > 0 else length - 1].rstrip() + "…"
 
 
-def densest(text: str, rarity: Mapping[Term, float], width: int) -> tuple[int, int] | None:
-    """The first stretch of at most `width` characters with the most rarity, counting each word once."""
-    worth = {term.root: value for term, value in rarity.items() if term.role != "whole"}
+def best_span(text: str, idf: Mapping[Term, float], width: int) -> tuple[int, int] | None:
+    """The first stretch of at most `width` characters with the highest total IDF, counting each word once."""
+    worth = {term.root: value for term, value in idf.items() if term.role != "whole"}
     folded = fold_in_place(text)
     latest: dict[str, int] = {}
     best, span = 0.0, None
     for start, root in sorted((at, each) for each in worth for at in _occurrences(each, text, folded)):
         end = start + len(root)
         latest = {other: at for other, at in latest.items() if end - at <= width} | {root: start}
-        if (total := sum(worth[other] for other in latest)) > best + 1e-9:
+        total = sum(worth[other] for other in latest)
+        if total > best + 1e-9:
             best, span = total, (min(latest.values()), end)
     return span and (span[0], _REST_OF_WORD.match(text, span[1]).end())  # type: ignore[union-attr]
 

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from memories.models import Memory
 from memories.search import postings
-from memories.search.bm25 import Numbers
+from memories.search.bm25 import EntryNumbers
 from memories.search.models import IndexedMemory
 from memories.search.places import Corpus
 from memories.search.terms import label
@@ -35,7 +35,7 @@ class SearchFilters:
             memories = memories.filter(tags__contains=list(self.tags))
         return memories if self.among is None else memories.filter(id__in=self.among.values("id"))
 
-    def numbers(self, corpus: Corpus) -> Numbers | None:
+    def numbers(self, corpus: Corpus) -> EntryNumbers | None:
         """The corpus's entries that pass. None if nothing is filtered."""
         conditions = [[label("tag", tag)] for tag in self.tags]
         if self.kinds:

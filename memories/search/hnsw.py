@@ -25,7 +25,7 @@ SELECT relname::text, indisvalid FROM pg_index JOIN pg_class ON pg_class.oid = i
 WHERE indrelid = 'memories_section'::regclass AND starts_with(relname, 'graph_')
 """
 _PGVECTOR_SCHEMA = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
-_TAKE_TURN = """
+_TRY_LOCK = """
 SELECT pg_try_advisory_xact_lock(hashtextextended('graphs', 0)),
     set_config('idle_in_transaction_session_timeout', '0', true)
 """
@@ -55,8 +55,8 @@ def ensure_index(team_id: int, model: Embedder) -> None:
     # One build at a time, since concurrent builds on one table wait for each other's transactions.
     # A second connection holds the lock: a build is in no transaction, and a pooler keeps no session.
     with psycopg.connect(**connection.get_connection_params()) as lock_holder:
-        [(is_our_turn, _)] = lock_holder.execute(_TAKE_TURN)
-        if is_our_turn:
+        [(is_locked, _)] = lock_holder.execute(_TRY_LOCK)
+        if is_locked:
             _build(team_id, model)
 
 

@@ -30,28 +30,20 @@ INSERT INTO memories_posting AS posting (team_id, term, block, occurrences)
 SELECT %(team)s, * FROM unnest(%(terms)b::text[], %(blocks)b::integer[], %(occurrences)b::bytea[])
 ON CONFLICT (team_id, term, block) DO UPDATE SET occurrences = posting.occurrences || excluded.occurrences
 """
-_TAKE = """
+_POP_POSTINGS = """
 DELETE FROM memories_posting WHERE team_id = %(team)s AND block = %(block)s AND term = ANY(%(terms)b)
 RETURNING term, occurrences
-"""
-_EMBEDDED = """
-SELECT memory_id, place, wording, model FROM memories_section
-WHERE team_id = %(team)s AND memory_id = ANY(%(ids)b) AND ordinal = 0
 """
 _LAST_NUMBERS = """
 SELECT (SELECT coalesce(max(number), 0) FROM memories_entry WHERE team_id = %(team)s),
     (SELECT coalesce(max(number), 0) FROM memories_block WHERE team_id = %(team)s)
-"""
-_RESIZE = """
-UPDATE memories_block SET memories = %(memories)s, length = %(length)s
-WHERE team_id = %(team)s AND number = %(number)s
 """
 
 _Postings = dict[tuple[str, int], bytes]
 
 
 def reindex(memory_id: UUID) -> None:
-    """Has the index agree with this memory as it stands when the transaction ends.
+    """Schedules the memory to be indexed when the transaction ends.
 
     Waiting until then indexes an import or a rebuild in bulk, and takes the index's lock after all others.
     """
@@ -69,12 +61,16 @@ def _update_batch(ids: list[UUID]) -> None:
     live = Memory.objects.filter(id__in=ids, archived=False).order_by("created_at")
     wanted = {memory.id: _entry_for(memory) for memory in live}
     indexed = IndexedMemory.objects.filter(memory_id__in=ids)
-    unchanged = {entry.memory_id for entry in indexed if _basis(entry) == _basis(wanted.get(entry.memory_id))}
+    unchanged = {
+        entry.memory_id
+        for entry in indexed
+        if _indexed_values(entry) == _indexed_values(wanted.get(entry.memory_id))
+    }
     if len(unchanged) == len(ids):
         return
     if outdated := [entry for entry in indexed if entry.memory_id not in unchanged]:
         _remove(outdated)
-    _adopt_sections([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
+    _reuse_embeddings([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
     if new := [(memory, wanted[memory.id]) for memory in live if memory.id not in unchanged]:
         _add(new)
         memories_indexed.send(IndexedMemory, team_id=tenancy.current().team_id)
@@ -92,7 +88,7 @@ def _entry_for(memory: Memory) -> IndexedMemory:
     )
 
 
-def _basis(entry: IndexedMemory | None) -> tuple[int, int, str] | None:
+def _indexed_values(entry: IndexedMemory | None) -> tuple[int, int, str] | None:
     return (entry.place, entry.wording, entry.kind) if entry else None
 
 
@@ -103,7 +99,7 @@ def _remove(entries: Sequence[IndexedMemory]) -> None:
         numbers = [entry.number for entry in leaving]
         terms = list({term for entry in leaving for term in entry.terms})
         kept: _Postings = {}
-        for term, packed in sql.run(_TAKE, block=block.number, terms=terms):
+        for term, packed in sql.run(_POP_POSTINGS, block=block.number, terms=terms):
             occurrences = np.frombuffer(packed, OCCURRENCE)
             if others := occurrences[~np.isin(occurrences["number"], numbers)].tobytes():
                 kept[term, block.number] = others
@@ -111,14 +107,15 @@ def _remove(entries: Sequence[IndexedMemory]) -> None:
         block.memories -= len(leaving)
         block.length -= sum(entry.length for entry in leaving)
         if block.memories:
-            _resize(block)
+            block.save(update_fields=["memories", "length"])
         else:
             block.delete()
 
 
-def _adopt_sections(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> None:
-    """Keeps the vectors of wordings that still stand, as after a refile or a rebuild, and drops the rest."""
-    for memory_id, place, wording, model in sql.run(_EMBEDDED, ids=ids):
+def _reuse_embeddings(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> None:
+    """Keeps the embeddings of unchanged text, as after a refile or a rebuild, and deletes the rest."""
+    embedded = SectionEmbedding.objects.filter(memory_id__in=ids, ordinal=0)
+    for memory_id, place, wording, model in embedded.values_list("memory_id", "place", "wording", "model"):
         entry = wanted.get(memory_id)
         if not entry or entry.wording != wording:
             SectionEmbedding.objects.filter(memory_id=memory_id).delete()
@@ -155,11 +152,7 @@ def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
     IndexedMemory.objects.bulk_create([entry for _, entry in indexed])
     _append(postings)
     for block in filled.values():
-        _resize(block)
-
-
-def _resize(block: IndexBlock) -> None:
-    sql.run(_RESIZE, number=block.number, memories=block.memories, length=block.length)
+        block.save(update_fields=["memories", "length"])
 
 
 def _append(postings: _Postings) -> None:

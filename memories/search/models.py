@@ -29,7 +29,7 @@ def place_key(row: models.Model) -> int:
 class IndexBlock(Snapshot):
     """Up to BLOCK_SIZE memories of one place. It has a memory's place columns, so one filter fits both.
 
-    A search adds up the statistics of the blocks that it reads, so other places never sway a result.
+    A search adds up the statistics of the blocks that it reads, so other places never affect a result.
     """
 
     pk = models.CompositePrimaryKey("team", "number")
@@ -60,7 +60,7 @@ class Posting(Snapshot):
 
 
 class IndexedMemory(Snapshot):
-    """A memory as it was indexed."""
+    """A memory's entry in the index. Postings refer to it by `number`."""
 
     memory_id = models.UUIDField(primary_key=True)
     number = models.IntegerField()

@@ -12,7 +12,7 @@ from memories.supersession import superseded_ids
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
-# Unseen memories counted into rarity, or in a team of five a word that two of them have would look common.
+# Added to the corpus size for IDF, or among five memories a word that two have would look common.
 _PRIOR_MEMORIES = 50
 
 
@@ -55,6 +55,6 @@ class Corpus:
         blocks, keys, sizes, lengths = zip(*rows, strict=True)
         return cls(list(blocks), sorted(set(keys)), sum(sizes), max(sum(lengths) / sum(sizes), 1))
 
-    def rarity(self, holders: int) -> float:
+    def idf(self, count: int) -> float:
         """The inverse document frequency of a term that this many memories have."""
-        return math.log((self.size + _PRIOR_MEMORIES + 1) / (max(holders, 1) + 0.5))
+        return math.log((self.size + _PRIOR_MEMORIES + 1) / (max(count, 1) + 0.5))

@@ -52,7 +52,7 @@ def read(
     return found
 
 
-def holders(corpus: Corpus, terms: Collection[str]) -> dict[str, int]:
+def document_counts(corpus: Corpus, terms: Collection[str]) -> dict[str, int]:
     """How many memories have each term that occurs. For a common term in a large corpus, too few."""
     sizes = sql.run(_SIZES, terms=list(terms), blocks=corpus.blocks)
     return {term: size // OCCURRENCE.itemsize for term, size in sizes}

@@ -1,4 +1,4 @@
-"""From what was asked to what is searched."""
+"""Turning a query's text, which may be a pasted log, into terms to search and a text to embed."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,16 +6,16 @@ from itertools import chain, islice
 
 from memories.search import postings
 from memories.search.error_lines import error_lines, messages
-from memories.search.excerpts import densest
+from memories.search.excerpts import best_span
 from memories.search.places import Corpus
 from memories.search.terms import Term, distinction, terms_of_token, tokens
 
 _MAX_TERMS = 32
 _MAX_GIST = 400  # characters
 _MAX_CLUES = 16
-_MAX_WEIGHED = 4000  # terms of a long query whose rarity is looked up
+_MAX_WEIGHED = 4000  # terms of a long query whose IDF is looked up
 _MAX_SCANNED = 50_000  # characters from each end, in which its gist is looked for
-_BESIDE_THE_COMPLAINT = 0.8  # what a match counts for if it is not about what went wrong
+_NON_ERROR_WEIGHT = 0.8  # what a match counts for if it is not about what went wrong
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,17 @@ def is_plain(text: str) -> bool:
 
 def interpretations(text: str, corpus: Corpus) -> Iterator[Query]:
     """The likeliest reading first. The caller takes the next only if that found nothing strong."""
-    if is_plain(text) and len((query := as_typed(text)).terms) <= _MAX_TERMS:
-        yield query
-        return
-    lines, rarity = messages(text), _rarity(text, corpus)
-    complaint, everything = "\n".join(error_lines(lines)), "\n".join(lines)
-    if complaint:
-        yield _shortened(complaint, rarity, 1)
-    if complaint != everything:
-        yield _shortened(everything, rarity, _BESIDE_THE_COMPLAINT if complaint else 1)
+    if is_plain(text):
+        query = as_typed(text)
+        if len(query.terms) <= _MAX_TERMS:
+            yield query
+            return
+    lines, idf = messages(text), _idf_of_terms(text, corpus)
+    errors, everything = "\n".join(error_lines(lines)), "\n".join(lines)
+    if errors:
+        yield _shortened(errors, idf, 1)
+    if errors != everything:
+        yield _shortened(everything, idf, _NON_ERROR_WEIGHT if errors else 1)
 
 
 def as_typed(text: str, confidence: float = 1) -> Query:
@@ -53,29 +55,29 @@ def as_typed(text: str, confidence: float = 1) -> Query:
     return Query(text, terms, terms[-1] if is_lookup else None, confidence=confidence)
 
 
-def _rarity(text: str, corpus: Corpus) -> dict[Term, float]:
-    """The terms of `text` that the corpus has, the most telling first."""
+def _idf_of_terms(text: str, corpus: Corpus) -> dict[Term, float]:
+    """The terms of `text` that the corpus has, the most distinctive first."""
     weighed = _terms(sorted(dict.fromkeys(tokens(text)), key=distinction, reverse=True))
-    holders = postings.holders(corpus, [term.text for term in weighed])
+    document_counts = postings.document_counts(corpus, [term.text for term in weighed])
     known = sorted(
-        (term for term in weighed if term.text in holders),
-        key=lambda term: (-term.distinction, holders[term.text]),
+        (term for term in weighed if term.text in document_counts),
+        key=lambda term: (-term.distinction, document_counts[term.text]),
     )
-    return {term: corpus.rarity(holders[term.text]) for term in known}
+    return {term: corpus.idf(document_counts[term.text]) for term in known}
 
 
-def _shortened(focus: str, rarity: Mapping[Term, float], confidence: float) -> Query:
+def _shortened(focus: str, idf: Mapping[Term, float], confidence: float) -> Query:
     """The stretch of `focus` where the rarest terms gather, with those of the whole query as clues."""
     if len(focus) > 2 * _MAX_SCANNED:
         focus = f"{focus[:_MAX_SCANNED]}\n{focus[-_MAX_SCANNED:]}"
-    start, end = (len(focus) > _MAX_GIST and densest(focus, rarity, _MAX_GIST // 2)) or (0, _MAX_GIST)
+    start, end = (len(focus) > _MAX_GIST and best_span(focus, idf, _MAX_GIST // 2)) or (0, _MAX_GIST)
     gist = focus[start:end]
     terms = _terms(tokens(gist))
     if len(terms) > _MAX_TERMS:
         own = {term.text for term in terms}
-        terms = [term for term in rarity if term.text in own][:_MAX_TERMS]
+        terms = [term for term in idf if term.text in own][:_MAX_TERMS]
     searched = {term.text for term in terms}
-    clues = [term for term in rarity if term.text not in searched][:_MAX_CLUES]
+    clues = [term for term in idf if term.text not in searched][:_MAX_CLUES]
     return Query(gist, terms, clues=clues, is_shortened=True, confidence=confidence)
 
 

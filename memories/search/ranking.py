@@ -1,4 +1,4 @@
-"""Search: words and meaning each name candidates, and every candidate is then judged on both."""
+"""Hybrid search: BM25 and vectors each propose candidates, and every candidate is then scored on both."""
 
 import logging
 from collections.abc import Collection, Mapping
@@ -13,13 +13,13 @@ from django.db.models import Q
 from memories.models import Memory
 from memories.queries import live_memories
 from memories.search import bm25, excerpts, passages, vectors
-from memories.search.bm25 import Numbers, WordMatches
+from memories.search.bm25 import EntryNumbers, WordMatches
 from memories.search.embedder import Embedder, embedder
 from memories.search.filters import SearchFilters
 from memories.search.models import place_key
 from memories.search.places import Corpus
 from memories.search.query import Query, interpretations, is_plain
-from memories.search.relevance import STRONG, default_bar, relevances
+from memories.search.relevance import STRONG, default_threshold, relevances
 from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
@@ -33,13 +33,13 @@ _SPARE_CANDIDATES = 10
 _DOUBLE_EFFORT = 35_000
 _NO_FILTERS = SearchFilters()
 # A query is embedded while the database reads its postings.
-_embedding = ThreadPoolExecutor(thread_name_prefix="query")
+_embedding_pool = ThreadPoolExecutor(thread_name_prefix="query")
 
 
 class Hit(NamedTuple):
     memory_id: UUID
     relevance: float
-    nearness: Similarity | None = None
+    similarity: Similarity | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class SearchResults:
     hits: list[Hit]  # the most relevant first
     semantic: bool  # False: on words alone
     places: Collection[int]
-    rarity: Mapping[Term, float] = field(default_factory=dict)
+    idf: Mapping[Term, float] = field(default_factory=dict)
 
     @property
     def best(self) -> float:
@@ -61,15 +61,19 @@ class SearchResults:
         return [(hit, found[hit.memory_id]) for hit in hits if hit.memory_id in found]
 
     def excerpt(self, hit: Hit, memory: Memory, length: int) -> str:
-        near = passages.start(memory.body, hit.nearness.section, hit.nearness.passage) if hit.nearness else 0
-        return excerpts.excerpt(memory.body, self.rarity, near, length)
+        near = (
+            passages.start(memory.body, hit.similarity.section, hit.similarity.passage)
+            if hit.similarity
+            else 0
+        )
+        return excerpts.excerpt(memory.body, self.idf, near, length)
 
 
 def search(
     principal: Principal,
     text: str,
     places: Q = EVERY_PLACE,
-    narrowing: SearchFilters = _NO_FILTERS,
+    filters: SearchFilters = _NO_FILTERS,
     *,
     limit: int,
     min_relevance: float | None = None,
@@ -81,71 +85,80 @@ def search(
     """
     text, count = text.strip(), limit + _SPARE_CANDIDATES
     if text:
-        findings = _rank(principal, places, text, narrowing, count)
-        bar = default_bar(findings.best) if min_relevance is None else min_relevance
-        hits = [hit for hit in findings.hits[:count] if hit.relevance >= bar]
+        results = _rank(principal, places, text, filters, count)
+        threshold = default_threshold(results.best) if min_relevance is None else min_relevance
+        hits = [hit for hit in results.hits[:count] if hit.relevance >= threshold]
     else:
-        newest = narrowing.apply(live_memories(principal, places)).order_by("-updated_at")
+        newest = filters.apply(live_memories(principal, places)).order_by("-updated_at")
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
-        findings = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
+        results = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
     if not with_superseded:
-        hits = _replace_superseded(principal, hits, places, narrowing)
-    return replace(findings, hits=hits[:limit])
+        hits = _replace_superseded(principal, hits, places, filters)
+    return replace(results, hits=hits[:limit])
 
 
-def _rank(principal: Principal, places: Q, text: str, narrowing: SearchFilters, count: int) -> SearchResults:
+def _rank(principal: Principal, places: Q, text: str, filters: SearchFilters, count: int) -> SearchResults:
     model = embedder()
-    start_probing = cache(lambda gist: _embedding.submit(_probe, model, gist))
+    start_embedding = cache(lambda gist: _embedding_pool.submit(_embed_query, model, gist))
     if is_plain(text):
-        start_probing(text)
+        start_embedding(text)
     corpus = Corpus.of(principal, places)
-    allowed, attempts = narrowing.numbers(corpus), []
+    allowed, attempts = filters.numbers(corpus), []
 
     def attempt(query: Query) -> WordMatches:
-        probing = start_probing(query.gist)
+        embedding = start_embedding(query.gist)
         matches = bm25.match(corpus, query)
-        probe = probing.result()
-        candidates = _candidates(corpus, matches, probe, allowed, count)
-        hits = _judged(corpus, matches, probe, candidates, query.confidence)
-        attempts.append(SearchResults(hits, probe is not None, corpus.places, matches.rarity))
+        query_vector = embedding.result()
+        candidates = _candidates(corpus, matches, query_vector, allowed, count)
+        hits = _scored_hits(corpus, matches, query_vector, candidates, query.confidence)
+        attempts.append(SearchResults(hits, query_vector is not None, corpus.places, matches.idf))
         return matches
 
     for query in interpretations(text, corpus):
         unknown = attempt(query).unknown
         if attempts[-1].best >= STRONG:
             break
-        if guess := respelled(query, unknown, corpus):
+        guess = respelled(query, unknown, corpus)
+        if guess:
             attempt(guess)
-    return max(attempts, key=lambda findings: findings.best)
+    return max(attempts, key=lambda results: results.best)
 
 
 def _candidates(
-    corpus: Corpus, matches: WordMatches, probe: QueryVector | None, allowed: Numbers | None, count: int
+    corpus: Corpus,
+    matches: WordMatches,
+    query_vector: QueryVector | None,
+    allowed: EntryNumbers | None,
+    count: int,
 ) -> set[int]:
     """The best by words, and those of the nearest that look best before their passages are read."""
     effort = 1 + min(corpus.size / _DOUBLE_EFFORT, 3)
-    near = vectors.nearest(probe, corpus, allowed, int(3 * count * effort)) if probe else {}
+    near = vectors.nearest(query_vector, corpus, allowed, int(3 * count * effort)) if query_vector else {}
     estimates = relevances(matches, list(near), list(near.values()), corpus.size)
     ranked = [number for _, number in sorted(zip(estimates, near, strict=True), reverse=True)]
     return {*matches.ranked(allowed, int(count * effort)), *ranked[: int(count * effort**0.5)]}
 
 
-def _judged(
-    corpus: Corpus, matches: WordMatches, probe: QueryVector | None, candidates: set[int], confidence: float
+def _scored_hits(
+    corpus: Corpus,
+    matches: WordMatches,
+    query_vector: QueryVector | None,
+    candidates: set[int],
+    confidence: float,
 ) -> list[Hit]:
     """The most relevant first, and of two that are equal, the later."""
-    measured = sorted(vectors.measure(probe, candidates), reverse=True)
+    measured = sorted(vectors.measure(query_vector, candidates), reverse=True)
     numbers = [number for number, _, _ in measured]
-    closeness = [nearness.closeness if nearness else None for _, _, nearness in measured]
+    closeness = [similarity.closeness if similarity else None for _, _, similarity in measured]
     values = relevances(matches, numbers, closeness, corpus.size)
     hits = [
-        Hit(memory_id, confidence * value, nearness)
-        for (_, memory_id, nearness), value in zip(measured, values, strict=True)
+        Hit(memory_id, confidence * value, similarity)
+        for (_, memory_id, similarity), value in zip(measured, values, strict=True)
     ]
     return sorted(hits, key=lambda hit: -hit.relevance)
 
 
-def _probe(model: Embedder | None, text: str) -> QueryVector | None:
+def _embed_query(model: Embedder | None, text: str) -> QueryVector | None:
     try:
         return QueryVector(model, model.query(text)) if model else None
     except Exception as error:  # whatever the runtime raises; its message could quote the query

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from memories.fields import EXCERPT_LENGTH
 from memories.models import Memory
-from memories.presentation import EXCERPT_LENGTH
 from memories.schemas import MemoryCard
 from memories.search.ranking import Hit, SearchResults
 from memories.search.schemas import Recalled, RecallResult, Searched, Status
@@ -19,7 +19,7 @@ _Row = tuple[Hit, Memory, MemoryCard]
 
 
 def answer(
-    findings: SearchResults,
+    search_results: SearchResults,
     limit: int,
     cards: Callable[[Sequence[Memory]], list[MemoryCard]],
     searched: Searched,
@@ -28,22 +28,22 @@ def answer(
     """`cards` presents memories as the caller's checkout judges them."""
 
     def load(start: int, stop: int | None) -> list[_Row]:
-        found = findings.memories(start, stop)
+        found = search_results.memories(start, stop)
         shown = cards([memory for _, memory in found]) if found else []
         return [(hit, memory, card) for (hit, memory), card in zip(found, shown, strict=True)]
 
     rows = load(0, limit)
-    if len(findings.hits) > limit and sum(card.integrity for _, _, card in rows) < limit:
+    if len(search_results.hits) > limit and sum(card.integrity for _, _, card in rows) < limit:
         rows += load(limit, None)
     most_relevant, others = rows[:1], sorted(rows[1:], key=_by_score)[: limit - 1]
     length = EXCERPT_LENGTH
     while True:
         shown = most_relevant + others
-        results = [_result(findings, row, length) for row in shown]
+        results = [_result(search_results, row, length) for row in shown]
         omitted = min(len(rows), limit) - len(shown)
         reply = Recalled(
             status=_status(shown),
-            semantic=findings.semantic,
+            semantic=search_results.semantic,
             results=results,
             omitted=omitted,
             searched=searched,
@@ -75,11 +75,11 @@ def _by_score(row: _Row) -> tuple[float, float]:
     return -hit.relevance * card.integrity, -hit.relevance
 
 
-def _result(findings: SearchResults, row: _Row, length: int) -> RecallResult:
+def _result(search_results: SearchResults, row: _Row, length: int) -> RecallResult:
     hit, memory, card = row
     relevance = round(hit.relevance, 4)
     return RecallResult(
-        **{**dict(card), "excerpt": findings.excerpt(hit, memory, length)},
+        **{**dict(card), "excerpt": search_results.excerpt(hit, memory, length)},
         relevance=relevance,
         score=relevance * card.integrity,
     )
@@ -88,6 +88,8 @@ def _result(findings: SearchResults, row: _Row, length: int) -> RecallResult:
 def _status(rows: Sequence[_Row]) -> Status:
     if not rows:
         return "NO_MATCH"
-    bar = _NEAR_TIE * max(hit.relevance for hit, _, _ in rows)
-    intact = any(hit.relevance >= bar and card.trust in ("trusted", "unanchored") for hit, _, card in rows)
+    threshold = _NEAR_TIE * max(hit.relevance for hit, _, _ in rows)
+    intact = any(
+        hit.relevance >= threshold and card.trust in ("trusted", "unanchored") for hit, _, card in rows
+    )
     return "FOUND" if intact else "FALLBACK_REQUIRED"

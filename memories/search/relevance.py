@@ -1,13 +1,13 @@
-"""One scale, from 0 to 1, that means the same for every query. Only such a scale can say "nothing fits"."""
+"""Relevance from 0 to 1, on one scale for all queries, so that a threshold can say that nothing fits."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from memories.search.bm25 import Proof, WordMatches
+from memories.search.bm25 import MatchLevel, WordMatches
 
 MATCH = 0.4
-# For callers that speak up unasked.
+# For callers that offer memories unasked, such as hooks.
 STRONG = 0.55
 
 _MEANING, _WORDS = 0.7, 0.35
@@ -20,17 +20,17 @@ _RUNNER_UP = 0.3
 def relevances(
     words: WordMatches, numbers: Sequence[int], closeness: Sequence[float | None], corpus_size: int
 ) -> list[float]:
-    """Of these entries. One with no closeness has no vector yet, and is judged on words alone."""
+    """The relevance of these entries. One with no closeness has no vector yet, and is scored on words."""
     slots = np.minimum(np.array(numbers, np.intp), len(words.strength) - 1)
-    proof, meaning = words.proof[slots], np.array(closeness, np.float64)
+    level, meaning = words.level[slots], np.array(closeness, np.float64)
     on_words = 1 - np.exp(-_STEEPNESS * words.strength[slots].astype(np.float64))
     shortfall = np.maximum(1 - _MEANING * meaning - _WORDS * on_words, 0)
     leniency = (_MANY / min(max(corpus_size, _FEW), _MANY)) ** _LENIENCE
     value = np.where(np.isnan(meaning), on_words, 1 - shortfall**leniency)
-    value = np.where(proof == Proof.ENOUGH, np.maximum(value, MATCH + value / 10), value)
-    return list(np.where(proof == Proof.EXACT, MATCH + (1 - MATCH) * value, value).tolist())
+    value = np.where(level == MatchLevel.ENOUGH, np.maximum(value, MATCH + value / 10), value)
+    return list(np.where(level == MatchLevel.EXACT, MATCH + (1 - MATCH) * value, value).tolist())
 
 
-def default_bar(best: float) -> float:
+def default_threshold(best: float) -> float:
     """The best memory must reach MATCH. Beside one that barely does, a runner-up need not."""
     return min(max(0.6 * best, _RUNNER_UP), MATCH) if best >= MATCH else MATCH

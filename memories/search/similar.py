@@ -12,12 +12,12 @@ from stoat_common.text import shortened
 from streams import sql
 from streams.tenancy.principal import Principal
 
-_MOST = 3
+_MAX_RESULTS = 3
 _TERMS = 16
-_LIKENESS = 0.4
+_MIN_LIKENESS = 0.4
 _EXCERPT = 200
 
-_NAME = f"""
+_SUMMARIES = f"""
 SELECT entry.number, slug, title, left(body, {_EXCERPT + 1})
 FROM memories_entry AS entry JOIN memories_memory AS memory ON memory.id = entry.memory_id
 WHERE entry.team_id = %(team)s AND entry.number = ANY(%(numbers)b::integer[])
@@ -33,9 +33,8 @@ def similar(principal: Principal, memory: Memory) -> list[Similar]:
     )
     corpus = Corpus.of(principal, nearby)
     weights = weighted_terms(memory.title, memory.tags, memory.body)
-    chosen = [(term, weight) for term, weight in weights.most_common() if term[0] not in (PART, WHOLE)][
-        :_TERMS
-    ]
+    words = [(term, weight) for term, weight in weights.most_common() if term[0] not in (PART, WHOLE)]
+    chosen = words[:_TERMS]
     found, _ = postings.read(corpus, [term for term, _ in chosen])
     if not found:
         return []
@@ -44,11 +43,11 @@ def similar(principal: Principal, memory: Memory) -> list[Similar]:
     attainable = 0.0
     for (term, _), worth in zip(chosen, bm25.saturation(corpus, own), strict=True):
         occurrences = found.get(term, postings.NONE)
-        rarity = corpus.rarity(len(occurrences))
-        shared[occurrences["number"]] += rarity * np.minimum(bm25.saturation(corpus, occurrences), worth)
-        attainable += rarity * worth
-    alike = np.flatnonzero(shared >= _LIKENESS * attainable)
-    best = alike[np.argsort(-shared[alike], kind="stable")[: _MOST + 1]].tolist()  # one may be itself
+        idf = corpus.idf(len(occurrences))
+        shared[occurrences["number"]] += idf * np.minimum(bm25.saturation(corpus, occurrences), worth)
+        attainable += idf * worth
+    alike = np.flatnonzero(shared >= _MIN_LIKENESS * attainable)
+    best = alike[np.argsort(-shared[alike], kind="stable")[: _MAX_RESULTS + 1]].tolist()  # one may be itself
     return [
         Similar(
             slug=slug,
@@ -56,5 +55,7 @@ def similar(principal: Principal, memory: Memory) -> list[Similar]:
             excerpt=shortened(start, _EXCERPT),
             likeness=round(shared[number] / attainable, 2),
         )
-        for number, slug, title, start in sql.run(_NAME, numbers=best, own=memory.id, places=corpus.places)
-    ][:_MOST]
+        for number, slug, title, start in sql.run(
+            _SUMMARIES, numbers=best, own=memory.id, places=corpus.places
+        )
+    ][:_MAX_RESULTS]

@@ -9,26 +9,30 @@ from memories.search.places import Corpus
 from memories.search.query import Query, as_typed
 from memories.search.terms import Term, stem
 
-_SPELLABLE = re.compile("[a-z]{5,20}")  # a shorter word is one slip away from too many others
+_SPELLABLE = re.compile("[a-z]{5,20}")  # a shorter word is one typo away from too many others
 _CONFIDENCE = 0.95
-_MAX_WORDS = 2  # more unknown words than this are another subject, not slips
+_MAX_WORDS = 2  # more unknown words than this are another subject, not typos
 
 
 def respelled(query: Query, unknown: Iterable[Term], corpus: Corpus) -> Query | None:
-    slips = [term.typed for term in unknown if _SPELLABLE.fullmatch(term.typed)]
-    if query.is_shortened or not 0 < len(slips) <= _MAX_WORDS:
+    typos = [term.typed for term in unknown if _SPELLABLE.fullmatch(term.typed)]
+    if query.is_shortened or not 0 < len(typos) <= _MAX_WORDS:
         return None
     text = query.gist
-    neighbours = {word: {stem(other): other for other in _neighbours(word)} for word in slips}
-    holders = postings.holders(corpus, {term for terms in neighbours.values() for term in terms})
+    neighbours = {word: {stem(other): other for other in _neighbours(word)} for word in typos}
+    document_counts = postings.document_counts(
+        corpus, {term for terms in neighbours.values() for term in terms}
+    )
     for word, others in neighbours.items():
-        if commonest := max(sorted(others.keys() & holders.keys()), key=holders.__getitem__, default=None):
+        known = sorted(others.keys() & document_counts.keys())
+        if known:
+            commonest = max(known, key=document_counts.__getitem__)
             text = re.sub(rf"\b{word}\b", others[commonest], text, flags=re.IGNORECASE)
     return as_typed(text, _CONFIDENCE) if text != query.gist else None
 
 
 def _neighbours(word: str) -> Iterator[str]:
-    """One slip away, after the first letter; or typed only part of the way through its ending."""
+    """The words within one edit after the first letter, and the word without its last few letters."""
     for split in range(1, len(word) + 1):
         head, tail = word[:split], word[split:]
         for letter in ascii_lowercase:

@@ -10,7 +10,7 @@ import numpy as np
 from pgvector import HalfVector
 
 from memories.search import hnsw
-from memories.search.bm25 import Numbers
+from memories.search.bm25 import EntryNumbers
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder
 from memories.search.places import Corpus
@@ -20,7 +20,7 @@ from streams.tenancy import current
 # A graph walks past what a filter rejects. Below this share of the team, a scan of the rest is quicker.
 _GRAPH_SHARE = 1 / 10
 _MAX_BREADTH = 1000  # pgvector's limit
-_ENOUGH = 10
+_MIN_GRAPH_RESULTS = 10
 
 _NEAREST = """
 SELECT (SELECT number FROM memories_entry WHERE memory_id = near.memory_id), distance FROM (
@@ -64,20 +64,23 @@ class Similarity(NamedTuple):
     passage: int
 
 
-def nearest(probe: QueryVector, corpus: Corpus, allowed: Numbers | None, count: int) -> dict[int, float]:
+def nearest(
+    query_vector: QueryVector, corpus: Corpus, allowed: EntryNumbers | None, count: int
+) -> dict[int, float]:
     """The entries that the nearest sections belong to, each with a first estimate of its closeness."""
     size = corpus.size if allowed is None else len(allowed)
     wanted = count * corpus.size // max(size, 1)
     if size > hnsw.SCAN_LIMIT and _prefer_graph(size, wanted):
-        walked = _nearest(probe, _walk(probe.model), wanted, places=corpus.places)
+        found = _nearest(query_vector, _graph_statement(query_vector.model), wanted, places=corpus.places)
         sql.run("SET LOCAL enable_sort = DEFAULT")
         if allowed is not None:
-            walked = dict(compress(walked.items(), np.isin(list(walked), allowed)))
-        if len(walked) >= _ENOUGH:  # else the query's neighbourhood is full of what the filters reject
-            return walked
+            found = dict(compress(found.items(), np.isin(list(found), allowed)))
+        # With fewer, the query's neighbourhood is full of what the filters reject.
+        if len(found) >= _MIN_GRAPH_RESULTS:
+            return found
     if allowed is None:
-        return _nearest(probe, _scan(_IN_PLACES), count, places=corpus.places)
-    return _nearest(probe, _scan(_NUMBERED), count, numbers=allowed.tolist())
+        return _nearest(query_vector, _scan_statement(_IN_PLACES), count, places=corpus.places)
+    return _nearest(query_vector, _scan_statement(_NUMBERED), count, numbers=allowed.tolist())
 
 
 def _prefer_graph(size: int, breadth: int) -> bool:
@@ -87,42 +90,52 @@ def _prefer_graph(size: int, breadth: int) -> bool:
     )
 
 
-def _walk(model: Embedder) -> str:
+def _graph_statement(model: Embedder) -> str:
     """The team and the model are literals because the graphs are partial indexes."""
     cast = f"vector::halfvec({model.dimensions})"
     return _NEAREST.format(team=current().team_id, model=model.key, rows=_IN_PLACES, vector=cast)
 
 
-def _scan(rows: str) -> str:
+def _scan_statement(rows: str) -> str:
     return _NEAREST.format(team="%(team)s", model="%(model)s", rows=rows, vector="vector")
 
 
-def _nearest(probe: QueryVector, statement: str, count: int, **parameters: list[int]) -> dict[int, float]:
+def _nearest(
+    query_vector: QueryVector, statement: str, count: int, **parameters: list[int]
+) -> dict[int, float]:
     found = sql.run(
-        statement, query=HalfVector(probe.vector).to_text(), model=probe.model.key, count=count, **parameters
+        statement,
+        query=HalfVector(query_vector.vector).to_text(),
+        model=query_vector.model.key,
+        count=count,
+        **parameters,
     )
-    return {number: probe.model.closeness(-distance) for number, distance in reversed(found) if number}
+    return {number: query_vector.model.closeness(-distance) for number, distance in reversed(found) if number}
 
 
-def measure(probe: QueryVector | None, numbers: Collection[int]) -> list[tuple[int, UUID, Similarity | None]]:
+def measure(
+    query_vector: QueryVector | None, numbers: Collection[int]
+) -> list[tuple[int, UUID, Similarity | None]]:
     """Each entry's number, its memory, and how near its nearest section is, if this model has embedded it."""
-    rows = sql.run(_DETAILS, numbers=list(numbers), model=probe.model.key if probe else 0)
-    nearness: dict[int, Similarity] = {}
-    if probe:
-        width = probe.model.dimensions
+    rows = sql.run(_DETAILS, numbers=list(numbers), model=query_vector.model.key if query_vector else 0)
+    similarity: dict[int, Similarity] = {}
+    if query_vector:
+        width = query_vector.model.dimensions
         embedded = [(number, ordinal, detail) for number, _, ordinal, detail in rows if detail]
         packed = np.frombuffer(b"".join(detail for _, _, detail in embedded), np.int8)
         stacked = packed.reshape(-1, width).astype(np.float32)
         # Not `@`, for which the linear algebra library would wake a thread on every core.
         lengths = np.sqrt(np.einsum("ij,ij->i", stacked, stacked))
-        cosines = iter((np.einsum("ij,j->i", stacked, probe.vector) / lengths).tolist())
+        cosines = iter((np.einsum("ij,j->i", stacked, query_vector.vector) / lengths).tolist())
         for number, ordinal, detail in embedded:
             whole, *passages = islice(cosines, len(detail) // width)
             best = max(passages, default=whole)
             # The topic and the sentence must both fit.
             near = Similarity(
-                probe.model.closeness((whole + best) / 2), ordinal, passages.index(best) if passages else 0
+                query_vector.model.closeness((whole + best) / 2),
+                ordinal,
+                passages.index(best) if passages else 0,
             )
-            nearness[number] = max(near, nearness.get(number, near))
+            similarity[number] = max(near, similarity.get(number, near))
     memories = {number: memory_id for number, memory_id, _, _ in rows}
-    return [(number, memory_id, nearness.get(number)) for number, memory_id in memories.items()]
+    return [(number, memory_id, similarity.get(number)) for number, memory_id in memories.items()]

@@ -1,1 +1,1 @@
-"""Memories with their histories, out of a team and into one."""
+"""Exporting and importing memories with their histories."""

@@ -1,4 +1,4 @@
-"""Each memory with the steps that would make it again. Nothing in them is particular to this server."""
+"""Exporting each memory with the steps that recreate it. They hold no id of this server's."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,7 +38,8 @@ def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
     if arguments.after_version:
         chosen = exportable.filter(slug__gte=arguments.after or "")
     if arguments.repository:
-        if (repository := find_repository(principal, arguments.repository)) is None:
+        repository = find_repository(principal, arguments.repository)
+        if repository is None:
             raise NotFound("the team has no such repository.", field="repository")
         chosen = chosen.filter(repository=repository)
     memories = list(chosen.order_by("slug")[:_PAGE_SIZE])
@@ -116,9 +117,9 @@ def _page_of(
 
 
 def _links(memories: Sequence[Memory], exportable: QuerySet[Memory]) -> dict[UUID, list[ExportedLink]]:
-    standing = Link.objects.filter(source__in=memories, target__in=exportable)
+    stored = Link.objects.filter(source__in=memories, target__in=exportable)
     links = defaultdict(list)
-    for source, relation, target in sorted(standing.values_list("source_id", "relation", "target__slug")):
+    for source, relation, target in sorted(stored.values_list("source_id", "relation", "target__slug")):
         links[source].append(ExportedLink(relation=relation, target=target))
     return links
 
@@ -148,7 +149,7 @@ def _history(
 
 
 def _step_numbers(steps: QuerySet[Event]) -> dict[int, int]:
-    """By version. They are lower than the versions where events are left out."""
+    """Each version's step number, which is lower than the version if earlier events are left out."""
     versions = steps.order_by("version").values_list("version", flat=True)
     return {version: number for number, version in enumerate(versions, 1)}
 

@@ -1,4 +1,4 @@
-"""Taking steps through the ordinary actions, as the importer, with the file's claims marked as imported."""
+"""Importing history steps through the ordinary actions, with their authors and times marked as imported."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,7 @@ from memories import slugs
 from memories.actions import archiving, links, record, scope
 from memories.actions.anchoring import confirm
 from memories.actions.stream import append_to
-from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched, Relation
+from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched
 from memories.fields import EDITABLE_FIELDS, WORDING, changes_wording, parts_of
 from memories.models import Memory
 from memories.queries import access_memory, access_memory_to_change, visible_memories
@@ -22,14 +22,15 @@ from memories.schemas import (
     ReviseArguments,
 )
 from memories.transfer.matching import (
-    changed_by_the_team,
-    imported_in_these_words,
+    find_imported_copy,
     latest_steps,
     link_part,
-    versions_named,
+    matching_versions,
+    parts_changed_locally,
 )
 from memories.transfer.schemas import ImportArguments, ImportedStep, StepOutcome
 from streams.models import Event
+from streams.operations.arguments import Arguments
 from streams.refusals import Conflict, Invalid, Refusal
 from streams.tenancy import lock, writing
 from streams.tenancy.principal import Imported, Principal
@@ -37,46 +38,46 @@ from streams.tenancy.principal import Imported, Principal
 _Action = Callable[[Principal, Memory, dict[str, Any]], Memory]
 
 
-class _OnlyTrying(Exception):
+class _RollBackDryRun(Exception):
     pass
 
 
 def import_steps(principal: Principal, arguments: ImportArguments) -> list[StepOutcome]:
     lock("import")  # two at once would take the same slugs' locks in different orders
-    with suppress(_OnlyTrying), writing(principal.team_id):
-        outcomes = [_attempt(principal, raw) for raw in arguments.steps]
+    with suppress(_RollBackDryRun), writing(principal.team_id):
+        outcomes = [_import_step(principal, raw) for raw in arguments.steps]
         if arguments.dry_run:
-            raise _OnlyTrying
+            raise _RollBackDryRun
     return outcomes
 
 
-def _attempt(principal: Principal, raw: dict[str, Any]) -> StepOutcome:
+def _import_step(principal: Principal, raw: dict[str, Any]) -> StepOutcome:
     try:
         with writing(principal.team_id):
             step = ImportedStep.parse(raw)
-            take = _begin if step.type == "MemoryRecorded" else _continue
-            return take(_importer(principal, step), step)
+            importer = _import_first_step if step.type == "MemoryRecorded" else _import_later_step
+            return importer(_importing_principal(principal, step), step)
     except Refusal as refusal:
         return StepOutcome(outcome="skipped", reason=str(refusal))
 
 
-def _importer(principal: Principal, step: ImportedStep) -> Principal:
+def _importing_principal(principal: Principal, step: ImportedStep) -> Principal:
     changes: dict[str, Any] = {"imported": Imported(**dict(step.author), at=step.at)}
     if step.arguments.get("scope") == "session":
         changes["session"] = "import"  # the session that it belonged to cannot be resumed here
     return replace(principal, actor=principal.actor.model_copy(update=changes))
 
 
-def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
+def _import_first_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     arguments = RecordArguments.parse({**step.arguments, "idempotency_key": step.key})
     known = _imported_before(principal, step, arguments)
     if known and known.redacted:
-        raise Conflict("this memory was redacted in Stoat, and is not brought back.")
+        raise Conflict("this memory was redacted in Stoat, and is not last_imported back.")
     if known:
         if step.follows_source:
-            return _follow_source(principal, known, arguments)
+            return _update_from_source(principal, known, arguments)
         return StepOutcome(outcome="present", slug=known.slug, latest=latest_steps(known))
-    if step.follows_source and (copy := imported_in_these_words(principal, arguments)):
+    if step.follows_source and (copy := find_imported_copy(principal, arguments)):
         return StepOutcome(outcome="present", slug=copy.slug)
     try:
         memory, created = record.record(principal, arguments)
@@ -89,23 +90,23 @@ def _begin(principal: Principal, step: ImportedStep) -> StepOutcome:
 
 
 def _imported_before(principal: Principal, step: ImportedStep, arguments: RecordArguments) -> Memory | None:
-    """Or exported from this very team."""
+    """The memory that this step made in an earlier import, or that it was exported from."""
     memories = visible_memories(principal)
     by_key = memories.exclude(retry_key="").filter(retry_key=record.retry_key(principal, step.key)).first()
     if by_key or not (arguments.slug and step.at):
         return by_key
-    namesake = memories.filter(slug=arguments.slug).first()
-    if namesake and versions_named(namesake, step.type, step.at).exists():
-        return namesake
+    same_slug = memories.filter(slug=arguments.slug).first()
+    if same_slug and matching_versions(same_slug, step.type, step.at).exists():
+        return same_slug
     # Redaction took its slug, but not the microsecond at which it was recorded here. The range has an index.
     tombstones = memories.filter(slug__range=("redacted-", "redacted."), redacted=True)
     return tombstones.filter(created_at=step.at).exclude(author__has_key="imported").first()
 
 
-def _follow_source(principal: Principal, memory: Memory, arguments: RecordArguments) -> StepOutcome:
+def _update_from_source(principal: Principal, memory: Memory, arguments: RecordArguments) -> StepOutcome:
     """Takes what was edited in the file, but for the parts that the team has changed here."""
     edited = {name for name in EDITABLE_FIELDS if getattr(arguments, name) != getattr(memory, name)}
-    kept = changed_by_the_team(memory) if edited else set()
+    kept = parts_changed_locally(memory) if edited else set()
     reworded = changes_wording(edited)
     if reworded and WORDING in kept:
         raise Conflict(f"'{memory.slug}' has been reworded in Stoat, and keeps that wording.")
@@ -118,7 +119,7 @@ def _follow_source(principal: Principal, memory: Memory, arguments: RecordArgume
     return StepOutcome(outcome="updated", slug=memory.slug)
 
 
-def _continue(principal: Principal, step: ImportedStep) -> StepOutcome:
+def _import_later_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     """An import neither repeats itself nor undoes what the team has done since."""
     if step.type not in _LATER_STEPS:
         raise Invalid(f"must be MemoryRecorded or one of {', '.join(_LATER_STEPS)}.", field="type")
@@ -127,29 +128,29 @@ def _continue(principal: Principal, step: ImportedStep) -> StepOutcome:
     if not Event.objects.filter(stream=memory.id, version=memory.version).exists():
         raise Conflict("A request may hold one step for each memory. Send this one in the next.")
     present = StepOutcome(outcome="present", slug=memory.slug)
-    if step.at and versions_named(memory, step.type, step.at).count() >= step.occurrence:
+    if step.at and matching_versions(memory, step.type, step.at).count() >= step.occurrence:
         return present
-    arguments = step.arguments | _withdrawn_here(memory, step)
+    arguments = step.arguments | _withdraw_argument(memory, step)
     if _LATER_STEPS[step.type](principal, memory, arguments).version == memory.version:
         return present
-    if overruled := changed_by_the_team(memory, step.includes) & _parts_at_stake(principal, step):
-        part = min(overruled).split()[0]
+    if conflicting := parts_changed_locally(memory, step.includes) & _parts_affected(principal, step):
+        part = min(conflicting).split()[0]
         raise Conflict(f"'{memory.slug}' has had its {part} changed in Stoat, and stays as it is.")
     return StepOutcome(outcome="updated", slug=memory.slug)
 
 
-def _withdrawn_here(memory: Memory, step: ImportedStep) -> dict[str, int]:
+def _withdraw_argument(memory: Memory, step: ImportedStep) -> dict[str, int]:
     """A confirmation's version here need not be its number in the file."""
     if not step.withdraws:
         return {}
-    versions = list(versions_named(memory, MemoryConfirmed.stored_type, step.withdraws.at))
+    versions = list(matching_versions(memory, MemoryConfirmed.stored_type, step.withdraws.at))
     if not 0 < step.withdraws.occurrence <= len(versions):
         raise Conflict("the confirmation that it takes back was not imported.")
     return {"withdraw": versions[step.withdraws.occurrence - 1]}
 
 
-def _parts_at_stake(principal: Principal, step: ImportedStep) -> set[str]:
-    """What the step changes, and what it rests on: a baseline or an archiving is about one wording."""
+def _parts_affected(principal: Principal, step: ImportedStep) -> set[str]:
+    """What the step changes or depends on. A baseline or an archiving depends on the wording."""
     arguments = step.arguments
     if "target" in arguments:
         link = LinkArguments.parse(arguments)
@@ -167,20 +168,9 @@ def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory
     return record.revise(principal, ReviseArguments.parse({**raw, "expected_version": memory.version}))
 
 
-def _refile(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
-    return scope.refile(principal, **dict(RefileArguments.parse(raw)))
-
-
-def _linking(action: Callable[[Principal, str, Relation, str], Memory]) -> _Action:
-    def take(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
-        arguments = LinkArguments.parse(raw)
-        return action(principal, memory.slug, arguments.relation, arguments.target)
-
-    return take
-
-
-def _with_reason(action: Callable[[Principal, str, str | None], Memory]) -> _Action:
-    return lambda principal, memory, raw: action(principal, memory.slug, ReasonArguments.parse(raw).reason)
+def _with_arguments(action: Callable[..., Memory], schema: type[Arguments]) -> _Action:
+    """For an action whose parameters are the schema's fields."""
+    return lambda principal, memory, raw: action(principal, **dict(schema.parse(raw)))
 
 
 def _confirm(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
@@ -189,11 +179,11 @@ def _confirm(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memor
 
 _LATER_STEPS: dict[str, _Action] = {
     "MemoryRevised": _revise,
-    "MemoryRefiled": _refile,
-    "MemoryLinked": _linking(links.link),
-    "MemoryUnlinked": _linking(links.unlink),
-    "MemoryArchived": _with_reason(archiving.archive),
-    "MemoryRestored": _with_reason(archiving.restore),
+    "MemoryRefiled": _with_arguments(scope.refile, RefileArguments),
+    "MemoryLinked": _with_arguments(links.link, LinkArguments),
+    "MemoryUnlinked": _with_arguments(links.unlink, LinkArguments),
+    "MemoryArchived": _with_arguments(archiving.archive, ReasonArguments),
+    "MemoryRestored": _with_arguments(archiving.restore, ReasonArguments),
     "MemoryConfirmed": _confirm,
     "MemoryConfirmationWithdrawn": _confirm,
     # These stay in the history and count for nothing: only a signed-in person can vouch.

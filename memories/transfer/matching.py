@@ -18,16 +18,16 @@ from streams.models import Event
 from streams.tenancy.principal import Imported, Principal
 
 _IMPORTED = Q(actor__has_key="imported")
-_PARTS = {name: field.part for name, field in EDITABLE_FIELDS.items()} | {"anchoring": "anchors"}
-_FILINGS = {
+_PART_OF_FIELD = {name: field.part for name, field in EDITABLE_FIELDS.items()} | {"anchoring": "anchors"}
+_PART_OF_EVENT = {
     MemoryRefiled.stored_type: "scope",
     MemoryArchived.stored_type: "archiving",
     MemoryRestored.stored_type: "archiving",
 }
 
 
-def versions_named(memory: Memory, step_type: str, at: datetime) -> QuerySet[Event, int]:
-    """Of the memory's events that an export would give this type and time."""
+def matching_versions(memory: Memory, step_type: str, at: datetime) -> QuerySet[Event, int]:
+    """The versions of the memory's events that an export would give this type and time."""
     claimed = Imported(at=at).model_dump(mode="json")["at"]
     events = Event.objects.filter(stream=memory.id, type=step_type).alias(claimed=KT("actor__imported__at"))
     named = events.filter(Q(actor__imported__at=claimed) | Q(claimed__isnull=True, at=at.astimezone(UTC)))
@@ -35,34 +35,34 @@ def versions_named(memory: Memory, step_type: str, at: datetime) -> QuerySet[Eve
 
 
 def latest_steps(memory: Memory) -> list[StoredStep]:
-    """The last that a file brought and the team's own last. An import goes on from where it finds them."""
+    """The last imported step and the last local one. An import resumes from these."""
     events = Event.objects.filter(stream=memory.id).defer("text").order_by("-version")
-    brought = events.filter(
+    last_imported = events.filter(
         Q(actor__imported__has_key="at") & ~Q(actor__imported__at=None) | Q(version=1)
     ).first()
     return [
         StoredStep(
             type=event.type,
             at=event.claimed_at,
-            occurrence=versions_named(memory, event.type, event.claimed_at)
+            occurrence=matching_versions(memory, event.type, event.claimed_at)
             .filter(version__lte=event.version)
             .count(),
             version=event.version,
             imported="imported" in event.actor,
         )
-        for event in filter(None, (brought, events.exclude(_IMPORTED).first()))
+        for event in filter(None, (last_imported, events.exclude(_IMPORTED).first()))
     ]
 
 
-def imported_in_these_words(principal: Principal, arguments: RecordArguments) -> Memory | None:
-    """What another copy of a note was imported as, though the team may have changed that memory since."""
+def find_imported_copy(principal: Principal, arguments: RecordArguments) -> Memory | None:
+    """The memory that an identical note was imported as, even if it has been changed since."""
     if arguments.slug or arguments.anchors:
         return None
     repository = find_repository(principal, arguments.repository) if arguments.repository else ""
     if repository is None:
         return None
     slug = slugs.slug_from(arguments.title)
-    namesakes = visible_memories(principal).filter(
+    same_slugs = visible_memories(principal).filter(
         slug__range=(slug, f"{slug}-:"), author__has_key="imported"
     )
     recorded = Event.objects.filter(
@@ -72,10 +72,10 @@ def imported_in_these_words(principal: Principal, arguments: RecordArguments) ->
         text__title=arguments.title,
         text__body=arguments.body,
     )
-    return namesakes.filter(Exists(recorded)).first()
+    return same_slugs.filter(Exists(recorded)).first()
 
 
-def changed_by_the_team(memory: Memory, after: int = 0) -> set[str]:
+def parts_changed_locally(memory: Memory, after: int = 0) -> set[str]:
     """The parts of the memory that were changed here, and not by an import, after a version."""
     own = Event.objects.filter(stream=memory.id, version__gt=max(after, 1)).exclude(_IMPORTED)
     return {part for event in outlines(own) for part in _parts(event)}
@@ -88,6 +88,6 @@ def link_part(relation: str, target: object) -> str:
 def _parts(event: Outline) -> list[str]:
     if event.link:
         return [link_part(*event.link)]
-    if event.type in _FILINGS:
-        return [_FILINGS[event.type]]
-    return [] if event.is_confirmation else [_PARTS[name] for name in event.digests]
+    if event.type in _PART_OF_EVENT:
+        return [_PART_OF_EVENT[event.type]]
+    return [] if event.is_confirmation else [_PART_OF_FIELD[name] for name in event.digests]

@@ -1,1 +1,1 @@
-"""The pages for reading and tending memories."""
+"""The dashboard's memory pages."""

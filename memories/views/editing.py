@@ -1,4 +1,4 @@
-"""Writing a memory's words."""
+"""Creating and editing a memory."""
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -22,8 +22,8 @@ def create(request: TeamRequest, principal: Principal) -> HttpResponse:
     form = RecordForm(principal, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            said = {name: form.cleaned_data[name] for name in EDITABLE_FIELDS}
-            memory, _ = record.record(principal, RecordArguments.parse(said | form.place_arguments()))
+            values = {name: form.cleaned_data[name] for name in EDITABLE_FIELDS}
+            memory, _ = record.record(principal, RecordArguments.parse(values | form.place_arguments()))
             return redirect("memory", request.team, memory.slug)
     return render(request, "memories/edit.html", {"form": form})
 

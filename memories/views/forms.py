@@ -1,4 +1,4 @@
-"""These carry text to the actions, which judge it."""
+"""Forms only collect text. The actions validate it."""
 
 from typing import Any, TypeVar, get_args
 
@@ -24,11 +24,11 @@ class SourceField(forms.CharField):
 
 
 def rebased(form: _Form, version: int) -> _Form:
-    """The same text, to be saved over `version` now that the person is shown it."""
+    """A copy of a bound form that will save over `version`."""
     return type(form)({**{name: form[name].value() for name in form.fields}, "version": version})
 
 
-class WordingForm(forms.Form):
+class MemoryFieldsForm(forms.Form):
     title = forms.CharField(
         max_length=200, help_text="The fact in one line, in the words that someone would search for."
     )
@@ -37,11 +37,11 @@ class WordingForm(forms.Form):
     tags = forms.CharField(required=False, help_text="Separated by commas.")
 
 
-class ReviseForm(WordingForm):
+class ReviseForm(MemoryFieldsForm):
     version = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
 
 
-class SeenForm(forms.Form):
+class VersionForm(forms.Form):
     version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
 
 
@@ -70,7 +70,7 @@ class PlaceForm(forms.Form):
         return {"scope": scope, scope: name} if name else {"scope": scope}
 
 
-class RecordForm(PlaceForm, WordingForm):
+class RecordForm(PlaceForm, MemoryFieldsForm):
     pass
 
 

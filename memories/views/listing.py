@@ -19,7 +19,7 @@ from memories.search.ranking import search
 from streams.tenancy.principal import Access, Principal
 
 BEST_MATCHES = 100
-_PAGE_SIZE = 30
+PAGE_SIZE = 30
 _OPTIONS = 12
 _MAX_TAGS = 20
 _EXCERPT_LENGTH = 220
@@ -27,11 +27,11 @@ _NEWEST_FIRST = ("-updated_at", "id")
 _FACET_ORDER = ("trust", "kind", "repository", "scope", "tag", "author")
 
 
-class Option(NamedTuple):
+class FacetOption(NamedTuple):
     value: str
     number: int
     chosen: bool
-    query: str  # chooses it, or lets go of it
+    query: str  # the query string that toggles it
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,14 @@ class Selection:
 
     @classmethod
     def of(cls, query: QueryDict) -> "Selection":
-        chosen = {facet: value for facet in facets.COLUMNS if (value := query.get(facet))}
+        chosen = {facet: query.get(facet, "") for facet in facets.COLUMNS if query.get(facet)}
         tags = list(filter(None, query.getlist("tag")))[:_MAX_TAGS]
         return cls(query.get("q", "").strip(), chosen, tags, "archived" in query)
 
     def values(self, facet: str) -> list[str]:
-        return self.tags if facet == "tag" else [self.chosen[facet]] if facet in self.chosen else []
+        if facet == "tag":
+            return self.tags
+        return [self.chosen[facet]] if facet in self.chosen else []
 
     def among(self, memories: QuerySet[Memory]) -> QuerySet[Memory]:
         memories = SearchFilters(tags=self.tags).apply(memories.filter(archived=self.archived))
@@ -67,25 +69,25 @@ class Selection:
 @team_page(Access.READ)
 def memories(request: TeamRequest, principal: Principal) -> HttpResponse:
     selection, visible = Selection.of(request.GET), visible_memories(principal)
-    number, findings = request.GET.get("page"), None
+    number, results = request.GET.get("page"), None
     if selection.text and not selection.archived:
-        findings = search(
+        results = search(
             principal,
             selection.text,
             *selection.for_search(visible),
             limit=BEST_MATCHES,
             with_superseded=True,
         )
-        matching = visible.filter(id__in=[hit.memory_id for hit in findings.hits])
+        matching = visible.filter(id__in=[hit.memory_id for hit in results.hits])
     else:
         matching = selection.among(visible)
     counts = {**facets.count(matching), "tag": facets.count_tags(matching, _OPTIONS)}
-    page = Paginator(range(counts["kind"].total()), _PAGE_SIZE).get_page(number)
-    start, stop = (page.number - 1) * _PAGE_SIZE, page.number * _PAGE_SIZE
-    if findings:
-        found = findings.memories(start, stop)
+    page = Paginator(range(counts["kind"].total()), PAGE_SIZE).get_page(number)
+    start, stop = (page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE
+    if results:
+        found = results.memories(start, stop)
         shown = [memory for _, memory in found]
-        excerpts = [findings.excerpt(hit, memory, _EXCERPT_LENGTH) for hit, memory in found]
+        excerpts = [results.excerpt(hit, memory, _EXCERPT_LENGTH) for hit, memory in found]
     else:
         # By id first, so that Postgres does not sort the bodies of all the pages before this one.
         ids = matching.order_by(*_NEWEST_FIRST).values("id")[start:stop]
@@ -99,13 +101,13 @@ def memories(request: TeamRequest, principal: Principal) -> HttpResponse:
         "facets": {facet: _options(request.GET, facet, counts[facet], selection) for facet in _FACET_ORDER},
         "page": page,
         "rows": list(zip(cards(principal, shown), excerpts, strict=True)),
-        "findings": findings,
+        "results": results,
         "best_matches": BEST_MATCHES,
     }
     return render(request, "memories/list.html", context)
 
 
-def _options(query: QueryDict, facet: str, counts: Counter[str], selection: Selection) -> list[Option]:
+def _options(query: QueryDict, facet: str, counts: Counter[str], selection: Selection) -> list[FacetOption]:
     chosen = selection.values(facet)
     commonest = sorted(counts, key=lambda value: (-counts[value], value))[:_OPTIONS]
     options = []
@@ -113,5 +115,5 @@ def _options(query: QueryDict, facet: str, counts: Counter[str], selection: Sele
         changed = query.copy()
         changed.pop("page", None)
         changed.setlist(facet, sorted({*chosen} ^ {value}))
-        options.append(Option(value, counts[value], value in chosen, changed.urlencode()))
+        options.append(FacetOption(value, counts[value], value in chosen, changed.urlencode()))
     return options

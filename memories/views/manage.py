@@ -1,4 +1,4 @@
-"""What a person does to a memory without rewording it. Most of it can be done from review too."""
+"""Refiling, archiving, linking and vouching, from a memory's page or from Review."""
 
 from django import forms
 from django.contrib import messages
@@ -8,20 +8,20 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, cleaned, refusals_on, team_page
+from accounts.views.access import TeamRequest, cleaned, refusals_on
 from memories.actions import archiving, links, reverting, scope, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.ranking import search
-from memories.views.forms import LinkForm, PlaceForm, ReasonForm, SeenForm
-from memories.views.seen import as_seen, shows_what_changed
-from streams.tenancy.principal import Access, Principal
+from memories.views.forms import LinkForm, PlaceForm, ReasonForm, VersionForm
+from memories.views.version_checks import checking_versions, versioned_page
+from streams.tenancy.principal import Principal
 
 _CANDIDATES = 8
 
 
-def _back(request: TeamRequest, slug: str, news: str) -> HttpResponse:
-    messages.success(request, news)
+def _redirect_back(request: TeamRequest, slug: str, message: str) -> HttpResponse:
+    messages.success(request, message)
     if shown := request.GET.get("review"):
         return redirect(f"{reverse('review', args=[request.team])}?{urlencode({'show': shown})}")
     return redirect("memory", request.team, slug)
@@ -32,8 +32,7 @@ def _form_page(request: TeamRequest, slug: str, form: forms.Form, verb: str, eff
     return render(request, "memories/action.html", context)
 
 
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
     place = f"{memory.scope}:{memory.plan or memory.repository}"
@@ -41,49 +40,50 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
     if form.is_valid():
         with refusals_on(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
-            with as_seen(request, slug):
+            with checking_versions(request, slug):
                 scope.refile(principal, slug, given.scope, given.repository, given.plan)
-            return _back(request, slug, "Refiled.")
+            return _redirect_back(request, slug, "Refiled.")
     return _form_page(
         request, slug, form, "Refile", "Where a memory is filed decides which agents recall it."
     )
 
 
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     form = ReasonForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_on(form):
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
-            with as_seen(request, slug):
+            with checking_versions(request, slug):
                 memory = archiving.archive(principal, slug, given.reason)
-            return _back(request, slug, f"Archived “{memory.title}”.")
+            return _redirect_back(request, slug, f"Archived “{memory.title}”.")
     effect = "Agents stop recalling it. Its history stays, and it can be restored."
     return _form_page(request, slug, form, "Archive", effect)
 
 
 @require_POST
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def restore(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     given = RestoreArguments.parse({"slug": slug, "version": request.POST.get("restored_version")})
-    with as_seen(request, slug):
+    with checking_versions(request, slug):
         reverting.restore(principal, given)
-    return _back(request, slug, f"Restored version {given.version}." if given.version else "Restored.")
+    return _redirect_back(
+        request, slug, f"Restored version {given.version}." if given.version else "Restored."
+    )
 
 
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
     form = LinkForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
             given = LinkArguments.parse({"slug": slug, **form.cleaned_data})
-            with as_seen(request, slug, given.target):
+            with checking_versions(request, slug, given.target):
                 links.link(principal, slug, given.relation, given.target)
-            return _back(request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}.")
+            return _redirect_back(
+                request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}."
+            )
     text = request.GET.get("q") or memory.title
     found = search(principal, text, limit=_CANDIDATES + 1, min_relevance=0, with_superseded=True).memories()
     candidates = [other for _, other in found if other != memory][:_CANDIDATES]
@@ -91,30 +91,27 @@ def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
 
 
 @require_POST
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     """`slug` is the page to return to, which may be either end."""
     posted = {name: request.POST.get(name) for name in LinkArguments.model_fields}
     given = LinkArguments.parse(posted)
-    with as_seen(request, slug, given.slug, given.target):
+    with checking_versions(request, slug, given.slug, given.target):
         links.unlink(principal, given.slug, given.relation, given.target)
-    return _back(request, slug, "Unlinked.")
+    return _redirect_back(request, slug, "Unlinked.")
 
 
 @require_POST
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    with as_seen(request, slug):
-        vouching.vouch(principal, slug, cleaned(SeenForm(request.POST))["version"])
-    return _back(request, slug, "Agents now see that you vouch for this wording.")
+    with checking_versions(request, slug):
+        vouching.vouch(principal, slug, cleaned(VersionForm(request.POST))["version"])
+    return _redirect_back(request, slug, "Agents now see that you vouch for this wording.")
 
 
 @require_POST
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def withdraw_vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
-    with as_seen(request, slug):
+    with checking_versions(request, slug):
         vouching.withdraw(principal, slug)
-    return _back(request, slug, "You no longer vouch for it.")
+    return _redirect_back(request, slug, "You no longer vouch for it.")

@@ -28,7 +28,7 @@ class Change(NamedTuple):
     new: str
 
 
-class Version(NamedTuple):
+class ShownVersion(NamedTuple):
     event: ShownEvent
     changes: list[Change]
 
@@ -76,7 +76,7 @@ def history(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
     return render(request, "memories/history.html", context)
 
 
-def versions_between(principal: Principal, memory: Memory, after: int, upto: int) -> list[Version]:
+def versions_between(principal: Principal, memory: Memory, after: int, upto: int) -> list[ShownVersion]:
     """The newest first, and as many as one page can compare."""
     newest_first = Event.objects.filter(stream=memory.id, version__gt=after, version__lte=upto).order_by(
         "-version"
@@ -85,6 +85,6 @@ def versions_between(principal: Principal, memory: Memory, after: int, upto: int
     fields = fields_at(memory, events[-1].version - 1)
     versions = []
     for event in reversed(events):
-        versions.append(Version(event, changes(fields, event.data)))
+        versions.append(ShownVersion(event, changes(fields, event.data)))
         fields |= event.data
     return versions[::-1]

@@ -9,7 +9,7 @@ from accounts.views.access import TeamRequest, team_page
 from memories.presentation import cards
 from memories.review import duplicates
 from memories.review.queries import review_lists
-from memories.views.seen import require_as_seen, shows_what_changed
+from memories.views.version_checks import check_versions, versioned_page
 from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 20
@@ -38,10 +38,9 @@ def review(request: TeamRequest, principal: Principal) -> HttpResponse:
 
 
 @require_POST
-@team_page(Access.WRITE)
-@shows_what_changed
+@versioned_page
 def dismiss(request: TeamRequest, principal: Principal, slug: str, older: str) -> HttpResponse:
-    require_as_seen(request, slug, older)
+    check_versions(request, slug, older)
     duplicates.dismiss(principal, slug, older)
     messages.success(request, "Both are kept. They return here only if one is reworded.")
     return redirect(f"{reverse('review', args=[request.team])}?show=duplicates")

@@ -172,7 +172,7 @@ def _listed(writes: Writes, position: int, touched: Sequence[_Touched], next_slu
     plans = sorted(on_plans.values_list("plan", flat=True).distinct())
     found = Recovery(writes.token.id if writes.token else None, position, [], [], [], plans, next_slug)
     for one in touched:
-        if one.undo.is_theirs and "archiving" in one.undo.parts:
+        if one.undo.is_writers_own and "archiving" in one.undo.parts:
             found.to_archive.append(one.change())
         elif one.undo.parts:
             found.to_restore.append(one.change())

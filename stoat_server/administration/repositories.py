@@ -42,7 +42,7 @@ def fold_repository(principal: Principal, repository: str, into: str) -> int:
         memories = list(Memory.objects.filter(repository=folded).defer("body").order_by("created_at"))
         for memory in memories:
             place = place_of(memory).model_copy(update={"repository": kept})
-            append_to(principal, memory, MemoryRefiled(place=place), moving_to=place)
+            append_to(principal, memory, MemoryRefiled(place=place))
         for plan in Plan.objects.filter(repositories__contains=[kept]).values_list("slug", flat=True):
             advance_plan(plan)  # so that its nodes are watched under the right name
     return len(memories)

@@ -56,7 +56,7 @@ def test_each_facet_counts_and_narrows_with_a_query_and_without(get, owner, team
 
 
 def test_pages_of_the_list_hold_each_memory_once_and_the_newest_first(get, owner, monkeypatch):
-    monkeypatch.setattr("memories.views.listing._PAGE_SIZE", 2)
+    monkeypatch.setattr("memories.views.listing.PAGE_SIZE", 2)
     slugs = [owner.record(f"Note {number}") for number in range(5)]
     assert [slug for page in (1, 2, 3) for slug in listed(get("memories/", page=page))] == slugs[::-1]
 

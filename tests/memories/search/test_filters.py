@@ -42,10 +42,10 @@ def test_near_matches_that_a_filter_rejects_do_not_hide_these(team, owner, found
     assert found(owner, QUERY, tags=["nuget"], kinds=["gotcha"]) == []
     with in_team(team.id):
         among = SearchFilters(among=Memory.objects.filter(title__endswith="agent"))
-        findings = search(team.operator, QUERY, narrowing=among, limit=3)
+        findings = search(team.operator, QUERY, filters=among, limit=3)
         assert {memory.slug for _, memory in findings.memories()} == wanted
         assert (
-            search(team.operator, QUERY, narrowing=SearchFilters(among=Memory.objects.none()), limit=3).hits
+            search(team.operator, QUERY, filters=SearchFilters(among=Memory.objects.none()), limit=3).hits
             == []
         )
 
