@@ -123,16 +123,8 @@ def load_boards(plans: Sequence[Plan]) -> list[Board]:
     texts = [Cast(column, TextField()) for column in ("plan_id", "spec", "finding", "claim")]
     rows = Node.objects.filter(plan__in=plans).order_by("position")
     rows = rows.annotate(lapsed=Q(id__in=lapsed_claims().filter(plan__in=plans).values("id")))
-    for (
-        plan_id,
-        spec_json,
-        outcome_json,
-        claim_json,
-        asked_from,
-        attached,
-        requested_at,
-        lapsed,
-    ) in rows.values_list(*texts, "asked_from", "attached_number", "requested_at", "lapsed"):
+    values = rows.values_list(*texts, "asked_from", "attached_number", "requested_at", "lapsed")
+    for plan_id, spec_json, outcome_json, claim_json, asked_from, attached, requested_at, lapsed in values:
         spec = NodeSpec.model_validate_json(spec_json)
         outcome = NodeOutcome.model_validate_json(outcome_json) if outcome_json else None
         held = claim_json is not None and not lapsed

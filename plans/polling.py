@@ -54,7 +54,7 @@ def poll(team_id: int) -> bool:
         watches = Watch.objects.filter(service=observer.name, due_at__lte=timezone.now())
         batch = list(watches.order_by("-urgent", "due_at")[:_BATCH_SIZE])
         credential = Credential.objects.filter(service=observer.name).first()
-    results = list(_poll_batch(observer, batch, credential))
+    results = list(_poll_all(observer, batch, credential))
     for plan in {result.watch.plan for result in results}:
         observations = [(result.watch, result.observation) for result in results if result.watch.plan == plan]
         with writing(team_id):
@@ -79,9 +79,7 @@ def _lock_service(team_id: int, service: str) -> datetime | None:
     return now + _LOCK_TIMEOUT if taken else None
 
 
-def _poll_batch(
-    observer: Observer, batch: list[Watch], credential: Credential | None
-) -> Iterator[PollResult]:
+def _poll_all(observer: Observer, batch: list[Watch], credential: Credential | None) -> Iterator[PollResult]:
     deadline = time.monotonic() + _BATCH_SECONDS
     with httpx2.Client() as client:
         for watch in batch:
@@ -118,9 +116,8 @@ def _decrypt_token(observer: Observer, credential: Credential) -> str:
     try:
         return decrypt(credential.encrypted)
     except Conflict as refusal:
-        raise PollFailed(
-            not_visible(f"The team's {observer.label} token cannot be read. {refusal}")
-        ) from None
+        reason = f"The team's {observer.label} token cannot be read. {refusal}"
+        raise PollFailed(not_visible(reason)) from None
 
 
 def _is_http_url(address: str) -> bool:

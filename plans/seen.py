@@ -33,7 +33,7 @@ def require_node_as_seen(node: NodeState, seen: str, *, also: Sequence[NodeState
         return
     changes = [
         _describe_outcome(node),
-        f"It is now claimed by {node.claim.holder}." if node.claim and node.held else "Its claim has ended.",
+        f"It is now claimed by {node.live_claim.holder}." if node.live_claim else "Its claim has ended.",
         "It was edited.",
         "It has been asked again." if node.requested_at else "It has started again.",
         "A gate or decision after it has moved on.",

@@ -41,11 +41,11 @@ def _require_claimable(node: NodeState) -> None:
     refuse_decision(node)
     if node.status == "done":
         raise Conflict(f"'{key}' is done. See next_ready for other work.", field="node")
-    if node.claim and node.held:
+    if claim := node.live_claim:
         raise Conflict(
-            f"'{key}' is claimed by {node.claim.holder}. See next_ready for other work.",
+            f"'{key}' is claimed by {claim.holder}. See next_ready for other work.",
             field="node",
-            holder=node.claim.holder.model_dump(mode="json"),
+            holder=claim.holder.model_dump(mode="json"),
             expires_at=node.lease_ends and node.lease_ends.isoformat(),
         )
     require_unblocked(node)

@@ -18,9 +18,9 @@ from streams.tenancy.principal import Access, Actor, Principal
 
 class HostSettings(NamedTuple):
     api_url: str  # the operator's setting
-    has_token: bool
-    set_by: Actor | None
-    set_at: datetime | None
+    has_token: bool = False
+    set_by: Actor | None = None
+    set_at: datetime | None = None
 
 
 def host_settings(principal: Principal, host: CodeHost) -> HostSettings:
@@ -28,7 +28,7 @@ def host_settings(principal: Principal, host: CodeHost) -> HostSettings:
     with in_team(principal.team_id):
         token = Credential.objects.filter(service=host.name).first()
     if token is None:
-        return HostSettings(host.address, False, None, None)
+        return HostSettings(host.address)
     return HostSettings(host.address, True, Actor.model_validate(token.set_by), token.set_at)
 
 

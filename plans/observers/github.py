@@ -50,7 +50,7 @@ class GitHub(CodeHost):
 
     @property
     def address(self) -> str:
-        return settings.GITHUB_API_URL
+        return str(settings.GITHUB_API_URL)
 
     def headers(self, token: str | None) -> dict[str, str]:
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}

@@ -9,13 +9,12 @@ from plans.observers.requests import ApiClient
 
 
 class Npm(Registry):
+    """Package names are compared as written, because old ones differ by case."""
+
     name = label = "npm"
     address_setting = "STOAT_NPM_URL"
     package_pattern = r"(?:@[A-Za-z0-9~-][A-Za-z0-9._~-]*/)?[A-Za-z0-9_~-][A-Za-z0-9._~-]*"
     accept = "application/vnd.npm.install-v1+json, application/json;q=0.8"
-
-    def normalize_package(self, package: str) -> str:
-        return package  # old names differ by case
 
     def normalize_version(self, version: str) -> str | None:
         return normalize_semver(version, r"\d{1,16}(?:\.\d{1,16}){2}")

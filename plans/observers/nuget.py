@@ -30,9 +30,8 @@ class NuGet(Registry):
         except PollFailed as failure:
             if failure.status != 404:
                 raise
-            raise PollFailed(
-                not_visible("There is no NuGet service index at STOAT_NUGET_URL (HTTP 404).")
-            ) from None
+            reason = "There is no NuGet service index at STOAT_NUGET_URL (HTTP 404)."
+            raise PollFailed(not_visible(reason)) from None
         if not api.get(f"{content}/{quote(package)}/index.json", partial(self._has_version, version)):
             return "absent"
         if not registrations:

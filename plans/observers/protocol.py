@@ -63,13 +63,13 @@ class Registry(Observer):
 
     @property
     def address(self) -> str:
-        return settings.REGISTRY_URLS[self.name]
+        return str(settings.REGISTRY_URLS[self.name])
 
     def headers(self, token: str | None) -> dict[str, str]:
         return {"Accept": self.accept}
 
-    @abstractmethod
-    def normalize_package(self, package: str) -> str: ...
+    def normalize_package(self, package: str) -> str:
+        return package
 
     @abstractmethod
     def normalize_version(self, version: str) -> str | None:

@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from plans.actions.credentials import host_settings, remove_host_token, set_host_token
 from plans.models import Credential, Watch
-from plans.observers.github import GITHUB
+from plans.observers.github import GITHUB, GitHub
 from streams.models import Event
 from streams.refusals import Forbidden, Invalid
 from streams.tenancy import in_team
@@ -73,3 +73,19 @@ def test_a_renamed_repository_is_followed_with_the_token(team, plan, github):
 
     assert plan.statuses()["fix"] == "done"
     assert {request.headers["Authorization"] for request in github.requests} == {f"Bearer {TOKEN}"}
+
+
+def test_each_host_has_a_token_of_its_own_and_is_sent_no_other(team, plan, github, nuget):
+    class OtherHost(GitHub):
+        name = "other"
+
+    WorkedPlan(team, team.owner, "id: a, kind: publish, registry: nuget, package: A, version: 1", slug="more")
+    set_host_token(team.operator, OtherHost(), "token-of-another-host")
+    set_host_token(team.operator, GITHUB, TOKEN)
+    team.work()
+    remove_host_token(team.operator, GITHUB)
+    team.work()
+
+    assert [request.headers.get("Authorization") for request in github.requests] == [f"Bearer {TOKEN}", None]
+    assert {request.headers.get("Authorization") for request in nuget.requests} == {None}
+    assert host_settings(team.operator, OtherHost()).has_token

@@ -44,6 +44,9 @@ def test_a_dry_run_says_what_would_start_and_changes_nothing(team, owner, clone)
     assert [(node["id"], bool(node["worktree"])) for node in preview["nodes"]] == [("a", True), ("b", False)]
     assert (plan.events("NodeClaimed"), worktrees(clone)) == ([], {})
     assert "is not on PATH" in clone.stoat("run-plan", "ship", "--", "no-such-worker").stderr
+    only_gates = clone.stoat("run-plan", "ship", "--dry-run", "--json", "--kind", "gate")
+    assert json.loads(only_gates.stdout)["nodes"] == []
+    assert "--kind must be one of: task," in clone.stoat("run-plan", "ship", "--kind", "decision").stderr
 
 
 def test_the_presets_keep_permission_checks_on_and_bring_the_tools():
