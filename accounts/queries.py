@@ -120,7 +120,7 @@ def repositories(principal: Principal) -> dict[str, list[str]]:
     return aliases
 
 
-def interest_in(
+def event_filter_for(
     principal: Principal, repository: str | None, plan: str | None, types: frozenset[str] | None
 ) -> EventFilter:
     """A subscriber may name a repository or a plan before it exists."""

@@ -50,7 +50,7 @@ def public_page(view: View) -> View:
                     raise NotFound("There is no such page.")  # Postgres cannot even look for a NUL
                 response = view(request, **arguments)
         except Refusal as refusal:
-            response = error_page(refusal.status, sentence(refusal))
+            response = error_page(refusal.status, error_message(refusal))
         add_never_cache_headers(response)
         return response
 
@@ -110,7 +110,7 @@ def error_page(status: HTTPStatus, reason: str) -> HttpResponse:
     return HttpResponse(render_to_string("accounts/refused.html", context), status=status)
 
 
-def sentence(refusal: Refusal) -> str:
+def error_message(refusal: Refusal) -> str:
     """The refusal as a sentence, led by its field unless the reason already names the subject."""
     if refusal.field and refusal.field != "node" and not isinstance(refusal, NotFound):
         return f"{pretty_name(refusal.field)}: {refusal.reason}"
@@ -123,26 +123,26 @@ def _capitalised(reason: str) -> str:
 
 
 @contextmanager
-def refusals_on(form: BaseForm) -> Iterator[None]:
+def refusals_as_form_errors(form: BaseForm) -> Iterator[None]:
     """Rolls the block back and adds its refusal to the form's errors, if other input could succeed."""
     try:
         with writing(current().team_id):
             yield
     except (Invalid, Conflict, TooLarge, NotFound) as refusal:
-        show_on(form, refusal)
+        add_form_error(form, refusal)
 
 
 @contextmanager
-def refusals_told(request: HttpRequest) -> Iterator[None]:
-    """`refusals_on` for a lone button: the refusal is a message on the next page."""
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """`refusals_as_form_errors` for a lone button: the refusal is a message on the next page."""
     try:
         with writing(current().team_id):
             yield
     except (Invalid, Conflict, NotFound) as refusal:
-        messages.error(request, sentence(refusal))
+        messages.error(request, error_message(refusal))
 
 
-def cleaned(form: BaseForm) -> dict[str, Any]:
+def validated_data(form: BaseForm) -> dict[str, Any]:
     """For hidden fields and query strings, whose errors have no form to appear on: raises Invalid."""
     if not form.is_valid():
         field, errors = next(iter(form.errors.items()))
@@ -150,9 +150,9 @@ def cleaned(form: BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def show_on(form: BaseForm, refusal: Refusal) -> None:
+def add_form_error(form: BaseForm, refusal: Refusal) -> None:
     field = (refusal.field or "").partition(".")[0].partition("[")[0]
     if field in form.fields and not form[field].is_hidden:
         form.add_error(field, _capitalised(refusal.reason))
     else:
-        form.add_error(None, sentence(refusal))
+        form.add_error(None, error_message(refusal))

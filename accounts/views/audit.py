@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from accounts.audit import audit_log
-from accounts.views.access import TeamRequest, cleaned, team_page
+from accounts.views.access import TeamRequest, team_page, validated_data
 from streams.tenancy.principal import Access, Principal
 
 
@@ -13,5 +13,5 @@ class PageForm(forms.Form):
 
 @team_page(Access.ADMIN)
 def audit(request: TeamRequest, principal: Principal) -> HttpResponse:
-    page = audit_log(principal, cleaned(PageForm(request.GET))["before"])
+    page = audit_log(principal, validated_data(PageForm(request.GET))["before"])
     return render(request, "accounts/audit.html", {"page": page})

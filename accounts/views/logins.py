@@ -17,7 +17,14 @@ from accounts.actions import logins
 from accounts.adapters import client_address
 from accounts.forms import CodeForm, GrantForm, agent_access
 from accounts.models import LoginRequest, Token
-from accounts.views.access import PersonRequest, TeamRequest, person_page, refusals_on, show_on, team_page
+from accounts.views.access import (
+    PersonRequest,
+    TeamRequest,
+    add_form_error,
+    person_page,
+    refusals_as_form_errors,
+    team_page,
+)
 from streams.operations.arguments import LINE, Arguments, json_object
 from streams.operations.registry import database_or_refusal
 from streams.refusals import NotFound, Refusal, TooManyRequests
@@ -70,7 +77,7 @@ def choose_team(request: PersonRequest) -> HttpResponse:
         try:
             context["waiting"] = logins.find_login_request(form.cleaned_data["code"])
         except NotFound as refusal:
-            show_on(form, refusal)
+            add_form_error(form, refusal)
     if "waiting" in context and len(context["memberships"]) == 1:
         return redirect("approve_login", context["memberships"][0].team.slug, context["waiting"].code)
     return render(request, "accounts/client_login.html", context)
@@ -85,7 +92,7 @@ def approve(request: TeamRequest, principal: Principal, code: str) -> HttpRespon
     form = GrantForm(request.POST or None, agent_access(principal), queries.repositories(principal))
     form.initial["name"] = _unused_token_name(principal, waiting)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             token = logins.approve_login(principal, waiting, form.cleaned_data["name"], form.grant())
             return render(request, "accounts/login_answered.html", {"token": token})
     return render(request, "accounts/approve_login.html", {"form": form, "waiting": waiting})

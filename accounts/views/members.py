@@ -9,7 +9,14 @@ from accounts import mail, queries
 from accounts.actions import invitations, teams
 from accounts.forms import InvitationForm, MemberForm, RoleForm, assignable_roles
 from accounts.models import Role
-from accounts.views.access import TeamRequest, cleaned, paginate, refusals_on, refusals_told, team_page
+from accounts.views.access import (
+    TeamRequest,
+    paginate,
+    refusals_as_form_errors,
+    refusals_as_messages,
+    team_page,
+    validated_data,
+)
 from streams.tenancy.principal import Access, Principal
 
 
@@ -23,7 +30,7 @@ def members(request: TeamRequest, principal: Principal) -> HttpResponse:
     context: dict[str, Any] = {}
     form = InvitationForm(request.POST or None, principal)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             email, role = form.cleaned_data["email"], Role(form.cleaned_data["role"])
             by_mail = "copy" not in request.POST
             invitation, link = invitations.invite(principal, email, role, by_mail=by_mail)
@@ -47,8 +54,8 @@ def members(request: TeamRequest, principal: Principal) -> HttpResponse:
 @team_page(Access.ADMIN)
 @require_POST
 def change_role(request: TeamRequest, principal: Principal) -> HttpResponse:
-    given = cleaned(RoleForm(request.POST))
-    with refusals_told(request):
+    given = validated_data(RoleForm(request.POST))
+    with refusals_as_messages(request):
         member = teams.change_role(principal, given["email"], Role(given["role"]))
         messages.success(request, f"{member.person.email} is now {member.role}.")
     return redirect("members", request.team)
@@ -57,8 +64,8 @@ def change_role(request: TeamRequest, principal: Principal) -> HttpResponse:
 @team_page(Access.READ)
 @require_POST
 def remove_member(request: TeamRequest, principal: Principal) -> HttpResponse:
-    email = cleaned(MemberForm(request.POST))["email"].lower()
-    with refusals_told(request):
+    email = validated_data(MemberForm(request.POST))["email"].lower()
+    with refusals_as_messages(request):
         teams.remove_member(principal, email)
         if email == principal.actor.person:
             messages.success(request, f"You left {request.team}.")
@@ -70,8 +77,8 @@ def remove_member(request: TeamRequest, principal: Principal) -> HttpResponse:
 @team_page(Access.ADMIN)
 @require_POST
 def withdraw_invitation(request: TeamRequest, principal: Principal) -> HttpResponse:
-    email = cleaned(MemberForm(request.POST))["email"]
-    with refusals_told(request):
+    email = validated_data(MemberForm(request.POST))["email"]
+    with refusals_as_messages(request):
         invitations.withdraw_invitation(principal, email)
         messages.success(request, f"Withdrew the invitation to {email}.")
     return redirect("members", request.team)

@@ -12,7 +12,7 @@ from accounts import queries
 from accounts.actions import tokens as actions
 from accounts.forms import GrantForm, agent_access
 from accounts.models import Token, TokenAccess
-from accounts.views.access import TeamRequest, paginate, refusals_on, team_page
+from accounts.views.access import TeamRequest, paginate, refusals_as_form_errors, team_page
 from streams.tenancy.principal import Access, Principal
 
 
@@ -21,7 +21,7 @@ def tokens(request: TeamRequest, principal: Principal) -> HttpResponse:
     offered = agent_access(principal) + ([TokenAccess.ADMIN] if principal.access >= Access.ADMIN else [])
     form = GrantForm(request.POST or None, offered, queries.repositories(principal))
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             holder, name = queries.own_membership(principal), form.cleaned_data["name"]
             return _show_secret(request, *actions.create_token(principal, holder, name, *form.grant()))
     page = paginate(request, queries.live_tokens(principal))
@@ -38,7 +38,7 @@ def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpRes
         offered = [TokenAccess.WRITE, TokenAccess.READ]
         form = GrantForm(request.POST or None, offered, queries.repositories(principal), found)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             actions.limit_token(principal, found.name, form.grant())
             messages.success(request, f"Saved the limits of {found.name}.")
             return redirect("tokens", request.team)

@@ -46,7 +46,7 @@ class ActivityItem(NamedTuple):
 
 
 @register.filter
-def deed(event: ShownEvent) -> str:
+def verb(event: ShownEvent) -> str:
     return _icon_and_verb(event)[1]
 
 

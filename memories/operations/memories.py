@@ -1,4 +1,4 @@
-from accounts.queries import find_repository, interest_in
+from accounts.queries import event_filter_for, find_repository
 from memories import presentation, queries
 from memories.actions import archiving, links, record, reverting, scope
 from memories.anchors.queries import anchored_at
@@ -143,7 +143,7 @@ def restore_memory(principal: Principal, arguments: RestoreArguments) -> Written
 @operation("POST", "/await-memories", Access.READ)
 def await_memories(principal: Principal, arguments: AwaitArguments) -> Feed | Parked[Feed]:
     """Wait until someone records or changes a memory. Pass the returned cursor as `after` to go on."""
-    interest = interest_in(principal, arguments.repository, arguments.plan, memory_event_types())
+    interest = event_filter_for(principal, arguments.repository, arguments.plan, memory_event_types())
     after = log.head(principal.team_id) if arguments.after is None else arguments.after
     feed = read_feed(principal, after, _AWAITED_EVENTS, interest)
     return (

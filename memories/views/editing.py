@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, refusals_as_form_errors, team_page
 from memories.actions import record
 from memories.fields import EDITABLE_FIELDS
 from memories.queries import access_memory, access_memory_to_change, revised_since
@@ -21,7 +21,7 @@ _MAX_PREVIEWED = 32_000
 def create(request: TeamRequest, principal: Principal) -> HttpResponse:
     form = RecordForm(principal, request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             values = {name: form.cleaned_data[name] for name in EDITABLE_FIELDS}
             memory, _ = record.record(principal, RecordArguments.parse(values | form.place_arguments()))
             return redirect("memory", request.team, memory.slug)
@@ -41,7 +41,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
         if differences and revised_since(memory, form.cleaned_data["version"]):
             form, overwrites = rebased(form, memory.version), differences
         else:
-            with refusals_on(form):
+            with refusals_as_form_errors(form):
                 if differences:
                     changed = {change.field: change.new for change in differences}
                     arguments = {"slug": slug, "expected_version": memory.version, **changed}

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, cleaned, refusals_on
+from accounts.views.access import TeamRequest, refusals_as_form_errors, validated_data
 from memories.actions import archiving, links, reverting, scope, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
@@ -38,7 +38,7 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
     place = f"{memory.scope}:{memory.plan or memory.repository}"
     form = PlaceForm(principal, request.POST or None, initial={"place": place})
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
             with checking_versions(request, slug):
                 scope.refile(principal, slug, given.scope, given.repository, given.plan)
@@ -52,7 +52,7 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
 def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     form = ReasonForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
             with checking_versions(request, slug):
                 memory = archiving.archive(principal, slug, given.reason)
@@ -77,7 +77,7 @@ def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
     form = LinkForm(request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             given = LinkArguments.parse({"slug": slug, **form.cleaned_data})
             with checking_versions(request, slug, given.target):
                 links.link(principal, slug, given.relation, given.target)
@@ -105,7 +105,7 @@ def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
 @versioned_page
 def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     with checking_versions(request, slug):
-        vouching.vouch(principal, slug, cleaned(VersionForm(request.POST))["version"])
+        vouching.vouch(principal, slug, validated_data(VersionForm(request.POST))["version"])
     return _redirect_back(request, slug, "Agents now see that you vouch for this wording.")
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from accounts.views.access import TeamRequest, View, cleaned, team_page
+from accounts.views.access import TeamRequest, View, team_page, validated_data
 from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.views.forms import VersionForm
@@ -39,7 +39,7 @@ def _changed_memories(request: TeamRequest, slug: str, others: tuple[str, ...]) 
     newer = []
     for name, field in sorted(fields.items()):
         if field in request.POST:
-            seen = cleaned(VersionForm({"version": request.POST[field]}))["version"]
+            seen = validated_data(VersionForm({"version": request.POST[field]}))["version"]
             memory = access_memory_to_change(request.principal, name)
             if memory.version > seen:
                 newer.append(_ChangedMemory(memory, field, seen))

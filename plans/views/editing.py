@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from accounts.views.access import TeamRequest, refusals_on, refusals_told, team_page
+from accounts.views.access import TeamRequest, refusals_as_form_errors, refusals_as_messages, team_page
 from memories.views.forms import rebased
 from plans import queries
 from plans.actions import claims, editing, reopening
@@ -42,7 +42,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
         form = rebased(form, version)
     elif form.is_valid():
         text, discard = form.cleaned_data["yaml"], request.POST.get("discard")
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             _check_name(principal, plan, parse_plan(text).slug)
             arguments = SaveArguments.parse({"yaml": text, "expected_version": version, "discard": discard})
             try:
@@ -64,7 +64,7 @@ def _check_name(principal: Principal, plan: Plan | None, named: str) -> None:
 @require_POST
 @team_page(Access.WRITE)
 def set_archived(request: TeamRequest, principal: Principal, slug: str, archived: bool) -> HttpResponse:
-    with refusals_told(request):
+    with refusals_as_messages(request):
         editing.set_archived(principal, slug, request.POST.get("seen", ""), archived=archived)
     return redirect("plan", request.team, slug)
 
@@ -72,7 +72,7 @@ def set_archived(request: TeamRequest, principal: Principal, slug: str, archived
 @require_POST
 @team_page(Access.WRITE)
 def end_claim(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
-    with refusals_told(request):
+    with refusals_as_messages(request):
         claims.end_claim(principal, slug, key, request.POST.get("seen", ""))
     return redirect_to_node(request, slug, key)
 
@@ -80,7 +80,7 @@ def end_claim(request: TeamRequest, principal: Principal, slug: str, key: str) -
 @require_POST
 @team_page(Access.WRITE)
 def reopen(request: TeamRequest, principal: Principal, slug: str, key: str) -> HttpResponse:
-    with refusals_told(request):
+    with refusals_as_messages(request):
         reopening.reopen(principal, slug, key, request.POST.get("seen", ""))
     return redirect_to_node(request, slug, key)
 

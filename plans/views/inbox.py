@@ -3,7 +3,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, refusals_as_form_errors, team_page
 from plans import queries
 from plans.actions import decisions
 from plans.schemas import AnswerArguments
@@ -25,7 +25,7 @@ def answer(request: TeamRequest, principal: Principal, slug: str, key: str) -> H
     """It has a page of its own so that a refused answer keeps its text."""
     form = AnswerForm(request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             given = {**form.cleaned_data, "reason": form.cleaned_data["reason"] or None}
             decisions.answer(principal, AnswerArguments.parse({**given, "plan": slug, "node": key}))
             messages.success(request, "Answered, and recorded as a decision that agents can recall.")

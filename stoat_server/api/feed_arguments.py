@@ -30,4 +30,4 @@ class FollowArguments(Arguments):
 
     def interest(self, principal: Principal) -> EventFilter:
         types = frozenset(self.type) if self.type else None
-        return accounts.interest_in(principal, self.repository, self.plan, types)
+        return accounts.event_filter_for(principal, self.repository, self.plan, types)

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, refusals_as_form_errors, team_page
 from plans.actions.credentials import host_settings, remove_host_token, set_host_token
 from plans.observers.protocol import CodeHost
 from streams.tenancy.principal import Access, Principal
@@ -25,7 +25,7 @@ def host_token(request: TeamRequest, principal: Principal, host: CodeHost) -> Ht
     form.fields["token"].label = f"{host.label} token"
     form.fields["token"].help_text = host.token_help
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             set_host_token(principal, host, form.cleaned_data["token"])
             messages.success(request, f"Saved the {host.label} token.")
             return redirect(request.path)

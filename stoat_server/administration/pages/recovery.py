@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from accounts.queries import live_tokens
-from accounts.views.access import TeamRequest, refusals_told, show_on, team_page
+from accounts.views.access import TeamRequest, add_form_error, refusals_as_messages, team_page
 from stoat_server.administration.recovery import (
     Recovery,
     Writes,
@@ -56,7 +56,7 @@ def recovery(request: TeamRequest, principal: Principal) -> HttpResponse:
             query = {name: request.POST.get(name, "") for name in form.fields}
             return redirect(f"{request.path}?{urlencode(query)}")
         ticked = [slug for slug in request.POST.getlist("only") if "\0" not in slug]
-        with refusals_told(request):
+        with refusals_as_messages(request):
             messages.success(
                 request, _news(recover(principal, writes, posted.cleaned_data["position"], ticked))
             )
@@ -84,7 +84,7 @@ def _chosen_writes(form: WritesForm) -> Writes | None:
         try:
             return find_writes(**{name: form.cleaned_data[name] for name in WritesForm.base_fields})
         except (Invalid, NotFound) as refusal:
-            show_on(form, refusal)
+            add_form_error(form, refusal)
     return None
 
 

@@ -2,7 +2,7 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts.views.access import TeamRequest, refusals_on, team_page
+from accounts.views.access import TeamRequest, refusals_as_form_errors, team_page
 from stoat_server.administration.redaction.preview import MAX_SECRET_LENGTH, preview_redaction
 from stoat_server.administration.redaction.request import (
     MAX_REASON_LENGTH,
@@ -39,7 +39,7 @@ def redaction(request: TeamRequest, principal: Principal) -> HttpResponse:
     context: dict[str, object] = {"form": form}
     if form.is_valid():
         slug, secret, reason = (form.cleaned_data[name] for name in ("slug", "secret", "reason"))
-        with refusals_on(form):
+        with refusals_as_form_errors(form):
             if "confirm" in request.POST:
                 try:
                     request_redaction(principal, reason, slug, secret, request.POST.get("receipt", ""))

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.actions.repositories import add_alias, remove_alias
-from accounts.views.access import TeamRequest, paginate, refusals_on, team_page
+from accounts.views.access import TeamRequest, paginate, refusals_as_form_errors, team_page
 from memories.anchors.team_view import reset_team_view
 from stoat_server.administration.repositories import fold_repository, list_repositories
 from streams.refusals import NotFound
@@ -55,19 +55,19 @@ def repository(request: TeamRequest, principal: Principal, name: str) -> HttpRes
     fold = FoldForm(request.POST if action == "fold" else None)
     fold.fields["into"].widget.choices = [("", "Choose one"), *((other, other) for other in others)]
     if alias.is_valid():
-        with refusals_on(alias):
+        with refusals_as_form_errors(alias):
             if action == "add":
                 add_alias(principal, name, alias.cleaned_data["alias"])
             else:
                 remove_alias(principal, alias.cleaned_data["alias"])
             return redirect(request.path)
     if reset.is_valid():
-        with refusals_on(reset):
+        with refusals_as_form_errors(reset):
             reset_team_view(principal, name, **reset.cleaned_data)
             messages.success(request, "Reset the team view. The next sync reports it afresh.")
             return redirect(request.path)
     if fold.is_valid():
-        with refusals_on(fold):
+        with refusals_as_form_errors(fold):
             moved = fold_repository(principal, name, fold.cleaned_data["into"])
             messages.success(
                 request, f"Folded {name}, and moved {moved} {pluralize(moved, 'memory,memories')}."
