@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
 from stoat_common.limits import MAX_REQUEST_BYTES
-from stoat_server.data_dir import data_dir
 from stoat_server.sign_in_providers import providers_from
 
-DATA_DIR = data_dir()
+DATA_DIR = Path(os.environ.get("STOAT_DATA_DIR") or user_data_path("stoat-server")).expanduser().absolute()
 
 
 class _Env(environ.Env):  # type: ignore[misc]

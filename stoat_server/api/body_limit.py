@@ -45,9 +45,8 @@ async def _read(request: Request) -> bytes:
         with buffering(len(body)):  # a sender may stall half-way
             chunk = await anext(chunks, None)
         if chunk is None:
-            break
+            return bytes(body)
         require_buffer_space()
         body += chunk
         if len(body) > limit:
             raise refusal
-    return bytes(body)

@@ -4,17 +4,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from streams.refusals import BadRequest, Forbidden
-
-
-def _is_own_host(host: str) -> bool:
-    return validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-
-
-def require_own_host(headers: Mapping[str, str]) -> None:
-    """As Django does for the requests that reach it."""
-    if not _is_own_host(headers.get("Host", "")):
-        raise BadRequest("The request's Host is not STOAT_PUBLIC_URL's.")
+from streams.refusals import Forbidden
 
 
 def require_own_origin(headers: Mapping[str, str]) -> None:
@@ -22,7 +12,7 @@ def require_own_origin(headers: Mapping[str, str]) -> None:
     origin, host = headers.get("Origin"), headers.get("Host", "")
     public = urlsplit(settings.PUBLIC_URL)
     own = [f"{public.scheme}://{public.netloc}"]
-    if _is_own_host(host):
+    if validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
         own += [f"http://{host}", f"https://{host}"]
     if origin is not None and origin not in own:
         raise Forbidden("Pages on other origins may not call this server.")

@@ -143,17 +143,8 @@ def _add_route(operation: Operation, method: str, path: str, path_fields: list[s
 
 for _operation in OPERATIONS.values():
     _name = f"call_{_operation.name}"
-    _add_route(
-        _operation,
-        "POST",
-        f"/call/{_operation.name}",
-        path_fields=[],
-        operation_id=_name,
-        url_name=_name,
-        include_in_schema=False,
-    )
-
-for _operation in OPERATIONS.values():
+    _hidden: dict[str, Any] = {"operation_id": _name, "url_name": _name, "include_in_schema": False}
+    _add_route(_operation, "POST", f"/call/{_operation.name}", path_fields=[], **_hidden)
     _add_route(
         _operation,
         _operation.method,

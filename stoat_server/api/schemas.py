@@ -39,8 +39,7 @@ def _without_limits(schema: JsonSchema) -> JsonSchema:
 
 
 def _inlined(schema: JsonSchema) -> JsonSchema:
-    inlined: JsonSchema = jsonref.replace_refs(schema, merge_props=True, proxies=False)
-    return inlined
+    return dict(jsonref.replace_refs(schema, merge_props=True, proxies=False))
 
 
 def _simplified(schema: JsonSchema, *, nullable: bool) -> JsonSchema:

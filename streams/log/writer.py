@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
@@ -92,7 +92,7 @@ def _lock_stream(state: tenancy.TeamTransaction, stream: UUID) -> int:
         if event.stream == stream:
             return event.version
     tenancy.lock(f"stream {stream}")
-    return Event.objects.filter(stream=stream).aggregate(last=Max("version"))["last"] or 0
+    return int(Event.objects.filter(stream=stream).aggregate(last=Max("version", default=0))["last"])
 
 
 def _save_events(state: tenancy.TeamTransaction) -> None:
@@ -114,6 +114,5 @@ def erase(*streams: UUID) -> None:
 
 def rewrite(event: Event, columns: dict[str, Any]) -> None:
     """Overwrites columns of a stored event with their redacted values. The caller replays it."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config('stoat.cutting', %s, true)", [str(event.position)])
+    sql.run("SELECT set_config('stoat.cutting', %(position)s, true)", position=str(event.position))
     Event.objects.filter(position=event.position).update(**columns)
