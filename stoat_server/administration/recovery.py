@@ -1,13 +1,15 @@
-"""Undoing what a leaked token or a session gone wrong did to memories."""
+"""Undoing the changes that a leaked token or a faulty session made to memories."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 from django.utils.text import camel_case_to_spaces
 
 from accounts.events import TokenCreated, append_audit_event
@@ -23,8 +25,9 @@ from streams.tenancy import writing
 from streams.tenancy.principal import Access, Principal
 
 PAGE_SIZE = 200
+MAX_LISTED = 1000  # tokens to choose from, and plans in a preview
 _PAGE_EVENTS = 2000
-_NAMED_IN_REFUSAL = 5
+_SLUGS_IN_ERROR = 5
 
 
 class PastToken(NamedTuple):
@@ -35,8 +38,8 @@ class PastToken(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Writes:
-    """What a token, a session, or one token's session did in a time."""
+class WriteFilter:
+    """Selects the events that a token, a session, or one token's session wrote in a period."""
 
     token: PastToken | None
     session: str
@@ -78,7 +81,7 @@ class Recovery(NamedTuple):
     next: str | None
 
 
-class _Touched(NamedTuple):
+class _PlannedUndo(NamedTuple):
     undo: Undo
     did: list[str]
 
@@ -86,46 +89,57 @@ class _Touched(NamedTuple):
         return Change(self.undo.memory.slug, self.undo.memory.title, self.did, self.undo.parts)
 
 
-def past_tokens() -> list[PastToken]:
-    """The agents' tokens that the team has had, newest first. A revoked one is the likeliest meant."""
-    created = Event.objects.filter(administrative=True, type=TokenCreated.stored_type)
+def past_tokens(among: QuerySet[Event] | None = None) -> list[PastToken]:
+    """The newest agents' tokens, revoked ones included. `among` narrows the events that created them."""
+    created = (Event.objects if among is None else among).filter(
+        administrative=True, type=TokenCreated.stored_type
+    )
     rows = created.exclude(data__access="admin").order_by("-position").values_list("data", "at")
-    return [PastToken(data["token"], data["name"], data["email"], at) for data, at in rows]
+    return [PastToken(data["token"], data["name"], data["email"], at) for data, at in rows[:MAX_LISTED]]
 
 
-def find_writes(token: str, session: str, since: datetime, until: datetime | None = None) -> Writes:
+def find_writes(token: str, session: str, since: datetime, until: datetime | None = None) -> WriteFilter:
     """`token` is an id, or a name, which means the newest token of that name that wrote in that time."""
     if not (token or session):
         raise Invalid("give a token, a session or both.", field="token")
     if until and until <= since:
         raise Invalid("must be later than since.", field="until")
+    writes = WriteFilter(None, session, since, until)
     if not token:
-        return Writes(None, session, since, until)
-    named = [Writes(past, session, since, until) for past in past_tokens() if token in (past.id, past.name)]
-    if not named:
+        return writes
+    created = Event.objects.alias(
+        token=Cast(KT("data__token"), TextField()), name=Cast(KT("data__name"), TextField())
+    )
+    named = created.filter(Q(token=token) | Q(name=token))
+    writers = writes.events().values(token=KT("actor__token"))
+    found = past_tokens(named.filter(token__in=writers)) or past_tokens(named)
+    if not found:
         raise NotFound("the team has never had an agent's token with this id or name.", field="token")
-    return next((writes for writes in named if writes.events().exists()), named[0])
+    return replace(writes, token=found[0])
 
 
-def preview_recovery(principal: Principal, writes: Writes, after: str = "") -> Recovery:
+def preview_recovery(principal: Principal, writes: WriteFilter, after: str = "") -> Recovery:
     """A page of the memories that the writer touched, by slug."""
     principal.require(Access.ADMIN)
     position = log.head(principal.team_id)
     candidates = list(writes.memories().filter(slug__gt=after).defer("body")[: PAGE_SIZE + 1])
     page = _first_page(candidates)
     next_slug = page[-1].slug if len(page) < len(candidates) else None
-    return _listed(writes, position, _touched(writes, page), next_slug)
+    return _summarise(writes, position, _plan_undos(writes, page), next_slug)
 
 
 def recover(
-    principal: Principal, writes: Writes, position: int | None = None, only: Collection[str] | None = None
+    principal: Principal,
+    writes: WriteFilter,
+    position: int | None = None,
+    only: Collection[str] | None = None,
 ) -> Recovery:
     """Undoes the writes, in `only` these memories if given. `position` is that of the preview."""
     principal.require(Access.ADMIN)
     with writing(principal.team_id):
         chosen = writes.memories() if only is None else writes.memories().filter(slug__in=only)
-        touched = _touched(writes, list(chosen.defer("body").select_for_update(no_key=True)))
-        found = _listed(writes, log.head(principal.team_id), touched, None)
+        touched = _plan_undos(writes, list(chosen.defer("body").select_for_update(no_key=True)))
+        found = _summarise(writes, log.head(principal.team_id), touched, None)
         undos = [undo for undo, _ in touched if undo.parts]
         if not undos:
             return found
@@ -152,7 +166,7 @@ def _first_page(memories: Sequence[Memory]) -> list[Memory]:
     return page
 
 
-def _touched(writes: Writes, memories: Sequence[Memory]) -> list[_Touched]:
+def _plan_undos(writes: WriteFilter, memories: Sequence[Memory]) -> list[_PlannedUndo]:
     ids = [memory.id for memory in memories]
     histories: defaultdict[UUID, list[Outline]] = defaultdict(list)
     for event in outlines(Event.objects.filter(stream__in=ids)):
@@ -163,13 +177,15 @@ def _touched(writes: Writes, memories: Sequence[Memory]) -> list[_Touched]:
         history = histories[memory.id]
         types = {event.type for event in history if event.position in theirs}
         did = sorted(camel_case_to_spaces(name).removeprefix("memory ") for name in types)
-        touched.append(_Touched(plan_undo(memory, history, lambda event: event.position in theirs), did))
+        touched.append(_PlannedUndo(plan_undo(memory, history, lambda event: event.position in theirs), did))
     return touched
 
 
-def _listed(writes: Writes, position: int, touched: Sequence[_Touched], next_slug: str | None) -> Recovery:
+def _summarise(
+    writes: WriteFilter, position: int, touched: Sequence[_PlannedUndo], next_slug: str | None
+) -> Recovery:
     on_plans = writes.events().exclude(type__in=memory_event_types()).exclude(plan="").filter(subjects=[])
-    plans = sorted(on_plans.values_list("plan", flat=True).distinct())
+    plans = sorted(on_plans.order_by("plan").values_list("plan", flat=True).distinct()[:MAX_LISTED])
     found = Recovery(writes.token.id if writes.token else None, position, [], [], [], plans, next_slug)
     for one in touched:
         if one.undo.is_writers_own and "archiving" in one.undo.parts:
@@ -185,7 +201,7 @@ def _require_unchanged(memories: QuerySet[Memory], position: int) -> None:
     newer = Event.objects.filter(position__gt=position).values("stream")
     changed = list(memories.filter(id__in=newer).values_list("slug", flat=True)[:PAGE_SIZE])
     if changed:
-        named = ", ".join(changed[:_NAMED_IN_REFUSAL]) + (" and more" if changed[_NAMED_IN_REFUSAL:] else "")
+        named = ", ".join(changed[:_SLUGS_IN_ERROR]) + (" and more" if changed[_SLUGS_IN_ERROR:] else "")
         raise Conflict(
             f"Nothing was undone, because these have changed since the preview: {named}. Look at it again.",
             changed=changed,

@@ -12,7 +12,7 @@ from accounts.queries import live_tokens
 from accounts.views.access import TeamRequest, add_form_error, refusals_as_messages, team_page
 from stoat_server.administration.recovery import (
     Recovery,
-    Writes,
+    WriteFilter,
     find_writes,
     past_tokens,
     preview_recovery,
@@ -46,20 +46,19 @@ class PreviewedForm(WritesForm):
 def recovery(request: TeamRequest, principal: Principal) -> HttpResponse:
     """The query says whose writes are previewed. The page's one form previews others, or undoes these."""
     form = WritesForm(request.GET if "since" in request.GET else None, initial=request.GET.dict())
-    writes = _chosen_writes(form)
+    writes = _writes_from(form)
     context: dict[str, object] = {}
     if request.method == "POST":
         posted = PreviewedForm(request.POST)
-        if "undo" not in request.POST or not writes or _chosen_writes(posted) != writes:
+        if "undo" not in request.POST or not writes or _writes_from(posted) != writes:
             if "undo" in request.POST:
                 messages.error(request, "Nothing was undone: the fields were changed. This is their preview.")
             query = {name: request.POST.get(name, "") for name in form.fields}
             return redirect(f"{request.path}?{urlencode(query)}")
         ticked = [slug for slug in request.POST.getlist("only") if "\0" not in slug]
         with refusals_as_messages(request):
-            messages.success(
-                request, _news(recover(principal, writes, posted.cleaned_data["position"], ticked))
-            )
+            done = recover(principal, writes, posted.cleaned_data["position"], ticked)
+            messages.success(request, _success_message(done))
             return redirect(request.get_full_path())
         context |= {"refused": True, "ticked": ticked}
     if writes:
@@ -67,19 +66,22 @@ def recovery(request: TeamRequest, principal: Principal) -> HttpResponse:
         token = writes.token.id if writes.token else None  # the address may give its name
         form = WritesForm(initial=form.cleaned_data | {"token": token})
         context["live_token"] = token and live_tokens(principal).filter(id=token).first()
-    form.fields["token"].widget.choices = [("", "Any token"), *_token_choices()]
+    form.fields["token"].widget.choices = [("", "Any token"), *_token_choices(writes)]
     return render(request, "administration/recovery.html", context | {"form": form})
 
 
-def _token_choices() -> list[tuple[str, str]]:
-    tokens = sorted(past_tokens(), key=lambda token: token.name)
+def _token_choices(writes: WriteFilter | None) -> list[tuple[str, str]]:
+    tokens = past_tokens()
+    if writes and writes.token and writes.token not in tokens:
+        tokens.append(writes.token)
+    tokens.sort(key=lambda token: token.name)
     return [
         (token.id, f"{token.name} ({token.email}, made {token.created_at:%Y-%m-%d %H:%M})")
         for token in tokens
     ]
 
 
-def _chosen_writes(form: WritesForm) -> Writes | None:
+def _writes_from(form: WritesForm) -> WriteFilter | None:
     if form.is_valid():
         try:
             return find_writes(**{name: form.cleaned_data[name] for name in WritesForm.base_fields})
@@ -88,7 +90,7 @@ def _chosen_writes(form: WritesForm) -> Writes | None:
     return None
 
 
-def _news(done: Recovery) -> str:
+def _success_message(done: Recovery) -> str:
     archived, restored = len(done.to_archive), len(done.to_restore)
     if not (archived or restored):
         return "Nothing that is ticked is left to undo."

@@ -169,3 +169,17 @@ def test_recovery_needs_a_token_that_the_team_has_had_or_a_session(admin, owner,
 
     assert admin.refusal("POST", "recovery/", since="2020-01-01T00:00Z")["status"] == 422
     assert admin.refusal("POST", "recovery/", since="2020-01-01T00:00Z", token="mistyped")["status"] == 404
+
+
+def test_a_token_too_old_to_be_listed_can_still_be_chosen(team, teammate, sign_in, monkeypatch):
+    monkeypatch.setattr("stoat_server.administration.recovery.MAX_LISTED", 1)
+    teammate.record("By an old token")
+    newest = team.agent()
+    person, page = sign_in("admin"), f"/t/{team.slug}/settings/recovery/"
+
+    listed = person.get(page).text
+    chosen = person.get(page, {"token": teammate.name, "since": SINCE}).text
+
+    assert (newest.name in listed, teammate.name in listed) == (True, False)
+    assert f'"{teammate.principal.actor.token}" selected' in chosen
+    assert "By an old token" in chosen
