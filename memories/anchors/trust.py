@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
+from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -10,22 +10,54 @@ from uuid import UUID
 
 from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
-from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
+from memories.anchors.models import NO_BASELINE, Checkout
 from memories.anchors.past_texts import wordings_at
 from memories.anchors.schemas import CheckoutName, Judged, RegisteredCheckout, ShownAnchor, Trust, TrustReport
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
+from streams import sql
+from streams.tenancy import current
 from streams.tenancy.principal import Principal
 
 _NOT_ARRIVED = ("awaiting_merge", "behind")
 # One entry however many there are: their paths and their number belong to the other repository.
 _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reason="other_repository")
 
+# Named SQL and tuples, because every recall runs these: the ORM and its instances took a fifth of its time.
+_ANCHORS = """
+SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording FROM memories_anchor
+WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND active ORDER BY baseline, position
+"""
+_FINDINGS = """
+SELECT checkout_id, anchor_id, state, reason, unreached, moved_to, changed_uses, landed FROM memories_finding
+WHERE team_id = %(team)s AND checkout_id = ANY(%(checkouts)b::uuid[]) AND anchor_id = ANY(%(anchors)b::uuid[])
+"""
+_CHECKOUTS = "SELECT * FROM memories_checkout WHERE team_id = %s AND id = ANY(%s::uuid[])"
+
+
+class AnchorRow(NamedTuple):
+    id: UUID
+    memory_id: UUID
+    baseline: int
+    repository: str
+    target: str
+    taken_at: datetime
+    previous_wording: int | None
+
+
+class FindingRow(NamedTuple):
+    state: str
+    reason: str
+    unreached: str
+    moved_to: str
+    changed_uses: list[str]
+    landed: bool
+
 
 class BaselineTrust(NamedTuple):
     """The state of one baseline's anchors in one checkout."""
 
-    first: Anchor  # stands for what the baseline's anchors share
+    first: AnchorRow  # stands for what the baseline's anchors share
     anchors: list[ShownAnchor]
 
     @property
@@ -61,19 +93,17 @@ class TrustEvaluator:
     """Some memories' active anchors, and the findings for them in some checkouts and in the team views."""
 
     def __init__(self, memory_ids: Collection[UUID], checkout_ids: Collection[UUID]) -> None:
-        active = Anchor.objects.filter(memory_id__in=memory_ids, active=True)
-        anchors = list(active.defer("fingerprints").order_by("baseline", "position"))
-        self.anchors: dict[UUID, list[Anchor]] = defaultdict(list)
+        anchors = [AnchorRow(*row) for row in sql.run(_ANCHORS, memories=list(memory_ids))]
+        self.anchors: dict[UUID, list[AnchorRow]] = defaultdict(list)
         for anchor in anchors:
             self.anchors[anchor.memory_id].append(anchor)
         views = map(team_view_id, {anchor.repository for anchor in anchors})
-        self.checkouts = Checkout.objects.in_bulk({*checkout_ids, *views})
-        findings = AnchorFinding.objects.filter(
-            checkout_id__in=self.checkouts, anchor_id__in=[anchor.id for anchor in anchors]
-        )
-        self._findings: dict[UUID | None, dict[UUID, AnchorFinding]] = defaultdict(dict)
-        for finding in findings:
-            self._findings[finding.checkout_id][finding.anchor_id] = finding
+        checkouts = Checkout.objects.raw(_CHECKOUTS, [current().team_id, [*checkout_ids, *views]])
+        self.checkouts = {checkout.id: checkout for checkout in checkouts}
+        self._findings: dict[UUID | None, dict[UUID, FindingRow]] = defaultdict(dict)
+        rows = sql.run(_FINDINGS, checkouts=list(self.checkouts), anchors=[anchor.id for anchor in anchors])
+        for checkout, anchor_id, *finding in rows:
+            self._findings[checkout][anchor_id] = FindingRow(*finding)
 
     def repository_of(self, memory_id: UUID) -> str | None:
         return self.anchors[memory_id][0].repository if self.anchors[memory_id] else None
@@ -110,13 +140,11 @@ def _disputed(anchor: ShownAnchor) -> ShownAnchor:
     return ShownAnchor(target=anchor.target, state="unverified", reason="team_view_disputed")
 
 
-def _with_team_view_history(finding: AnchorFinding, in_team_view: AnchorFinding | None) -> AnchorFinding:
+def _with_team_view_history(finding: FindingRow, in_team_view: FindingRow | None) -> FindingRow:
     """A shallow or rewritten clone cannot tell if the code arrived. A team view of the same commit can."""
     if not finding.unreached or not in_team_view or in_team_view.state not in DRIFTED:
         return finding
-    completed = copy(finding)
-    completed.unreached, completed.landed = in_team_view.unreached, in_team_view.landed
-    return completed
+    return finding._replace(unreached=in_team_view.unreached, landed=in_team_view.landed)
 
 
 def _baseline_rank(result: BaselineTrust) -> tuple[bool, bool, float, bool, int]:
@@ -126,7 +154,7 @@ def _baseline_rank(result: BaselineTrust) -> tuple[bool, bool, float, bool, int]
 
 
 def _shown(
-    anchor: Anchor, finding: AnchorFinding | None, on_default_branch: Mapping[UUID, AnchorFinding]
+    anchor: AnchorRow, finding: FindingRow | None, on_default_branch: Mapping[UUID, FindingRow]
 ) -> ShownAnchor:
     if finding is None or not finding.state:
         reason = "no_baseline" if anchor.baseline == NO_BASELINE else "not_reported"

@@ -1,7 +1,8 @@
 import json
+import re
 
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+import psycopg
+import pytest
 
 from memories.anchors.schemas import CheckoutName
 from memories.anchors.trust import trust_reports
@@ -13,6 +14,20 @@ from tests.support.plans import plan_text
 from tests.support.teams import API
 
 QUERY = "retry gives up"
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    """Every SELECT that is sent. Django's own capture misses the named SQL."""
+    sent, execute = [], psycopg.Cursor.execute
+
+    def recording(cursor, query, *arguments, **options):
+        if re.match(r"\s*(SELECT|WITH)", str(query)):
+            sent.append(str(query))
+        return execute(cursor, query, *arguments, **options)
+
+    monkeypatch.setattr(psycopg.Cursor, "execute", recording)
+    return sent
 
 
 def test_an_edit_makes_a_memory_stale_in_that_checkout_only(mine, theirs):
@@ -170,7 +185,7 @@ def test_the_memories_that_come_with_a_claim_are_judged_in_the_claimers_checkout
     assert (memory["slug"], state(memory)) == (slug, "changed")
 
 
-def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(mine, team, owner):
+def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(mine, team, owner, statements):
     mine.record(title="Plain")
     for number in range(4):
         mine.record(RETRY, "README.md", title=f"Anchored {number}")
@@ -179,21 +194,22 @@ def test_judging_takes_a_constant_number_of_queries_and_none_without_anchors(min
     with in_team(team.id):
         plain, *anchored = Memory.objects.order_by("created_at")
     for memories in ([plain], anchored[:1], anchored):
-        with in_team(team.id), CaptureQueriesContext(connection) as queries:
+        with in_team(team.id):
+            statements.clear()
             trust_reports(principal, memories, CheckoutName(repository=API))
-        counts.append(len(queries))
+            counts.append(len(statements))
 
     assert counts == [0, 4, 4]
 
 
-def test_a_recall_with_a_checkout_repeats_no_query(mine, owner):
+def test_a_recall_with_a_checkout_repeats_no_query(mine, owner, statements):
     mine.record(RETRY)
     arguments = {"query": QUERY, "repository": API, "checkout": {"repository": API}}
 
+    principal = owner.principal
     for extra in ({}, {"path": "src"}):
-        with CaptureQueriesContext(connection) as captured:
-            reply = OPERATIONS["recall"].call(owner.principal, arguments | extra)
-        statements = [query["sql"] for query in captured]
+        statements.clear()
+        reply = OPERATIONS["recall"].call(principal, arguments | extra)
 
         assert len(reply.results) == 1
         assert sum("accounts_repositoryname" in statement for statement in statements) == 1
