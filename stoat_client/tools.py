@@ -179,7 +179,7 @@ LOCAL_TOOLS = {
     "recall": LocalTool(
         takes_repository=True,
         local_arguments=calls.path_from_root,
-        in_checkout=partial(calls.read_memories, key="results"),
+        in_checkout=partial(calls.read_memories, key="results", may_defer=True),
         run=_recall,
     ),
     "record_memory": LocalTool(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 
 from stoat_client.anchors.baselines import locate, take
@@ -11,7 +12,7 @@ from stoat_client.anchors.history import History
 from stoat_client.anchors.sync import OutOfTime, sync
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
-from stoat_client.errors import InvalidArgument, StoatError
+from stoat_client.errors import InvalidArgument, Refused, StoatError
 from stoat_client.git import Checkout, require_repository
 from stoat_common.text import as_list
 
@@ -19,6 +20,7 @@ Send = Callable[[Json], Json]  # makes the tool's request with these arguments
 
 # Agents give up on a tool after a minute. A first sync of a very large repository resumes at the next call.
 _BEFORE_READ_SECONDS, _AFTER_WRITE_SECONDS = 25, 5
+_SYNC_FIRST = (HTTPStatus.CONFLICT, HTTPStatus.UNPROCESSABLE_ENTITY)  # the latter from an older server
 
 
 def anchor_hashes(arguments: Json, checkout: Checkout | None, workdir: Path) -> Json:
@@ -50,16 +52,31 @@ def path_from_root(arguments: Json, checkout: Checkout | None, workdir: Path) ->
 
 
 def read_memories(
-    server: Server, checkout: Checkout, arguments: Json, send: Send, *, key: str | None = None
+    server: Server,
+    checkout: Checkout,
+    arguments: Json,
+    send: Send,
+    *,
+    key: str | None = None,
+    may_defer: bool = False,
 ) -> Json:
-    """Syncs first, and adds diffs to stale results. The result lists memories under `key`, or is one."""
+    """Syncs first, and adds diffs to stale results. The result lists memories under `key`, or is one.
+
+    `may_defer`: the tool takes the checkout's report as an argument, and refuses if a sync is needed.
+    """
     if not checkout.repository:
         return send(arguments)
     try:
-        synced = sync(server, checkout, _BEFORE_READ_SECONDS)
+        synced = sync(server, checkout, _BEFORE_READ_SECONDS, may_defer=may_defer)
     except OutOfTime:
         return send({**arguments, "checkout": {"repository": checkout.repository}})
-    result = send({**arguments, "checkout": synced.name})
+    report = {"report": synced.deferred_report} if synced.deferred_report else {}
+    try:
+        result = send({**arguments, "checkout": synced.name, **report})
+    except Refused as refusal:
+        if report and refusal.status in _SYNC_FIRST:
+            return read_memories(server, checkout, arguments, send, key=key)
+        raise
     memories = result[key] if key else [result]
     if any(memory["trust"] == "stale" for memory in memories):
         with History(checkout.root) as history:

@@ -24,10 +24,10 @@ class Tip(NamedTuple):
     verified: bool = False  # the remote has just said so
 
 
-def tracked_tip(history: History, view: TeamView) -> Tip:
+def tracked_tip(history: History, view_branch: str, view_commit: str = "") -> Tip:
     """Where this clone has the view's branch. The commit is empty if it lacks that branch."""
-    branch = view["branch"] or _default_branch(history)
-    return Tip(branch, _tracked_commit(history, branch), as_commit(view["commit"]))
+    branch = view_branch or _default_branch(history)
+    return Tip(branch, _tracked_commit(history, branch), as_commit(view_commit))
 
 
 def proven_later(history: History, tip: Tip, view: TeamView) -> Tip | None:

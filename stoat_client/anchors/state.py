@@ -57,6 +57,7 @@ class TreeFindings(TypedDict, total=False):
     branch: str
     uncommitted: dict[str, str]  # `Tree.uncommitted`
     weighed: list[str]  # the team view's commit and this clone's, when a dispute was last considered
+    settled: list[str]  # the view's branch and this clone's tip of it, if the last sync left nothing to do
 
 
 class TeamView(TypedDict):
@@ -88,7 +89,14 @@ class SyncState:
         """Differs whenever there is something to save, and is much cheaper than serializing."""
         position = [self.here.get(key) for key in ("commit", "branch", "uncommitted")]
         counts = self.judged, len(self.anchors)
-        return self.state, counts, dict(self.files), position, self.team.get("weighed")
+        return (
+            self.state,
+            counts,
+            dict(self.files),
+            position,
+            self.team.get("weighed"),
+            self.team.get("settled"),
+        )
 
     def forget(self, anchor_ids: list[str]) -> None:
         for table in (self.anchors, self.here["entries"], self.team["entries"]):

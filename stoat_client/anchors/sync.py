@@ -36,15 +36,21 @@ class Synced(NamedTuple):
     branch: str
     state: SyncState
     team_view: TeamView | None  # None unless this token may report it
+    deferred_report: Json | None = None
 
 
 def sync(
-    server: Server, checkout: Checkout, seconds: float | None = None, *, ask_remote: bool = False
+    server: Server,
+    checkout: Checkout,
+    seconds: float | None = None,
+    *,
+    ask_remote: bool = False,
+    may_defer: bool = False,
 ) -> Synced:
     """Raises OutOfTime if the checkout is not reported within `seconds`. The next sync goes on from there.
 
     With `ask_remote`, the remote settles what this clone's history cannot, and the view gains `unmoved`
-    if it could not be brought up to date.
+    if it could not be brought up to date. With `may_defer`, a report that holds no news is returned unsent.
     """
     repository = require_repository(checkout)
     seconds = float("inf") if seconds is None else seconds
@@ -55,14 +61,27 @@ def sync(
     ):
         reporter = _Reporter(server, checkout, local, deadline)
         tree = WorkingTree(history, local.files)
+        name = {"repository": repository, "id": tree.key}
+        if may_defer and (report := reporter.deferrable_report(tree)):
+            return Synced(name, tree.commit, tree.branch, local, None, report)
+        local.team["settled"] = []
         view = reporter.report_checkout(tree)
         if view and checkout.remote:
             try:
                 reporter.update_team_view(history, view, ask_remote=ask_remote)
             except (OutOfTime, GitError) as error:  # the checkout's own report stands
                 view["unmoved"] = str(error)
-        name = {"repository": repository, "id": tree.key}
+        local.team["settled"] = _settled_view(history, view)
         return Synced(name, tree.commit, tree.branch, local, view)
+
+
+def _settled_view(history: History, view: TeamView | None) -> list[str]:
+    """The view's branch and this clone's tip of it, if this clone has nothing to add to the view."""
+    branch = view["branch"] if view else ""
+    commit = default_branch.tracked_tip(history, branch).commit
+    if view and (view["commit"] != commit or view["disputed_by"] or view["unreported"]):
+        return []
+    return [branch, commit]
 
 
 def judged_in(server: Server, checkout: Checkout, seconds: float | None = None) -> Json | None:
@@ -81,11 +100,37 @@ class _Reporter(NamedTuple):
     local: SyncState
     deadline: float
 
+    def deferrable_report(self, tree: WorkingTree) -> Json | None:
+        """None if a finding or the default branch has changed here since the last sync."""
+        local, settled = self.local, self.local.team.get("settled")
+        if not settled:
+            return None
+        self._refresh(local.here, tree, local.unsent)
+        branch, commit = settled
+        if local.unsent or default_branch.tracked_tip(tree.history, branch).commit != commit:
+            return None
+        return {
+            "repository": self.checkout.repository,
+            **self._describe(tree),
+            "after": local.state,
+            "state": local.state,
+            "view_branch": branch,
+            "view_commit": commit,
+        }
+
+    def _describe(self, tree: WorkingTree) -> dict[str, str]:
+        return {
+            "id": tree.key,
+            "commit": tree.commit,
+            "branch": as_utf8(tree.branch),
+            "name": as_utf8(self.checkout.root.name),
+            "source": self.checkout.source or "",
+        }
+
     def report_checkout(self, tree: WorkingTree) -> TeamView | None:
         """Sends findings until the server asks for no more, and returns its team view."""
         local, restarts = self.local, 0
-        about = {"id": tree.key, "commit": tree.commit, "branch": as_utf8(tree.branch)}
-        about |= {"name": as_utf8(self.checkout.root.name), "source": self.checkout.source or ""}
+        about = self._describe(tree)
         while restarts < _MAX_RESTARTS:
             self._refresh(local.here, tree, local.unsent)
             if not local.state:
@@ -111,7 +156,7 @@ class _Reporter(NamedTuple):
 
     def update_team_view(self, history: History, view: TeamView, *, ask_remote: bool) -> None:
         """Advances, confirms or disputes the view, and keeps `view` as the server then has it."""
-        tip = default_branch.tracked_tip(history, view)
+        tip = default_branch.tracked_tip(history, view["branch"], view["commit"])
         later = default_branch.proven_later(history, tip, view) if view["movable"] else None
         if later:
             self._report_tip(history, later, view)

@@ -80,7 +80,7 @@ def test_only_what_is_filed_there_tells_the_team_an_unregistered_name(mine, gate
     assert mine.tool("recall")["notice"] is None
     gateway.requests.clear()
     mine.tool("recall")
-    assert gateway.operations == ["report_checkout", "recall"]
+    assert gateway.operations == ["recall"]
 
 
 def test_a_path_in_an_unregistered_repository_is_not_that_path_in_another(mine, owner, make_checkout):

@@ -4,12 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memories.anchors import checkouts, findings
+from memories.anchors.models import TEAM, Checkout
+from memories.anchors.team_view import reset_team_view
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.cache import anchored_paths
 from stoat_client.connection import Server
 from stoat_client.errors import Unreachable
 from stoat_client.fingerprints import sources
 from stoat_client.git import find_checkout
+from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API
 
@@ -150,3 +153,41 @@ def test_names_in_a_report_are_stored_without_secrets_or_invisible_characters(mi
 
     [anchor] = owner.get(slug, checkout=checkout)["anchors"]
     assert (anchor["moved_to"], anchor["changed_uses"][0].strip()) == ("a.py", "key")
+
+
+def test_a_recall_is_one_request_until_either_side_has_news(mine, theirs, owner, gateway):
+    theirs.environment["STOAT_URL"] = gateway.url
+    slug = mine.record(RETRY)
+
+    def recall():
+        gateway.requests.clear()
+        return sorted(state(memory) for memory in theirs.tool("recall", path=".")["results"])
+
+    recall()
+    assert (recall(), gateway.operations) == (["valid"], ["recall"])
+    mine.record(title="An event that concerns no anchor")
+    assert (recall(), gateway.operations) == (["valid"], ["recall"])
+    mine.record("README.md", title="A teammate's new anchor")
+    assert recall() == ["valid", "valid"]
+    theirs.write({"src/app.py": EDITED})
+    assert recall() == ["changed", "valid"]
+
+    commit = theirs.commit()
+    assert (recall(), gateway.operations) == (["changed", "valid"], ["recall"])
+    assert owner.get(slug)["trust"] == "trusted"
+    theirs.git("push", "--quiet", "origin", "HEAD")
+    recall()
+    assert (owner.get(slug)["trust"], owner.get(slug)["judged"]["commit"]) == ("stale", commit)
+
+
+def test_a_recall_repairs_a_team_view_or_a_checkout_that_the_server_has_dropped(mine, team, owner):
+    slug = mine.record(RETRY)
+    mine.tool("recall")
+
+    reset_team_view(team.operator, API)
+    mine.tool("recall")
+    assert owner.get(slug)["trust"] == "trusted"
+
+    with in_team(team.id):
+        Checkout.objects.exclude(owner=TEAM).delete()
+    assert [state(memory) for memory in mine.tool("recall")["results"]] == ["valid"]
