@@ -1,1 +1,1 @@
-"""The `stoat` command, and the few rules that client and server must share."""
+"""The `stoat` command: the command line, the MCP relay and the agent hooks."""

@@ -2,14 +2,14 @@ from typing import Any
 
 
 class StoatError(Exception):
-    """Something that the user can put right. It is shown as its message, without a traceback."""
+    """An error that the user can fix. It is shown as its message, without a traceback."""
 
     def problem(self) -> dict[str, Any]:
         return {"detail": str(self)}
 
 
 class InvalidArgument(StoatError):
-    """Refused on this machine, in the form that the server would give it."""
+    """A bad argument found by the client, reported in the same form as the server's 422."""
 
     def __init__(self, field: str, reason: str) -> None:
         super().__init__(f"{field}: {reason}")
@@ -20,11 +20,11 @@ class InvalidArgument(StoatError):
 
 
 class Unreachable(StoatError):
-    """The server gave no answer, so a write may or may not have landed."""
+    """The server gave no answer, so a write may or may not have been stored."""
 
 
 class Refused(StoatError):
-    """The server said no, in an RFC 9457 problem document."""
+    """The server rejected the request with an RFC 9457 problem document."""
 
     def __init__(self, problem: dict[str, Any]) -> None:
         super().__init__(problem["detail"])

@@ -10,7 +10,7 @@ from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.output import warn
 
 _WAIT_SECONDS = 25
-_LONGEST_PAUSE_SECONDS = 10
+_MAX_BACKOFF_SECONDS = 10
 
 
 def is_passing(error: StoatError) -> bool:
@@ -21,8 +21,8 @@ def is_passing(error: StoatError) -> bool:
 
 
 def follow(server: Server, cursor: int, filters: Json) -> Iterator[Json]:
-    """Goes on from its cursor after any outage, so no event is missed or repeated."""
-    pause = 0.0
+    """Resumes from its cursor after any outage, so no event is missed or repeated."""
+    backoff = 0.0
     while True:
         try:
             arguments = {**filters, "after": cursor, "wait": _WAIT_SECONDS}
@@ -30,10 +30,10 @@ def follow(server: Server, cursor: int, filters: Json) -> Iterator[Json]:
         except StoatError as error:
             if not is_passing(error):
                 raise
-            if not pause:
+            if not backoff:
                 warn(f"stoat: {error} Trying again.")
-            pause = min(2 * pause or 0.5, _LONGEST_PAUSE_SECONDS)
-            time.sleep(pause)
+            backoff = min(2 * backoff or 0.5, _MAX_BACKOFF_SECONDS)
+            time.sleep(backoff)
         else:
             yield from feed["events"]
-            cursor, pause = feed["cursor"], 0.0
+            cursor, backoff = feed["cursor"], 0.0

@@ -16,10 +16,10 @@ NAME_IT = (
     "Name it in each clone with `git config stoat.repository org/name`, "
     "or add a remote on a host: a local path gives no name."
 )
-# Git exports these to its hooks. They would send a command that is run in any other folder astray.
+# Git exports these to its hooks. They would point a command in any other folder at the wrong repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _NO_WORKING_TREE = ("not a git repository (or any", "must be run in a work tree")
-_CLONES_NAMED = 10
+_MAX_CLONES_LISTED = 10
 _SETTINGS = r"^(remote\..*\.url|stoat\.(repository|team))$"
 
 
@@ -57,8 +57,8 @@ def _run(
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git printed, or None if it failed. Only for commands whose failure is itself an answer."""
-    done = _run(folder, arguments, stdin)
-    return done.stdout if done.returncode == 0 else None
+    process = _run(folder, arguments, stdin)
+    return process.stdout if process.returncode == 0 else None
 
 
 def git_text(folder: Path, *arguments: str) -> str | None:
@@ -70,11 +70,13 @@ def checked_git(
     folder: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,), timeout: float | None = None
 ) -> bytes:
     """What git printed. Raises GitError unless its exit status is in `ok`."""
-    done = _run(folder, arguments, stdin, timeout)
-    if done.returncode not in ok:
-        reason = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {done.returncode}"
+    process = _run(folder, arguments, stdin, timeout)
+    if process.returncode not in ok:
+        reason = (
+            " ".join(process.stderr.decode(errors="replace").split()) or f"exit status {process.returncode}"
+        )
         raise GitError(f"git fails in {folder}: {reason}")
-    return done.stdout
+    return process.stdout
 
 
 class Checkout(NamedTuple):
@@ -104,9 +106,8 @@ def find_checkout(folder: Path) -> Checkout | None:
         key[len("remote.") : -len(".url")]: url for key, url in reversed(config) if key.startswith("remote.")
     }
     # By convention a fork is `origin`, and the team's repository `upstream`.
-    remote = next(
-        (name for name in ("upstream", "origin") if name in urls), min(urls) if len(urls) == 1 else None
-    )
+    only_remote = min(urls) if len(urls) == 1 else None
+    remote = next((name for name in ("upstream", "origin") if name in urls), only_remote)
     settings = dict(config)
     team = settings.get("stoat.team") or None
     if named := settings.get("stoat.repository"):
@@ -115,16 +116,18 @@ def find_checkout(folder: Path) -> Checkout | None:
         own = [name for name in sorted(sources) if without_host(sources[name]) == without_host(repository)]
         remote = own[0] if own and remote not in own else remote
         return Checkout(root, repository, remote, team, sources[remote] if remote else None)
-    source = _name_of(folder, remote, urls[remote]) if remote else None
+    source = _remote_repository_name(folder, remote, urls[remote]) if remote else None
     return Checkout(root, source, remote, team, source)
 
 
 def _source_name(root: Path, url: str) -> str:
     """A remote that is a local path has no name, so a digest tells it from others."""
-    name = repository_name(url) if ":" in url else None
-    return (
-        name or f"local-{zlib.crc32(os.fsencode(os.path.normpath(root / url.removeprefix('file://')))):08x}"
-    )
+    path = os.path.normpath(root / url.removeprefix("file://"))
+    return _hosted_name(url) or f"local-{zlib.crc32(os.fsencode(path)):08x}"
+
+
+def _hosted_name(url: str) -> str | None:
+    return repository_name(url) if ":" in url else None
 
 
 def clones_in(folder: Path) -> list[Path]:
@@ -133,11 +136,11 @@ def clones_in(folder: Path) -> list[Path]:
 
 
 def why_no_repository(folder: Path, checkout: Checkout | None) -> str:
-    """For a folder that gives no repository's name. `checkout` is the one that it is in."""
+    """Explains why a folder has no repository name. `checkout` is the one that it is in."""
     if checkout:
         return f"The repository in {checkout.root} has no name. {NAME_IT}"
     if clones := [clone.name for clone in clones_in(folder)]:
-        listed = ", ".join(clones[:_CLONES_NAMED]) + (" and more" if clones[_CLONES_NAMED:] else "")
+        listed = ", ".join(clones[:_MAX_CLONES_LISTED]) + (" and more" if clones[_MAX_CLONES_LISTED:] else "")
         return f"{folder} is in no repository, but holds these clones: {listed}."
     return f"{folder} is in no git repository."
 
@@ -164,13 +167,13 @@ def superproject(checkout: Checkout) -> Path | None:
     return None
 
 
-def _name_of(folder: Path, remote: str, url: str) -> str | None:
-    """As written, since `insteadOf` may lead to one machine's mirror; but a shorthand has to be expanded."""
-    name = repository_name(url) if ":" in url else None
+def _remote_repository_name(folder: Path, remote: str, url: str) -> str | None:
+    """Uses the URL as written, since `insteadOf` may point to a local mirror. A shorthand is expanded."""
+    name = _hosted_name(url)
     if name and "." in name.partition("/")[0]:
         return name
     expanded = git_text(folder, "remote", "get-url", "--", remote) or ""
-    return (repository_name(expanded) if ":" in expanded else None) or name
+    return _hosted_name(expanded) or name
 
 
 def checked_repository(spelling: str) -> str:

@@ -12,15 +12,15 @@ def home() -> Path:
 
 
 def write_private(path: Path, content: str | bytes, *, durable: bool = False) -> None:
-    """Replaces the file in one step, readable by its owner alone. `durable`: whole after a power cut too."""
+    """Replaces the file in one step, readable by its owner alone. `durable`: it survives a power cut."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+    temporary = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    with os.fdopen(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
         if durable:
             file.flush()
             os.fsync(file.fileno())
-    draft.replace(path)
+    temporary.replace(path)
 
 
 def write_cache(path: Path, content: str | bytes) -> None:

@@ -1,4 +1,4 @@
-"""The servers and tokens that this machine has. No committed file has a say in either."""
+"""The servers and tokens that this machine has. Neither is ever read from a repository."""
 
 import hashlib
 import json
@@ -24,12 +24,12 @@ class Login(NamedTuple):
 
     @property
     def folder(self) -> Path:
-        """For what this machine remembers of one server, as one token sees it."""
+        """The cache folder for this server and token."""
         return home() / "cache" / self.key
 
 
 def server_url(text: str) -> str:
-    """One spelling for a server's address, so that a stored token is matched to its server and no other."""
+    """Normalizes a server's address, so that a stored token matches its own server only."""
     try:
         parts = urlsplit(text.strip())
         valid = (
@@ -43,7 +43,8 @@ def server_url(text: str) -> str:
 
 
 def checked_token(text: str) -> str:
-    if not re.fullmatch(r"stoat_[A-Za-z0-9_]+", token := text.strip()):
+    token = text.strip()
+    if not re.fullmatch(r"stoat_[A-Za-z0-9_]+", token):
         raise StoatError(
             "That is not a Stoat token, which starts with stoat_. Check that it was copied whole."
         )
@@ -72,7 +73,7 @@ def store_logins(logins: list[Login]) -> None:
 
 
 def usable_logins() -> list[Login]:
-    """Those that STOAT_URL and STOAT_TOKEN leave to choose from. There is at least one."""
+    """The logins that STOAT_URL and STOAT_TOKEN allow. There is at least one."""
     url, token = os.environ.get("STOAT_URL"), os.environ.get("STOAT_TOKEN")
     if url and token:
         return [Login(server_url(url), checked_token(token))]
@@ -92,7 +93,8 @@ def usable_logins() -> list[Login]:
 def known_team(login: Login) -> str | None:
     """None if this login has never reached its server, or the cache has been lost."""
     with suppress(OSError, ValueError):
-        if re.fullmatch(r"[\w-]+", team := (login.folder / "team").read_text(encoding="utf-8")):
+        team = (login.folder / "team").read_text(encoding="utf-8")
+        if re.fullmatch(r"[\w-]+", team):
             return team
     return None
 

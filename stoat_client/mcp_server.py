@@ -31,15 +31,17 @@ class Relay:
     def __init__(self, start: Path) -> None:
         self.start = start
         self.session = session_from_environment() or uuid.uuid4().hex[:12]
-        self.in_several_teams = False  # then every tool depends on the folder, which says whose it is
-        # An agent does not restart a server that failed, so this list serves until the team's answers.
+        self.in_several_teams = False  # then every tool needs the folder, to choose the team
+        # An agent does not restart a server that failed, so this list is used until the team's server replies.
         self.tools: list[Json] = json.loads(files("stoat_client").joinpath("tools.json").read_bytes())
 
     async def list_tools(
         self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         await to_thread.run_sync(self._refresh_tools)
-        return types.ListToolsResult(tools=[_offered(tool, self.in_several_teams) for tool in self.tools])
+        return types.ListToolsResult(
+            tools=[_with_workdir(tool, self.in_several_teams) for tool in self.tools]
+        )
 
     async def call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -70,14 +72,14 @@ class Relay:
         return any(tool["name"] == name for tool in self.tools)
 
 
-def _offered(tool: Json, every_tool_is_local: bool) -> types.Tool:
+def _with_workdir(tool: Json, every_tool_is_local: bool) -> types.Tool:
     schema = tool["inputSchema"]
     if every_tool_is_local or tool["name"] in LOCAL_TOOLS:
         schema = {**schema, "properties": {**schema["properties"], "workdir": _WORKDIR}}
     return types.Tool.model_validate({**tool, "inputSchema": schema})
 
 
-class _Requests(AsyncFile[str]):
+class _StdinLines(AsyncFile[str]):
     async def readline(self, size: int = -1) -> str:
         line = await to_thread.run_sync(sys.stdin.buffer.readline, abandon_on_cancel=True)
         return parseable(line).decode(errors="replace")
@@ -92,5 +94,5 @@ async def serve(start: Path) -> None:
         on_list_tools=relay.list_tools,
         on_call_tool=relay.call_tool,
     )
-    async with stdio_server(_Requests(sys.stdin)) as (incoming, outgoing):
+    async with stdio_server(_StdinLines(sys.stdin)) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

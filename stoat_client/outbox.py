@@ -17,10 +17,10 @@ from stoat_client.logins import known_team, stored_logins, usable_logins
 from stoat_client.teams import team_of
 from stoat_common.secrets import describe_secret
 
-# These say nothing about the memory, so it keeps its place.
-_NOT_NOW = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)
+# These are not about the memory itself, so it stays queued.
+_RETRY_LATER = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)
 _DELIVERY_SECONDS = 5  # an agent is waiting for its own call
-_SHARED_TEXT = ("title", "body", "slug", "tags")
+_SCANNED_FIELDS = ("title", "body", "slug", "tags")
 
 
 class Queued(NamedTuple):
@@ -76,12 +76,12 @@ def _read(path: Path) -> Queued | None:
 
 
 def record_or_queue(server: Server, arguments: Json, send: Callable[[Json], Json]) -> Json:
-    # The key goes with the first try too, since that may land though its answer is lost.
+    # The key goes with the first try too, which may be stored even if its reply is lost.
     arguments = {**arguments, "idempotency_key": arguments.get("idempotency_key") or os.urandom(16).hex()}
     try:
         return send(arguments)
     except Unreachable as error:
-        _check_offline(arguments)
+        _validate_offline(arguments)
         login, now = server.login, datetime.now(UTC).isoformat(timespec="microseconds")
         entry = Queued(
             os.urandom(4).hex(), now, login.url, login.key, known_team(login), server.session, arguments
@@ -91,12 +91,13 @@ def record_or_queue(server: Server, arguments: Json, send: Callable[[Json], Json
         return {"queued": True, "queue_id": entry.id, "detail": detail}
 
 
-def _check_offline(arguments: Json) -> None:
-    """What the author can still put right now. A secret must not reach the disk."""
+def _validate_offline(arguments: Json) -> None:
+    """Catches mistakes while the author can still fix them, and keeps secrets off the disk."""
     for field in ("title", "body", "kind"):
-        if not (isinstance(value := arguments.get(field), str) and value.strip()):
+        value = arguments.get(field)
+        if not (isinstance(value, str) and value.strip()):
             raise StoatError(f"{field}: is required, as text.")
-    for field in _SHARED_TEXT:
+    for field in _SCANNED_FIELDS:
         if found := describe_secret(str(arguments.get(field))):
             raise StoatError(f"{field}: {found}")
 
@@ -127,7 +128,7 @@ def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Jso
     try:
         recorded = Server(server.login, entry.session).call("record_memory", entry.arguments, timeout)
     except Refused as refusal:
-        if refusal.status in _NOT_NOW or refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        if refusal.status in _RETRY_LATER or refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise
         entry._replace(refusal=str(refusal), announced=False).save()
         return None
@@ -136,7 +137,7 @@ def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Jso
 
 
 def stranded() -> list[Queued]:
-    """Those that no login of this machine will ever send."""
+    """The entries that none of this machine's logins can send."""
     entries = queued()
     for login in {*stored_logins(), *usable_logins()} if entries else ():
         team = known_team(login)
@@ -149,37 +150,38 @@ def stranded() -> list[Queued]:
 
 
 def trouble_notice(entries: list[Queued], damaged_files: list[Path]) -> str:
-    """What the user must hear of these entries and files. Empty if they only wait."""
+    """A message about refused, failing and damaged entries. Empty if all are just waiting."""
     refused = [(entry, entry.refusal) for entry in entries if entry.refusal]
     failing = [(entry, entry.failure) for entry in entries if entry.failure and not entry.refusal]
-    among = "of the memories that were queued while its server was unreachable"
+    which = "of the memories that were queued while its server was unreachable"
     sentences = []
     if refused:
-        sentences.append(f"Stoat refused {len(refused)} {among}: {_reasons(refused)}.")
+        sentences.append(f"Stoat refused {len(refused)} {which}: {_reasons(refused)}.")
     if failing:
         sentences.append(
-            f"Stoat could not deliver {len(failing)} {among}, and keeps trying: {_reasons(failing)}."
+            f"Stoat could not deliver {len(failing)} {which}, and keeps trying: {_reasons(failing)}."
         )
     if damaged_files:
-        sentences.append(f"Stoat lost {len(damaged_files)} {among}, to a damaged file.")
-    return (
-        " ".join([*sentences, "They are not saved. `stoat queue` shows them in full."]) if sentences else ""
-    )
+        sentences.append(f"Stoat lost {len(damaged_files)} {which}, to a damaged file.")
+    if sentences:
+        sentences.append("They are not saved. `stoat queue` shows them in full.")
+    return " ".join(sentences)
 
 
-def _reasons(troubled: list[tuple[Queued, str]]) -> str:
-    return "; ".join(f'"{entry.arguments["title"][:80]}" ({reason})' for entry, reason in troubled[:3])
+def _reasons(failures: list[tuple[Queued, str]]) -> str:
+    return "; ".join(f'"{entry.arguments["title"][:80]}" ({reason})' for entry, reason in failures[:3])
 
 
 def announce_trouble(server: Server, undelivered: Undelivered | None) -> str:
-    """A notice of what no one has been told of. Call it once the server has answered something else."""
-    fresh, files = [], [path for path in damaged() if path.suffix == ".json"]
+    """Returns a notice of new problems, and marks them announced. Call it after a successful request."""
+    unannounced = []
+    files = [path for path in damaged() if path.suffix == ".json"]
     with suppress(StoatError, OSError):
         if undelivered and not undelivered.entry.failure:
             undelivered.entry._replace(failure=str(undelivered.error)).save()
-        fresh = [one for one in meant_for(server) if (one.refusal or one.failure) and not one.announced]
-        for entry in fresh:
+        unannounced = [one for one in meant_for(server) if (one.refusal or one.failure) and not one.announced]
+        for entry in unannounced:
             entry._replace(announced=True).save()
         for path in files:
             path.replace(path.with_suffix(".damaged"))
-    return trouble_notice(fresh, files)
+    return trouble_notice(unannounced, files)

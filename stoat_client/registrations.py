@@ -1,4 +1,4 @@
-"""Which repositories a team has registered. Matched here, so that no other's name goes to the server."""
+"""Which repositories a team has registered. Matched locally, so that other names never reach the server."""
 
 import hashlib
 import json
@@ -14,10 +14,10 @@ from stoat_client.logins import Login
 from stoat_common.remotes import without_host
 
 _FILE = "repositories.json"
-_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
-class Sighting(NamedTuple):
+class LastSeen(NamedTuple):
     """What a checkout was called when the team last knew it, and a commit that it had."""
 
     repository: str
@@ -25,10 +25,12 @@ class Sighting(NamedTuple):
 
 
 def fetch_repositories(login: Login) -> list[dict[str, Any]]:
-    """As the server lists them. Their names are kept for `last_names`."""
+    """Lists the repositories, and caches their names for `last_names`."""
     from stoat_client import api  # slow to import, and most hooks have no need of it
 
-    repositories: list[dict[str, Any]] = api.call(login, "list_repositories", {}, _SECONDS)["repositories"]
+    repositories: list[dict[str, Any]] = api.call(login, "list_repositories", {}, _TIMEOUT_SECONDS)[
+        "repositories"
+    ]
     write_cache(login.folder / _FILE, json.dumps(names_of(repositories)))
     return repositories
 
@@ -58,14 +60,14 @@ def is_among(repository: str, names: Collection[str]) -> bool:
     return repository in names or (len(hosted) == 1 if repository == path else path in names and not hosted)
 
 
-def last_seen(login: Login, checkout: Checkout) -> Sighting | None:
-    """None too if the folder now holds a clone of something else."""
-    seen = _sighting(login, checkout)
+def last_seen(login: Login, checkout: Checkout) -> LastSeen | None:
+    """Also None if the folder now holds a clone of something else."""
+    seen = _read_last_seen(login, checkout)
     return seen if seen and (not seen.commit or held_commits(checkout, [seen.commit])) else None
 
 
 def teams_with(repository: str) -> set[str]:
-    """The teams that this machine has heard to have it, under logins past or present."""
+    """The teams whose cached lists include the repository, under past or present logins."""
     teams = set()
     for path in (home() / "cache").glob(f"*/{_FILE}"):
         if is_among(repository, _read_strings(path) or []):
@@ -75,27 +77,27 @@ def teams_with(repository: str) -> set[str]:
 
 
 def note_seen(login: Login, checkout: Checkout) -> None:
-    """For a checkout whose repository the team has registered, so that a new name is noticed."""
-    seen = _sighting(login, checkout)
+    """Records a registered checkout's name, so that a later rename is noticed."""
+    seen = _read_last_seen(login, checkout)
     if not seen or seen.repository != checkout.repository:
         commit = git_text(checkout.root, "rev-parse", "--verify", "HEAD") or ""
-        write_cache(_sighting_file(login, checkout), json.dumps([checkout.repository, commit]))
+        write_cache(_last_seen_file(login, checkout), json.dumps([checkout.repository, commit]))
 
 
 def held_commits(checkout: Checkout, commits: Collection[str]) -> set[str]:
-    """Those that the clone has. A partial clone does not fetch the others."""
+    """The commits that the clone has. A partial clone does not fetch the others."""
     ids = "".join(f"{commit}\n" for commit in commits if commit.isascii() and commit.isalnum())
     options = ("--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
     held = git(checkout.root, "rev-list", *options, stdin=ids.encode()) if ids else None
     return set((held or b"").decode().split())
 
 
-def _sighting(login: Login, checkout: Checkout) -> Sighting | None:
-    stored = _read_strings(_sighting_file(login, checkout))
-    return Sighting(*stored) if stored and len(stored) == len(Sighting._fields) else None
+def _read_last_seen(login: Login, checkout: Checkout) -> LastSeen | None:
+    stored = _read_strings(_last_seen_file(login, checkout))
+    return LastSeen(*stored) if stored and len(stored) == len(LastSeen._fields) else None
 
 
-def _sighting_file(login: Login, checkout: Checkout) -> Path:
+def _last_seen_file(login: Login, checkout: Checkout) -> Path:
     return login.folder / "checkouts" / hashlib.sha256(os.fsencode(checkout.root)).hexdigest()[:24]
 
 

@@ -34,7 +34,7 @@ def moment(timestamp: str) -> str:
     return f"{timestamp[:10]} {timestamp[11:16]} UTC"
 
 
-def _beyond_title(wording: Json, field: str) -> Iterator[str]:
+def _quoted_unless_title(wording: Json, field: str) -> Iterator[str]:
     if wording[field] != wording["title"]:
         yield quoted(wording[field])
 
@@ -55,7 +55,7 @@ def anchor(shown: Json) -> str:
     return line
 
 
-def _trust(memory: Json) -> Iterator[str]:
+def _anchor_lines(memory: Json) -> Iterator[str]:
     for shown in memory["anchors"]:
         yield f"  {anchor(shown)}"
         if shown.get("diff"):
@@ -64,12 +64,12 @@ def _trust(memory: Json) -> Iterator[str]:
         yield f"  judged by {revision(judged)} of {judged['repository']} at {moment(judged['reported_at'])}"
 
 
-def _wordings(memory: Json, field: str) -> Iterator[str]:
-    yield from _beyond_title(memory, field)
+def _text_lines(memory: Json, field: str) -> Iterator[str]:
+    yield from _quoted_unless_title(memory, field)
     if previous := memory.get("previous_wording"):
         yield f"  until its code arrives, version {previous['version']} may be the one that holds:"
         yield quoted(previous["title"])
-        yield from _beyond_title(previous, "excerpt")
+        yield from _quoted_unless_title(previous, "excerpt")
 
 
 def card(memory: Json) -> Iterator[str]:
@@ -82,7 +82,7 @@ def card(memory: Json) -> Iterator[str]:
     for key, label in _CARD_LISTS.items():
         if memory[key]:
             yield f"  {label} {', '.join(memory[key])}"
-    yield from _trust(memory)
+    yield from _anchor_lines(memory)
 
 
 def recalled(result: Json) -> Iterator[str]:
@@ -95,13 +95,13 @@ def recalled(result: Json) -> Iterator[str]:
     for memory in result["results"]:
         yield ""
         yield from card(memory)
-        yield from _wordings(memory, "excerpt")
+        yield from _text_lines(memory, "excerpt")
 
 
 def detail(memory: Json) -> Iterator[str]:
     yield from card(memory)
     yield from (f"  {flag}" for flag in ("immutable", "archived") if memory[flag])
-    yield from _wordings(memory, "body")
+    yield from _text_lines(memory, "body")
     yield from (f"  {link['source']} {link['relation']} {link['target']}" for link in memory["links"])
     yield from (f"  version {entry['version']}  {event(entry)}" for entry in memory["history"])
     if memory.get("history_next"):

@@ -1,4 +1,4 @@
-"""Which of this machine's logins a call goes out under. Where that is not certain, nothing is sent."""
+"""Chooses which of this machine's logins a call uses. If that is ambiguous, nothing is sent."""
 
 import os
 from collections import Counter
@@ -28,7 +28,7 @@ def choose_login(checkout: Checkout | None, repository: str | None = None, ask: 
     """
     logins = usable_logins()
     if named := named_team(checkout):
-        logins = _named(logins, named)
+        logins = _require_matching(logins, named)
     if len(logins) == 1:
         return logins[0]
     repository = repository or (checkout.repository if checkout else None)
@@ -55,8 +55,9 @@ def named_team(checkout: Checkout | None) -> str | None:
 
 
 def team_of(login: Login) -> str:
-    """Asks the server the first time."""
-    if (team := known_team(login)) is None:
+    """The login's team. Asks the server the first time."""
+    team = known_team(login)
+    if team is None:
         from stoat_client import api  # slow to import, and most hooks have no need of it
 
         team = api.call(login, "status", {}, _STATUS_SECONDS)["team"]
@@ -72,7 +73,7 @@ def labels(logins: list[Login]) -> list[str]:
     return [team if team and uses[team] == 1 else with_host for team, with_host in pairs]
 
 
-def called(logins: list[Login], name: str) -> list[Login]:
+def matching(logins: list[Login], name: str) -> list[Login]:
     return [login for login in logins if name.strip().lower() in _names(login)]
 
 
@@ -83,8 +84,8 @@ def _names(login: Login) -> tuple[str, str]:
     return team, f"{team}@{urlsplit(login.url).netloc}"
 
 
-def _named(logins: list[Login], name: str) -> list[Login]:
-    if found := called(logins, name):
+def _require_matching(logins: list[Login], name: str) -> list[Login]:
+    if found := matching(logins, name):
         return found
     for login in logins:
         team_of(login)  # if it cannot be told whose login this is, that is the error to show

@@ -19,27 +19,27 @@ class Unregistered(NamedTuple):
     former_teams: list[str]  # other teams that had it when last asked, unless this one was named
 
     def advice(self) -> str:
-        said = f"The team has not registered {self.repository}, or this token does not cover it."
+        problem = f"The team has not registered {self.repository}, or this token does not cover it."
         if self.former_names:
             return (
-                f"{said} This is a clone of what the team knows as {' or '.join(self.former_names)}. If it "
+                f"{problem} This is a clone of what the team knows as {' or '.join(self.former_names)}. If it "
                 f"was renamed, join the two names with `stoat alias {self.former_names[0]}`. "
                 "If it is a repository of its own, run `stoat setup --new`."
             )
         if self.former_teams:
             return (
-                f"{said} This checkout has belonged to the team {' and '.join(self.former_teams)}. Log in to "
+                f"{problem} This checkout has belonged to the team {' and '.join(self.former_teams)}. Log in to "
                 "that team, or choose the present one with `git config stoat.team TEAM`."
             )
         if self.lookalikes:
             return (
-                f"{said} It is much like {' and '.join(self.lookalikes)}. If it was renamed, "
+                f"{problem} It is much like {' and '.join(self.lookalikes)}. If it was renamed, "
                 f"join the two names with `stoat alias {self.lookalikes[0]}`."
             )
-        return f"{said} `stoat setup` registers it, and so does its first memory."
+        return f"{problem} `stoat setup` registers it, and so does its first memory."
 
     def registered_notice(self) -> str:
-        """For after it was registered, with only its name to suggest that it is not new."""
+        """Shown after registering a repository whose name resembles a known one."""
         return (
             f"{self.repository} is new to the team, and much like {' and '.join(self.lookalikes)}. If it is "
             "only a new name, an admin can fold the two together on the dashboard's Repositories page."
@@ -54,7 +54,7 @@ class Unregistered(NamedTuple):
 def find_unregistered(
     server: Server, checkout: Checkout, *, afresh: bool = False, offline_too: bool = False
 ) -> Unregistered | None:
-    """None if it is registered or has no name. Unless `afresh`, one known to be so costs no request."""
+    """None if it is registered or has no name. Unless `afresh`, a cached registration costs no request."""
     if not checkout.repository:
         return None
     if afresh or not registrations.was_registered(server.login, checkout.repository):
@@ -65,7 +65,7 @@ def find_unregistered(
                 raise
             repositories = [{"name": name, "aliases": []} for name in _names_offline(server.login, checkout)]
         if not registrations.is_among(checkout.repository, registrations.names_of(repositories)):
-            return _compared(server.login, checkout, checkout.repository, repositories)
+            return _compare_with_known(server.login, checkout, checkout.repository, repositories)
     registrations.note_seen(server.login, checkout)
     return None
 
@@ -80,7 +80,9 @@ def _names_offline(login: Login, checkout: Checkout) -> list[str]:
     return [*(registrations.last_names(login) or []), *([seen.repository] if seen else [])]
 
 
-def _compared(login: Login, checkout: Checkout, repository: str, repositories: list[Json]) -> Unregistered:
+def _compare_with_known(
+    login: Login, checkout: Checkout, repository: str, repositories: list[Json]
+) -> Unregistered:
     seen = registrations.last_seen(login, checkout)
     held = registrations.held_commits(checkout, [known.get("commit") or "" for known in repositories])
     former = [

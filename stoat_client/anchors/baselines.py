@@ -1,4 +1,4 @@
-"""From anchors as people type them to a baseline. It needs no server."""
+"""Resolves the anchors that a user typed and hashes them into a baseline. It needs no server."""
 
 import os
 import re
@@ -52,8 +52,8 @@ def take(
         with History(checkout.root, checkout.remote) as history:
             tree = WorkingTree(history)
             wanted = [target for target, old in targets.items() if not old]
-            current = _taken(tree, wanted, default_tip(history))
-            taken = [current.get(target) or _outdated(target) for target in targets]
+            current = _hash_targets(tree, wanted, default_tip(history))
+            taken = [current.get(target) or _outdated_anchor(target) for target in targets]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
     baseline = {
@@ -71,13 +71,13 @@ def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:
     root, folder = Path(os.path.realpath(checkout.root)), Path(os.path.realpath(workdir))
     typed = typed.strip()
     if Path(typed).is_absolute():
-        readings = [_with_real_root(typed, root)]
+        candidates = [_with_real_root(typed, root)]
     elif folder == root or not folder.is_relative_to(root):
-        readings = [typed]
+        candidates = [typed]
     else:
         nearby = f"{folder.relative_to(root).as_posix()}/{typed}"
-        readings = [nearby] if typed.startswith("..") else [typed, nearby]
-    targets = [parse_target(reading, str(root)) for reading in readings]
+        candidates = [nearby] if typed.startswith("..") else [typed, nearby]
+    targets = [parse_target(candidate, str(root)) for candidate in candidates]
     present = [target for target in targets if os.path.lexists(root / target.path)] or targets[:1]
     if len(present) > 1 and not typed.startswith(("./", ".\\")):
         raise InvalidTarget(f"{typed!r} could be {present[0].path} or {present[1].path}. Give its full path.")
@@ -96,15 +96,15 @@ def _with_real_root(typed: str, root: Path) -> str:
     return typed
 
 
-def _taken(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Target, Json]:
-    sources = {target: _anchorable(tree, target.path) for target in targets}
-    needles = {target: _needle(target, source) for target, source in sources.items()}
-    holders = tree.containing([needle for needle in needles.values() if needle])
+def _hash_targets(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Target, Json]:
+    sources = {target: _read_for_anchoring(tree, target.path) for target in targets}
+    search_texts = {target: _search_text(target, source) for target, source in sources.items()}
+    matching_paths = tree.containing([text for text in search_texts.values() if text])
     taken = {}
     for target, source in sources.items():
-        paths = holders if needles[target] else tree.paths()
+        paths = matching_paths if search_texts[target] else tree.paths()
         if not target.selector:
-            paths = [*paths, *_namesakes(tree, target.path)]
+            paths = [*paths, *_same_file_name(tree, target.path)]
         baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
         _refuse_lone_password(target, source)
         baseline = replace(baseline, default_tip=tip)
@@ -125,8 +125,8 @@ def _refuse_lone_password(target: Target, source: Source) -> None:
         )
 
 
-def _needle(target: Target, source: Source) -> str:
-    """Text that any twin holds too, if there is some, so that git can pick out the files worth reading."""
+def _search_text(target: Target, source: Source) -> str:
+    """Text that any twin holds too, if there is some, so that git can pick out the files worth candidate."""
     if target.selector and not target.lines:
         return search_word(target) or ""
     text = "" if source.is_binary else source.excerpt(source.part(target.selector))
@@ -134,14 +134,14 @@ def _needle(target: Target, source: Source) -> str:
     return max(runs, key=len, default="")
 
 
-def _namesakes(tree: WorkingTree, path: str) -> list[str]:
+def _same_file_name(tree: WorkingTree, path: str) -> list[str]:
     name = path.rpartition("/")[2].lower()
     return sorted(
         other for other in tree.paths() if other.rpartition("/")[2].lower() == name and other != path
     )
 
 
-def _anchorable(tree: WorkingTree, path: str) -> Source:
+def _read_for_anchoring(tree: WorkingTree, path: str) -> Source:
     try:
         source = tree.read(path)
     except FileUnavailable as problem:
@@ -152,12 +152,12 @@ def _anchorable(tree: WorkingTree, path: str) -> Source:
         return source
     if os.path.isdir(tree.history.root / path):  # noqa: PTH112  Path.is_dir raises on a name that is too long
         raise Unanchorable(f"{path} is a folder. Anchor the files in it that matter.")
-    alike = _namesakes(tree, path)
+    alike = _same_file_name(tree, path)
     hint = f" Nearest: {', '.join(alike[:5])}." if alike else ""
     raise Unanchorable(f"There is no file {path} in {tree.history.root}.{hint}")
 
 
-def _outdated(target: Target) -> Json:
-    """Only that it differed is known of the old content, so this stands in for it: no file will match."""
+def _outdated_anchor(target: Target) -> Json:
+    """The old content is unknown, so this hashes a placeholder that no file will match."""
     baseline = take_baseline(Target(target.path), Source(target.path, b"\0outdated"))
     return {"target": target.path, "fingerprints": baseline.to_json(), "outdated": True}

@@ -4,7 +4,7 @@ from typing import NamedTuple, cast
 
 from stoat_client.anchors import origins
 from stoat_client.anchors.history import FileUnavailable
-from stoat_client.anchors.neighbours import Neighbours, successor
+from stoat_client.anchors.neighbours import Neighbours, find_rename
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.state import AnchorRecord, Finding
 from stoat_client.anchors.trees import Tree
@@ -71,7 +71,7 @@ def _search_other_files(anchor: Anchor, tree: Tree, source: Source | None, origi
         return old if path == baseline.path else history.read(base, path)
 
     changes = tree.changes_since(base) if base else dict.fromkeys(tree.paths(), False)
-    renamed_to = successor(tree, baseline, old, changes) if old and source is None else None
+    renamed_to = find_rename(tree, baseline, old, changes) if old and source is None else None
     twins = {twin.path: False for twin in baseline.twins if origins.is_inside(twin.path)}
     candidates = Neighbours(tree, baseline.target, twins | changes)
     result = judge(baseline, source, candidates, renamed_to=renamed_to, before=before if base else None)

@@ -38,14 +38,14 @@ def proven_later(history: History, tip: Tip, view: TeamView) -> Tip | None:
     if not view_commit:
         return tip
     reference = _tracking_ref(history, tip.branch)
-    descends = history.precedes(view_commit, tip.commit) or view_commit in history.parents(tip.commit)
+    descends = history.is_ancestor(view_commit, tip.commit) or view_commit in history.parents(tip.commit)
     if not descends and not (
         history.has(view_commit) and _was_force_pushed_away(history, reference, view_commit, tip.commit)
     ):
         return None
     if _predates_force_push(history, reference, tip.commit, view_commit, as_commit(view["dropped_commit"])):
         return None
-    settles = not descends or history.precedes(as_commit(view["disputed_by"]), tip.commit)
+    settles = not descends or history.is_ancestor(as_commit(view["disputed_by"]), tip.commit)
     return tip._replace(forced=not descends, settles=settles)
 
 
@@ -60,7 +60,7 @@ def verified_tip(history: History, tip: Tip) -> Tip:
         branch, commit = tip.branch, commits.get(reference, "")
     else:
         branch, commit = head[1], commits.get("HEAD", "")
-    forced = not history.precedes(tip.replaces, commit)
+    forced = not history.is_ancestor(tip.replaces, commit)
     return Tip(branch, commit, tip.replaces, forced=forced, settles=True, verified=True)
 
 
@@ -79,14 +79,16 @@ def contradicting_commit(history: History, tip: Tip, view: TeamView) -> str:
 
 
 def _fetches_every_branch(history: History) -> bool:
-    refspecs = history.ask("config", "--get-all", f"remote.{history.remote}.fetch")
+    refspecs = history.lines("config", "--get-all", f"remote.{history.remote}.fetch")
     return any("refs/heads/*:" in refspec for refspec in refspecs)
 
 
 def _updated_at(history: History, reference: str) -> int:
     """When a fetch or a push last moved it, or else when the clone was made. 0 if git kept no record."""
     log = ("log", "--walk-reflogs", "-1", "--date=unix", "--format=%gd")
-    entry = history.one(*log, reference, "--") or history.one(*log, "--grep-reflog=^clone:", "HEAD", "--")
+    entry = history.first_line(*log, reference, "--") or history.first_line(
+        *log, "--grep-reflog=^clone:", "HEAD", "--"
+    )
     seconds = re.search(r"@\{(\d+)}$", entry)
     return int(seconds[1]) if seconds else 0
 
@@ -108,7 +110,7 @@ def _tracked_commit(history: History, branch: str) -> str:
         if reference in (name, known.points_to):
             return known.commit
     # `show-ref` takes a name as a name, where other commands would read `main~5` as a revision.
-    return as_commit(history.one("show-ref", "--verify", "--hash", reference))
+    return as_commit(history.first_line("show-ref", "--verify", "--hash", reference))
 
 
 def remote_head(history: History) -> str:
@@ -124,26 +126,26 @@ def _default_branch(history: History) -> str:
 
 def _earlier_tips(history: History, reference: str) -> list[str]:
     """The newest first."""
-    logged = history.ask("rev-list", "--walk-reflogs", f"-{_REFLOG_ENTRIES}", reference, "--")
+    logged = history.lines("rev-list", "--walk-reflogs", f"-{_REFLOG_ENTRIES}", reference, "--")
     # A clone logs no entry for the value that it starts with.
-    return logged[1:] + history.ask("rev-parse", "--verify", "--quiet", f"{reference}@{{{len(logged)}}}")
+    return logged[1:] + history.lines("rev-parse", "--verify", "--quiet", f"{reference}@{{{len(logged)}}}")
 
 
 def _was_force_pushed_away(history: History, reference: str, commit: str, tip: str) -> bool:
     """Whether this clone saw the branch hold `commit`, which it no longer does."""
     earlier = _earlier_tips(history, reference)
-    if not earlier or history.one("merge-base", commit, *earlier) != commit:
+    if not earlier or history.first_line("merge-base", commit, *earlier) != commit:
         return False
     # CI puts the branch at its job's commit by fetching that id, also when an old job is run again.
-    return tip not in history.one("log", "--walk-reflogs", "-1", "--format=%gs", reference, "--")
+    return tip not in history.first_line("log", "--walk-reflogs", "-1", "--format=%gs", reference, "--")
 
 
 def _predates_force_push(history: History, reference: str, tip: str, view_commit: str, dropped: str) -> bool:
     """A clone that has not fetched since a force-push must not bring back what it dropped."""
-    shared = history.one("merge-base", tip, dropped) if history.has(dropped) else ""
-    if not shared or history.precedes(shared, view_commit):
+    shared = history.first_line("merge-base", tip, dropped) if history.has(dropped) else ""
+    if not shared or history.is_ancestor(shared, view_commit):
         return False
     # Unless it saw the dropped commits go, and then come back.
-    had_them = (history.precedes(shared, earlier) for earlier in _earlier_tips(history, reference))
+    had_them = (history.is_ancestor(shared, earlier) for earlier in _earlier_tips(history, reference))
     saw_them_go = any(not had for had in had_them)
     return not (saw_them_go and any(had_them))

@@ -50,7 +50,8 @@ def attach_short_diffs(memories: list[Json], state: SyncState, tree: Tree) -> No
             if len(lines) > _SHORT_LINES or len(kept) > budget:
                 kept = kept[:budget].rpartition("\n")[0] + f"\n… see `stoat diff {memory['slug']}`"
             shown["diff"] = visible(kept.lstrip())
-            if (budget := budget - len(kept)) <= 0:
+            budget -= len(kept)
+            if budget <= 0:
                 return
 
 

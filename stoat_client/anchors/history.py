@@ -52,7 +52,7 @@ class History:
         self._reader: subprocess.Popen[bytes] | None = None
         self._sources: dict[tuple[str, str], Source] = {}
         self.has = lru_cache(None)(self._has)
-        self.precedes = lru_cache(None)(self._precedes)
+        self.is_ancestor = lru_cache(None)(self._is_ancestor)
         self.parents_cut_off = lru_cache(None)(self._parents_cut_off)
 
     def __enter__(self) -> Self:
@@ -61,16 +61,16 @@ class History:
     def __exit__(self, *exception: object) -> None:
         self._stop_reader()
 
-    def ask(self, *arguments: str, separator: str = "\n") -> list[str]:
-        """The lines that git prints; none if it fails. For questions to which failure is an answer."""
+    def lines(self, *arguments: str, separator: str = "\n") -> list[str]:
+        """The lines that git prints, or none if it fails."""
         return _split(git(self.root, *_SETTINGS, *arguments) or b"", separator)
 
     def listing(self, *arguments: str) -> list[str]:
         """The entries of a `-z` listing. Raises GitError, as an empty one would say that files are gone."""
         return _split(checked_git(self.root, *_SETTINGS, *arguments), "\0")
 
-    def one(self, *arguments: str) -> str:
-        return next(iter(self.ask(*arguments)), "")
+    def first_line(self, *arguments: str) -> str:
+        return next(iter(self.lines(*arguments)), "")
 
     @cached_property
     def branches(self) -> dict[str, Branch]:
@@ -80,7 +80,7 @@ class History:
         """
         names = ("HEAD", *USUAL_DEFAULT_BRANCHES) if self.remote else ()
         patterns = ["refs/heads", *(f"refs/remotes/{self.remote}/{name}" for name in names)]
-        lines = self.ask(
+        lines = self.lines(
             "for-each-ref", "--format=%(refname)%09%(objectname)%09%(HEAD)%09%(symref)", *patterns
         )
         rows = (line.split("\t") for line in lines)
@@ -91,16 +91,16 @@ class History:
         for name, branch in self.branches.items():
             if branch.is_current:
                 return branch.commit, name.removeprefix("refs/heads/")
-        if commit := self.one("rev-parse", "--verify", "--quiet", "HEAD"):
+        if commit := self.first_line("rev-parse", "--verify", "--quiet", "HEAD"):
             return commit, ""
-        return "", self.one("symbolic-ref", "HEAD").removeprefix("refs/heads/")
+        return "", self.first_line("symbolic-ref", "HEAD").removeprefix("refs/heads/")
 
     def _has(self, commit: str) -> bool:
         with suppress(FileUnavailable):
             return bool(commit and self._object(f"{commit}^{{commit}}"))
         return False
 
-    def _precedes(self, earlier: str, later: str) -> bool:
+    def _is_ancestor(self, earlier: str, later: str) -> bool:
         """Whether `later` is `earlier` or descends from it."""
         if not (self.has(earlier) and self.has(later)):
             return False
@@ -111,7 +111,7 @@ class History:
 
     @cached_property
     def is_shallow(self) -> bool:
-        return self.one("rev-parse", "--is-shallow-repository") == "true"
+        return self.first_line("rev-parse", "--is-shallow-repository") == "true"
 
     def parents(self, commit: str) -> list[str]:
         """As the commit itself names them, so also those that a shallow clone lacks."""
@@ -121,11 +121,11 @@ class History:
 
     def _parents_cut_off(self, commit: str) -> set[str]:
         """The commits that a shallow clone's history of `commit` stops just short of."""
-        oldest = self.ask("rev-list", "--max-parents=0", commit, "--") if commit and self.is_shallow else []
+        oldest = self.lines("rev-list", "--max-parents=0", commit, "--") if commit and self.is_shallow else []
         return {parent for one in oldest for parent in self.parents(one)}
 
     def source(self, commit: str, path: str) -> Source | None:
-        """For a search through history, to which a file that is out of sight is as good as absent."""
+        """For a search through history, where an unavailable file counts as absent."""
         with suppress(FileUnavailable):
             return self.read(commit, path)
         return None
@@ -141,7 +141,7 @@ class History:
 
     def versions(self, path: str, revisions: list[str], since: float) -> list[str]:
         """Commits that hold the likeliest versions of a file: its latest, and its first after `since`."""
-        log = self.ask(
+        log = self.lines(
             "log", "--no-follow", f"-{_LOGGED_COMMITS}", "--format=%ct %H %P", *revisions, "--", path
         )
         changes = [line.split() for line in log]

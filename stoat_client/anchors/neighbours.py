@@ -10,7 +10,7 @@ from stoat_client.fingerprints import Baseline, Source, Target, could_hold, sear
 
 MAX_BYTES = 5_000_000
 _MAX_READ, _MAX_PARSED = 5000, 200
-_RENAME_LIKENESS = 0.5  # as in git
+_RENAME_SIMILARITY = 0.5  # as in git
 
 
 class Neighbours:
@@ -31,7 +31,8 @@ class Neighbours:
                 continue
             if source and self._word in source.content:
                 yield source
-                if not (left := left - 1):
+                left -= 1
+                if not left:
                     return
 
     def _is_eligible(self, path: str) -> bool:
@@ -47,19 +48,19 @@ class Neighbours:
         return renamed, not self._changes[path], -len(posixpath.commonprefix([path, origin])), path
 
 
-def successor(tree: Tree, baseline: Baseline, old: Source, changes: Changes) -> str | None:
+def find_rename(tree: Tree, baseline: Baseline, old: Source, changes: Changes) -> str | None:
     """The new file that is most like one that is gone. git tells this only of files that it tracks."""
     new = {path: False for path, added in changes.items() if added}
     lines = Counter(old.content.split(b"\n"))
 
-    def likeness(source: Source) -> float:
+    def similarity(source: Source) -> float:
         shared = lines & Counter(source.content.split(b"\n"))
         size = max(len(old.content), len(source.content), 1)
         return sum((len(line) + 1) * count for line, count in shared.items() if line) / size
 
-    scores = {source.path: likeness(source) for source in Neighbours(tree, Target(baseline.path), new)}
+    scores = {source.path: similarity(source) for source in Neighbours(tree, Target(baseline.path), new)}
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= _RENAME_LIKENESS else None
+    return best if best and scores[best] >= _RENAME_SIMILARITY else None
 
 
 def _suffix(path: str) -> str:

@@ -48,7 +48,7 @@ def is_inside(path: str) -> bool:
 
 
 class Witness(NamedTuple):
-    """Where a checkout stood when it was seen to hold the code, committed or not."""
+    """The commit and branch of a checkout when it last held the code, committed or not."""
 
     commit: str
     branch: str
@@ -63,15 +63,15 @@ def holds(source: Source | None, baseline: Baseline) -> bool:
 def origin(anchor: Anchor, tree: Tree) -> str:
     """A commit in the tree's own history that held the code, if there is one."""
     history = tree.history
-    if anchor.committed and history.precedes(anchor.commit, tree.commit):
+    if anchor.committed and history.is_ancestor(anchor.commit, tree.commit):
         return anchor.commit
     if not tree.commit or anchor.outdated:
         return ""
     if holds(history.source(tree.commit, anchor.baseline.path), anchor.baseline):
         return tree.commit
     # Before the two histories parted, the same code is what the baseline went back to, not its arrival.
-    since_parting = [f"^{anchor.commit}"] if history.has(anchor.commit) else []
-    return _first_holding(anchor, history, [tree.commit, *since_parting])
+    since_merge_base = [f"^{anchor.commit}"] if history.has(anchor.commit) else []
+    return _first_holding(anchor, history, [tree.commit, *since_merge_base])
 
 
 def _first_holding(anchor: Anchor, history: History, revisions: list[str]) -> str:
@@ -81,24 +81,24 @@ def _first_holding(anchor: Anchor, history: History, revisions: list[str]) -> st
 
 
 def why_unreached(anchor: Anchor, tree: Tree, witness: Witness | None, moved_to: Target | None) -> str:
-    """For code with no `origin`: nothing if it has drifted all the same, or else an unverified reason."""
-    if anchor.outdated or _held_just_before_cut(anchor, tree):
+    """For code with no `origin`: the reason why it is unverified, or "" if it has really drifted."""
+    if anchor.outdated or _held_beyond_shallow_boundary(anchor, tree):
         return ""
     if witness is None and tree.key and anchor.checkout == tree.key:
         witness = Witness(anchor.commit, anchor.branch)
-    if witness and _carried_on(witness, tree) and not _left_behind(anchor, tree, witness):
+    if witness and _continues_from(witness, tree) and not _was_switched_away(anchor, tree, witness):
         return ""
     if tree.in_submodule(anchor.baseline.path):
         return "submodule"
-    if _overtaken(anchor, tree, moved_to):
+    if _was_superseded(anchor, tree, moved_to):
         return ""
-    if tree.history.is_shallow and not tree.history.precedes(tree.commit, anchor.commit):
+    if tree.history.is_shallow and not tree.history.is_ancestor(tree.commit, anchor.commit):
         return "shallow_clone"
     # The server knows better wherever there is a team view.
     return "behind" if anchor.committed and anchor.branch == tree.branch else "awaiting_merge"
 
 
-def _held_just_before_cut(anchor: Anchor, tree: Tree) -> bool:
+def _held_beyond_shallow_boundary(anchor: Anchor, tree: Tree) -> bool:
     """Whether a commit that a shallow clone's history stops just short of is known to hold the code."""
     history, baseline = tree.history, anchor.baseline
     return any(
@@ -108,7 +108,7 @@ def _held_just_before_cut(anchor: Anchor, tree: Tree) -> bool:
     )
 
 
-def _overtaken(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool:
+def _was_superseded(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool:
     """Whether another version of the part was committed here since the baseline was taken.
 
     Mostly that is the author's own, edited again before it was committed or squashed. Whoever made it,
@@ -119,9 +119,8 @@ def _overtaken(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool:
         return False
     for path in {baseline.path, moved_to.path if moved_to else baseline.path}:
         before, now = (tree.history.read(commit, path) for commit in (start, tree.commit))
-        if (before is None) != (now is None) or not _alike(
-            _version(baseline, before), _version(baseline, now)
-        ):
+        fingerprints = _part_fingerprint(baseline, before), _part_fingerprint(baseline, now)
+        if (before is None) != (now is None) or not _same_fingerprint(*fingerprints):
             return True
     return False
 
@@ -129,37 +128,41 @@ def _overtaken(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool:
 def _starting_point(anchor: Anchor, tree: Tree) -> str:
     """The commit in the tree's history that the anchored code was going to change, if there is one."""
     history, default_tip = tree.history, as_commit(anchor.baseline.default_tip)
-    if history.precedes(anchor.commit, tree.commit) and not history.precedes(anchor.commit, default_tip):
+    if history.is_ancestor(anchor.commit, tree.commit) and not history.is_ancestor(
+        anchor.commit, default_tip
+    ):
         return anchor.commit
-    if history.precedes(tree.commit, anchor.commit) or not tree.commit:
+    if history.is_ancestor(tree.commit, anchor.commit) or not tree.commit:
         return ""
     if not default_tip:  # a clone with no default branch took it, or an earlier client did
         before = f"--before=@{int(anchor.taken_at)}"
-        return history.one("rev-list", "-1", "--first-parent", before, tree.commit, "--")
-    return next((start for start in (default_tip, anchor.commit) if history.precedes(start, tree.commit)), "")
+        return history.first_line("rev-list", "-1", "--first-parent", before, tree.commit, "--")
+    return next(
+        (start for start in (default_tip, anchor.commit) if history.is_ancestor(start, tree.commit)), ""
+    )
 
 
-def _version(baseline: Baseline, source: Source | None) -> str:
+def _part_fingerprint(baseline: Baseline, source: Source | None) -> str:
     """The fingerprint of what stands in the anchored part's place in this file. Empty if nothing does."""
     part = judge(replace(baseline, path=source.path), source).part if source else None
     return part.fingerprint if part else ""
 
 
-def _alike(first: str, second: str) -> bool:
+def _same_fingerprint(first: str, second: str) -> bool:
     return first == second or (bool(first and second) and compare(first, second) == "same")
 
 
-def _carried_on(witness: Witness, tree: Tree) -> bool:
+def _continues_from(witness: Witness, tree: Tree) -> bool:
     """An amend or a rebase leaves the branch's name; a new branch leaves the commit as an ancestor."""
     same_branch = bool(tree.branch) and witness.branch == tree.branch
-    return same_branch or tree.history.precedes(witness.commit, tree.commit)
+    return same_branch or tree.history.is_ancestor(witness.commit, tree.commit)
 
 
-def _left_behind(anchor: Anchor, tree: Tree, witness: Witness) -> bool:
+def _was_switched_away(anchor: Anchor, tree: Tree, witness: Witness) -> bool:
     """Whether the checkout went back, or over to another branch, rather than editing the code."""
     if not tree.key or not tree.commit or anchor.baseline.path in tree.uncommitted:
         return False
-    went_back = tree.commit != witness.commit and tree.history.precedes(tree.commit, witness.commit)
+    went_back = tree.commit != witness.commit and tree.history.is_ancestor(tree.commit, witness.commit)
     return went_back or bool(_first_holding(anchor, tree.history, ["--branches", f"^{tree.commit}"]))
 
 

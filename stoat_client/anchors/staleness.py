@@ -35,14 +35,14 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         _require_registered(server, checkout.repository)
     with History(checkout.root) as history:
         tree = WorkingTree(history)
-        start = None if base is None else CommitTree(history, _parting(tree, base))
+        start = None if base is None else CommitTree(history, _merge_base(tree, base))
         synced = sync(server, checkout)
         stale, unjudged = [], []
-        for memory in _not_trusted(server, synced):
+        for memory in _untrusted_memories(server, synced):
             if memory["trust"] == "stale":
                 if not (start and _was_stale(memory, synced, start)):
                     stale.append(memory)
-            elif any(_is_open(anchor, tree, start) for anchor in memory["anchors"]):
+            elif any(_is_undecided(anchor, tree, start) for anchor in memory["anchors"]):
                 unjudged.append(memory)
         for anchor in (anchor for memory in stale for anchor in memory["anchors"]):
             now = current_part(anchor, tree)
@@ -61,7 +61,7 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
 
 
 def _require_registered(server: Server, repository: str) -> None:
-    """A misspelt repository, or a token that is blind to it, would pass every check."""
+    """A misspelt repository, or a token that cannot see it, would pass every check."""
     if registrations.is_among(repository, registrations.fetch_names(server.login)):
         return
     if covered := server.call("status")["limited_to"]:
@@ -69,7 +69,7 @@ def _require_registered(server: Server, repository: str) -> None:
     raise StoatError(f"Nothing was checked: the team has no repository {repository}. See `stoat doctor`.")
 
 
-def _is_open(anchor: Json, tree: Tree, start: Tree | None) -> bool:
+def _is_undecided(anchor: Json, tree: Tree, start: Tree | None) -> bool:
     """Whether the anchor could not be judged, and may have gone stale since `start`."""
     if anchor["reason"] not in REMEDIES:
         return False
@@ -81,21 +81,23 @@ def _is_open(anchor: Json, tree: Tree, start: Tree | None) -> bool:
     return any(start.committed.get(place) != tree.committed.get(place) for place in places)
 
 
-def _parting(tree: Tree, base: str) -> str:
-    """Where this branch left `base`, so that what happened there since is not laid at its door."""
-    named = tree.history.one("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
+def _merge_base(tree: Tree, base: str) -> str:
+    """Where this branch left `base`, so that what happened there since is not blamed on this branch."""
+    named = tree.history.first_line(
+        "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}"
+    )
     if not as_commit(named):
         advice = FETCH_HISTORY if tree.history.is_shallow else "Fetch it first."
         raise StoatError(f"--base: {base!r} is no commit in this clone. {advice}")
-    if parting := tree.history.one("merge-base", named, tree.commit or named):
-        return parting
+    if merge_base := tree.history.first_line("merge-base", named, tree.commit or named):
+        return merge_base
     # CI checks a pull request out as a merge, which names the base as a parent even in a shallow clone.
     if named in tree.history.parents_cut_off(tree.commit):
         return named
     raise StoatError(f"--base: {base!r} and HEAD share no commit here. {FETCH_HISTORY}")
 
 
-def _not_trusted(server: Server, synced: Synced) -> Iterator[Json]:
+def _untrusted_memories(server: Server, synced: Synced) -> Iterator[Json]:
     page: Json = {"next": None}
     while True:
         page = server.call("list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True})
@@ -110,6 +112,10 @@ def _was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     for record in synced.state.anchors.values():
         if record["slug"] == memory["slug"]:
             baselines[record["baseline"]].append(check_anchor(record, tree))
-    drifted = [any(one.state in DRIFTED and not one.unreached for one in each) for each in baselines.values()]
-    absent = [any(one.unreached for one in each) for each in baselines.values()]
-    return any(drifted) and all(map(max, drifted, absent))
+    stale = False
+    for outcomes in baselines.values():
+        if any(outcome.state in DRIFTED and not outcome.unreached for outcome in outcomes):
+            stale = True
+        elif not any(outcome.unreached for outcome in outcomes):
+            return False
+    return stale

@@ -18,7 +18,7 @@ from stoat_common.anchors.digests import digest
 
 _BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
 _MAX_RESTARTS = 5
-_FAIR_TIMEOUT_SECONDS = 5  # a server that was given less is not to blame for a timeout
+_FAIR_TIMEOUT_SECONDS = 5  # a shorter timeout means that we ran out of time, not that the server is down
 _LOCK_SECONDS = 10
 FOLLOWS_ANOTHER = (
     "This clone is of {source}, and only a clone of the repository itself moves the team view. In a fork, "
@@ -243,7 +243,8 @@ class _Reporter(NamedTuple):
             raise
 
     def _seconds_left(self) -> float:
-        if (left := self.deadline - time.monotonic()) <= 0:
+        left = self.deadline - time.monotonic()
+        if left <= 0:
             raise OutOfTime("There was no time to judge every anchor. Run `stoat sync`.")
         return left
 

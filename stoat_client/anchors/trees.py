@@ -32,7 +32,7 @@ class Tree(ABC):
 
     @abstractmethod
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
-        """None unless the path is a plain file. Links are never followed. Raises OutOfSight."""
+        """None unless the path is a plain file. Links are never followed. Raises FileUnavailable."""
 
     @abstractmethod
     def stamp(self, path: str) -> str:
@@ -103,7 +103,7 @@ class WorkingTree(Tree):
         self.key = digest(f"{socket.gethostname()} {(history.root / '.git').stat().st_ino} {self._root}")
         self._known = {} if known is None else known
         self._stamps: dict[str, str] = {}
-        self._is_plain_folder = lru_cache(None)(self._leads_through_no_link)
+        self._is_real_folder = lru_cache(None)(self._check_real_folder)
         self._load = lru_cache(_SOURCES_KEPT)(self._read_file)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
@@ -112,7 +112,7 @@ class WorkingTree(Tree):
                 raise FileUnavailable("unreadable")
             return self._load(path)
         self._stamps[path] = ""
-        if path in self._skipped:
+        if path in self._outside_sparse_checkout:
             raise FileUnavailable("sparse_checkout")
         if self.in_submodule(path):
             raise FileUnavailable("submodule")
@@ -133,11 +133,11 @@ class WorkingTree(Tree):
     def paths(self) -> list[str]:
         return list(self.committed.keys() | self.uncommitted.keys())
 
-    def containing(self, needles: list[str]) -> list[str]:
+    def containing(self, texts: list[str]) -> list[str]:
         """The files that hold any of them."""
         options = ("--files-with-matches", "-z", "--fixed-strings", "--untracked", "--no-recurse-submodules")
-        patterns = [argument for needle in needles for argument in ("-e", needle)]
-        return self.history.ask("grep", "--no-color", *options, *patterns, separator="\0") if needles else []
+        patterns = [argument for text in texts for argument in ("-e", text)]
+        return self.history.lines("grep", "--no-color", *options, *patterns, separator="\0") if texts else []
 
     @cached_property
     def uncommitted(self) -> dict[str, str]:
@@ -157,26 +157,26 @@ class WorkingTree(Tree):
         }
 
     @cached_property
-    def _skipped(self) -> frozenset[str]:
+    def _outside_sparse_checkout(self) -> frozenset[str]:
         listed = self.history.listing("ls-files", "-t", "-z")
         return frozenset(entry[2:] for entry in listed if entry.startswith("S "))
 
     def _status(self, path: str) -> os.stat_result | None:
-        """Of a plain file that is reached through no link, and so lies inside the checkout."""
+        """None unless it is a regular file with no symlink in its path, and so is inside the checkout."""
         try:
-            status = (
-                os.lstat(f"{self._root}/{path}") if self._is_plain_folder(path.rpartition("/")[0]) else None
-            )
+            if not self._is_real_folder(path.rpartition("/")[0]):
+                return None
+            status = os.lstat(f"{self._root}/{path}")
         except PermissionError:
             raise FileUnavailable("unreadable") from None
         except OSError:
             return None
-        return status if status and stat.S_ISREG(status.st_mode) else None
+        return status if stat.S_ISREG(status.st_mode) else None
 
-    def _leads_through_no_link(self, folder: str) -> bool:
+    def _check_real_folder(self, folder: str) -> bool:
         if not folder:
             return True
-        inside = self._is_plain_folder(folder.rpartition("/")[0])
+        inside = self._is_real_folder(folder.rpartition("/")[0])
         return inside and stat.S_ISDIR(os.lstat(f"{self._root}/{folder}").st_mode)
 
     def _read_file(self, path: str) -> Source:

@@ -12,7 +12,7 @@ from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.commands import Run
-from stoat_client.commands.memories import calling
+from stoat_client.commands.memories import add_slug_and_reason, tool_command
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout, find_checkout
@@ -25,7 +25,7 @@ _LATEST = 0
 _STALE, _COULD_NOT_JUDGE = 1, 2
 
 
-def _this_checkout() -> Checkout:
+def _require_checkout() -> Checkout:
     if checkout := find_checkout(Path.cwd()):
         return checkout
     raise StoatError("This folder is in no git checkout.")
@@ -38,10 +38,10 @@ def sync(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
-        server, checkout = Server.current(), _this_checkout()
+        server, checkout = Server.current(), _require_checkout()
         if options.watch:
             _watch(options, server, checkout)
-        summary = _synced(server, checkout, ask_remote=True)
+        summary = _sync_summary(server, checkout, ask_remote=True)
         show(options, summary, _synced_lines)
         if not summary["unmoved"]:
             return 0
@@ -56,11 +56,11 @@ def sync(parser: ArgumentParser) -> Run:
 
 
 def _watch(options: Namespace, server: Server, checkout: Checkout) -> None:
-    """Prints only what is news, and outlasts a server that is away."""
+    """Prints only changes, and keeps trying while the server is unreachable."""
     last: Json | None = None
     while True:
         try:
-            summary = _synced(server, checkout)
+            summary = _sync_summary(server, checkout)
         except Unreachable as error:
             if last != {}:
                 warn(f"stoat: {error} Trying on.")
@@ -73,7 +73,7 @@ def _watch(options: Namespace, server: Server, checkout: Checkout) -> None:
         time.sleep(_WATCH_SECONDS)
 
 
-def _synced(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> Json:
+def _sync_summary(server: Server, checkout: Checkout, *, ask_remote: bool = False) -> Json:
     outbox.deliver(server)
     require_registered(server, checkout)
     synced = syncing.sync(server, checkout, ask_remote=ask_remote)
@@ -115,7 +115,7 @@ def check(parser: ArgumentParser) -> Run:
     def run(options: Namespace) -> int:
         options.json = options.json or options.format == "json"
         try:
-            result = staleness.check(Server.current(), _this_checkout(), options.base)
+            result = staleness.check(Server.current(), _require_checkout(), options.base)
         except (StoatError, OSError) as error:
             if options.json and isinstance(error, StoatError):
                 say_json(error.problem())
@@ -184,7 +184,7 @@ def diff(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> None:
-        server, checkout = Server.current(), _this_checkout()
+        server, checkout = Server.current(), _require_checkout()
         require_registered(server, checkout)
         synced = syncing.sync(server, checkout)
         memory = server.call("get_memory", {"slug": options.slug, "checkout": synced.name})
@@ -212,8 +212,7 @@ def _diff_lines(memory: Json) -> Iterator[str]:
 
 
 def confirm(parser: ArgumentParser) -> Run:
-    parser.add_argument("slug", metavar="SLUG")
-    parser.add_argument("--reason", help="kept in the memory's history")
+    add_slug_and_reason(parser)
     parser.add_argument(
         "--withdraw",
         type=int,
@@ -226,13 +225,13 @@ def confirm(parser: ArgumentParser) -> Run:
     def complete(given: Json) -> Json:
         return {"withdraw": _latest_confirmation(given["slug"])} if given["withdraw"] == _LATEST else {}
 
-    return calling(parser, "confirm_memory", complete=complete)
+    return tool_command(parser, "confirm_memory", complete=complete)
 
 
 def _latest_confirmation(slug: str) -> int:
     history = Server.current().call("get_memory", {"slug": slug, "include_history": True})["history"]
-    standing: set[int] = {event["version"] for event in history if event["type"] == "MemoryConfirmed"}
-    standing -= {event["data"].get("confirmation") for event in history}
-    if not standing:
+    confirmations: set[int] = {event["version"] for event in history if event["type"] == "MemoryConfirmed"}
+    confirmations -= {event["data"].get("confirmation") for event in history}
+    if not confirmations:
         raise StoatError(f"'{slug}' has no confirmation to withdraw.")
-    return max(standing)
+    return max(confirmations)

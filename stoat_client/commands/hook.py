@@ -25,7 +25,7 @@ def hook(parser: ArgumentParser) -> Run:
 
     def run(options: Namespace) -> NoReturn:
         replies: list[str] = []
-        # Whatever the work is stuck on, be it input, git, a name lookup or the server, this thread is not.
+        # In a thread, so that the deadline holds even if input, git, DNS or the server hangs.
         work = threading.Thread(target=_answer, args=(options.hook, replies), daemon=True)
         try:
             work.start()
@@ -39,7 +39,7 @@ def hook(parser: ArgumentParser) -> Run:
 
 
 def _answer(name: str, replies: list[str]) -> None:
-    with suppress(Exception):  # `stoat doctor` is where faults are told
+    with suppress(Exception):  # `stoat doctor` reports faults
         from stoat_client.hooks.payloads import Payload
         from stoat_client.hooks.responses import respond
 

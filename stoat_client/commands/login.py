@@ -102,14 +102,15 @@ def logout(parser: ArgumentParser) -> Run:
     parser.add_argument("team", metavar="TEAM", nargs="?", help="needed if you are logged in to several")
 
     def run(options: Namespace) -> None:
-        if not (logins := stored_logins()):
+        logins = stored_logins()
+        if not logins:
             say("Not logged in.")
             return
-        meant = teams.called(logins, options.team) if options.team else logins
-        if len(meant) != 1:
+        chosen = teams.matching(logins, options.team) if options.team else logins
+        if len(chosen) != 1:
             raise StoatError(f"Name the team to log out of: {', '.join(teams.labels(logins))}.")
-        store_logins([login for login in logins if login not in meant])
-        say(f"Forgot the token for {meant[0].url}. It works until it is revoked.")
+        store_logins([login for login in logins if login not in chosen])
+        say(f"Forgot the token for {chosen[0].url}. It works until it is revoked.")
 
     return run
 

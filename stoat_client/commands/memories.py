@@ -16,7 +16,7 @@ _KINDS = "decision, gotcha, convention, how-to, reference or todo"
 _SCOPES = "global, repository, plan or session"
 
 
-def calling(
+def tool_command(
     parser: ArgumentParser,
     tool: str,
     lines: Callable[[Json], Iterable[str]] = rendering.written,
@@ -33,7 +33,7 @@ def calling(
     return run
 
 
-def _add_wording(parser: ArgumentParser) -> None:
+def _add_content_options(parser: ArgumentParser) -> None:
     parser.add_argument("--body", "-b", help="Markdown, or - to read it from standard input")
     parser.add_argument("--tag", "-t", action="append", dest="tags", metavar="TAG", help="may be repeated")
     parser.add_argument(
@@ -46,7 +46,7 @@ def _add_wording(parser: ArgumentParser) -> None:
     )
 
 
-def _add_place(parser: ArgumentParser) -> None:
+def _add_scope_options(parser: ArgumentParser) -> None:
     parser.add_argument("--repository", metavar="R", help="default: this checkout's")
     parser.add_argument("--plan")
 
@@ -58,12 +58,12 @@ def _body(text: str | None) -> str | None:
 def record(parser: ArgumentParser) -> Run:
     parser.add_argument("title", metavar="TITLE", help="the fact in one line")
     parser.add_argument("--kind", "-k", default="reference", help=f"{_KINDS} (default: reference)")
-    _add_wording(parser)
+    _add_content_options(parser)
     parser.add_argument("--scope", help=f"{_SCOPES} (default: this repository; required outside one)")
-    _add_place(parser)
+    _add_scope_options(parser)
     parser.add_argument("--slug", help="default: made from the title")
     parser.add_argument("--immutable", action="store_true", help="refuse every revision")
-    return calling(
+    return tool_command(
         parser,
         "record_memory",
         rendering.recorded,
@@ -76,11 +76,11 @@ def recall(parser: ArgumentParser) -> Run:
     parser.add_argument("--kind", "-k", action="append", dest="kinds", metavar="KIND", help=_KINDS)
     parser.add_argument("--tag", "-t", action="append", dest="tags", metavar="TAG")
     parser.add_argument("--path", help="only memories anchored to this file or folder")
-    _add_place(parser)
+    _add_scope_options(parser)
     parser.add_argument("--everywhere", action="store_true", help="search the team's other repositories too")
     parser.add_argument("--limit", "-n", type=int, help="default: 5")
     parser.add_argument("--min-relevance", type=float, metavar="R", help="0 to 1; 0 turns the filter off")
-    return calling(
+    return tool_command(
         parser, "recall", rendering.recalled, lambda given: {"query": " ".join(given["query"]) or None}
     )
 
@@ -91,14 +91,14 @@ def get(parser: ArgumentParser) -> Run:
         "--history", action="store_true", dest="include_history", help="who changed what, and when"
     )
     parser.add_argument("--history-after", type=int, metavar="N", help="the history after this version")
-    return calling(parser, "get_memory", rendering.detail)
+    return tool_command(parser, "get_memory", rendering.detail)
 
 
 def revise(parser: ArgumentParser) -> Run:
     parser.add_argument("slug", metavar="SLUG")
     parser.add_argument("--title")
     parser.add_argument("--kind", "-k", help=_KINDS)
-    _add_wording(parser)
+    _add_content_options(parser)
     parser.add_argument(
         "--expected-version",
         type=int,
@@ -113,41 +113,41 @@ def revise(parser: ArgumentParser) -> Run:
             body = given["title"]  # `record` copied the title there, and the old one would contradict the new
         return {"body": body, "expected_version": memory["version"] if version is None else version}
 
-    return calling(parser, "revise_memory", complete=complete)
+    return tool_command(parser, "revise_memory", complete=complete)
 
 
 def refile(parser: ArgumentParser) -> Run:
     parser.add_argument("slug", metavar="SLUG")
     parser.add_argument("scope", metavar="SCOPE", help=_SCOPES)
-    _add_place(parser)
-    return calling(parser, "refile_memory")
+    _add_scope_options(parser)
+    return tool_command(parser, "refile_memory")
 
 
-def _linking(parser: ArgumentParser, tool: str) -> Run:
+def _link_command(parser: ArgumentParser, tool: str) -> Run:
     parser.add_argument("slug", metavar="SLUG")
     parser.add_argument(
         "relation", metavar="RELATION", help="example-of, supersedes, explains or contradicts"
     )
     parser.add_argument("target", metavar="TARGET", help="the other memory's slug")
-    return calling(parser, tool)
+    return tool_command(parser, tool)
 
 
 def link(parser: ArgumentParser) -> Run:
-    return _linking(parser, "link_memories")
+    return _link_command(parser, "link_memories")
 
 
 def unlink(parser: ArgumentParser) -> Run:
-    return _linking(parser, "unlink_memories")
+    return _link_command(parser, "unlink_memories")
 
 
-def with_reason(parser: ArgumentParser, tool: str) -> Run:
+def add_slug_and_reason(parser: ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG")
     parser.add_argument("--reason", help="kept in the memory's history")
-    return calling(parser, tool)
 
 
 def archive(parser: ArgumentParser) -> Run:
-    return with_reason(parser, "archive_memory")
+    add_slug_and_reason(parser)
+    return tool_command(parser, "archive_memory")
 
 
 def restore(parser: ArgumentParser) -> Run:
@@ -158,4 +158,5 @@ def restore(parser: ArgumentParser) -> Run:
         help="bring back this version's text and anchors; see `stoat show --history`",
     )
     parser.add_argument("--expected-version", type=int, metavar="N", help="refuse if it has changed since")
-    return with_reason(parser, "restore_memory")
+    add_slug_and_reason(parser)
+    return tool_command(parser, "restore_memory")

@@ -29,16 +29,21 @@ def queue(parser: ArgumentParser) -> Run:
         if options.drop is not None:
             _drop(options.drop)
         sent = options.send is None or (_send_one(_find(options.send)) if options.send else _send_all())
-        entries = [_shown(entry) for entry in outbox.queued()]
-        show(options, {"queued": entries, "damaged": [_remains(path) for path in outbox.damaged()]}, _lines)
+        entries = [_entry_json(entry) for entry in outbox.queued()]
+        show(
+            options,
+            {"queued": entries, "damaged": [_damaged_json(path) for path in outbox.damaged()]},
+            _lines,
+        )
         return int(not sent)
 
     return run
 
 
 def _find(queue_id: str) -> outbox.Queued:
-    if entry := next((entry for entry in outbox.queued() if entry.id == queue_id), None):
-        return entry
+    for entry in outbox.queued():
+        if entry.id == queue_id:
+            return entry
     raise StoatError(f"Nothing is queued as '{queue_id}'. See `stoat queue`.")
 
 
@@ -69,11 +74,11 @@ def _send_one(entry: outbox.Queued) -> bool:
     return bool(outbox.send(server, entry))
 
 
-def _remains(path: Path) -> Json:
+def _damaged_json(path: Path) -> Json:
     return {"id": path.stem, "path": str(path), "remains": path.read_text("utf-8", errors="replace")}
 
 
-def _shown(entry: outbox.Queued) -> Json:
+def _entry_json(entry: outbox.Queued) -> Json:
     kept = {name: getattr(entry, name) for name in ("id", "queued_at", "url", "team", "refusal", "failure")}
     return {**kept, **{name: entry.arguments.get(name) for name in ("title", "body", "kind", "repository")}}
 
