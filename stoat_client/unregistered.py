@@ -19,24 +19,24 @@ class Unregistered(NamedTuple):
     former_teams: list[str]  # other teams that had it when last asked, unless this one was named
 
     def advice(self) -> str:
-        problem = f"The team has not registered {self.repository}, or this token does not cover it."
+        lead = f"The team has not registered {self.repository}, or this token does not cover it."
         if self.former_names:
             return (
-                f"{problem} This is a clone of what the team knows as {' or '.join(self.former_names)}. If it "
+                f"{lead} This is a clone of what the team knows as {' or '.join(self.former_names)}. If it "
                 f"was renamed, join the two names with `stoat alias {self.former_names[0]}`. "
                 "If it is a repository of its own, run `stoat setup --new`."
             )
         if self.former_teams:
             return (
-                f"{problem} This checkout has belonged to the team {' and '.join(self.former_teams)}. Log in to "
+                f"{lead} This checkout has belonged to the team {' and '.join(self.former_teams)}. Log in to "
                 "that team, or choose the present one with `git config stoat.team TEAM`."
             )
         if self.lookalikes:
             return (
-                f"{problem} It is much like {' and '.join(self.lookalikes)}. If it was renamed, "
+                f"{lead} It is much like {' and '.join(self.lookalikes)}. If it was renamed, "
                 f"join the two names with `stoat alias {self.lookalikes[0]}`."
             )
-        return f"{problem} `stoat setup` registers it, and so does its first memory."
+        return f"{lead} `stoat setup` registers it, and so does its first memory."
 
     def registered_notice(self) -> str:
         """Shown after registering a repository whose name resembles a known one."""

@@ -17,7 +17,7 @@ from streams.tenancy.principal import Principal
 IDLE_LIFE = timedelta(days=7)
 MAX_CHECKOUTS = 100  # for each token; past it, the one that was idle longest is deleted
 _WANTED_PAGE, _WANTED_BYTES = 500, 500_000
-_HEARTBEAT = timedelta(minutes=1)
+HEARTBEAT = timedelta(minutes=1)
 
 
 def checkout_id(owner: str, repository: str, key: str = "") -> UUID:
@@ -59,7 +59,7 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
     now = timezone.now()
     changes = sent.model_dump(include={"name", "branch", "commit", "state"})
     changes |= {"complete_at": None if reply.wanted else head, "source": sent.source or sent.repository}
-    if now - checkout.reported_at > _HEARTBEAT or any(
+    if now - checkout.reported_at > HEARTBEAT or any(
         getattr(checkout, key) != changes[key] for key in changes
     ):
         reporter = principal.actor.model_dump(mode="json")

@@ -95,6 +95,13 @@ class CheckoutReport(Arguments):
     findings: ReportedFindings = {}
 
 
+class DeferredReport(CheckoutReport):
+    """A report with no new findings, and the team view as the client expects it to stand."""
+
+    view_branch: Name = ""
+    view_commit: Commit = ""
+
+
 class WantedAnchor(BaseModel):
     id: UUID
     slug: str

@@ -1,6 +1,7 @@
 from accounts.queries import event_filter_for, find_repository
 from memories import presentation, queries
 from memories.actions import archiving, links, record, reverting, scope
+from memories.anchors import deferred_reports
 from memories.anchors.queries import anchored_at
 from memories.anchors.schemas import RegisteredCheckout
 from memories.events import memory_event_types
@@ -68,6 +69,11 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     checkout = arguments.checkout
     if checkout and checkout.repository == arguments.repository:  # as usual, so spare a second look-up
         checkout = RegisteredCheckout(repository=repository, id=checkout.id) if repository else None
+    if report := arguments.report:
+        same = report.repository == arguments.repository
+        deferred_reports.accept(
+            principal, repository if same else find_repository(principal, report.repository), report
+        )
     within = None if arguments.everywhere or not arguments.repository else repository or ""
     among = anchored_at(principal, arguments.path, within, checkout) if arguments.path else None
     results = search(

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from memories.anchors.schemas import DeferredReport
 from memories.baselines import FileOrFolder
 from memories.events import Scope
 from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
-from streams.operations.arguments import Arguments
+from streams.operations.arguments import LOCAL, Arguments
 
 Status = Literal["FOUND", "FALLBACK_REQUIRED", "NO_MATCH"]
 
@@ -22,6 +23,7 @@ class RecallArguments(Arguments):
     plan: Slug | None = None
     path: FileOrFolder | None = Field(None, description="Only memories anchored in this file or folder.")
     checkout: CallersCheckout = None
+    report: Annotated[DeferredReport | None, LOCAL] = None
     everywhere: bool = Field(False, description="Also search the team's other repositories.")
     limit: Annotated[int, Field(ge=1, le=50)] = 5
     min_relevance: Annotated[float, Field(ge=0, le=1)] | None = Field(

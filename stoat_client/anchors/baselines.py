@@ -126,7 +126,7 @@ def _refuse_lone_password(target: Target, source: Source) -> None:
 
 
 def _search_text(target: Target, source: Source) -> str:
-    """Text that any twin holds too, if there is some, so that git can pick out the files worth candidate."""
+    """Text that any copy of the code contains, if there is some, for `git grep` to narrow the search."""
     if target.selector and not target.lines:
         return search_word(target) or ""
     text = "" if source.is_binary else source.excerpt(source.part(target.selector))

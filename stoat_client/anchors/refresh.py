@@ -49,7 +49,7 @@ def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> Cache
 def _outdated_ids(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> Iterator[str]:
     was = cached.get("commit", "")
     moved = (was, cached.get("branch")) != (tree.commit, tree.branch)
-    jumped = moved and not tree.history.precedes(was, tree.commit)
+    jumped = moved and not tree.history.is_ancestor(was, tree.commit)
     changed: Changes | None = None
     for anchor_id, entry in cached["entries"].items():
         finding = entry["finding"]
