@@ -32,7 +32,7 @@ class Relay:
         self.start = start
         self.session = session_from_environment() or uuid.uuid4().hex[:12]
         self.in_several_teams = False  # then every tool needs the folder
-        # An agent does not restart a server that failed, so this list is used until the team's server replies.
+        # An agent does not restart a server that failed, so this list is used until the server replies.
         self.tools: list[Json] = json.loads(files("stoat_client").joinpath("tools.json").read_bytes())
 
     async def list_tools(

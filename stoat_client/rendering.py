@@ -103,6 +103,8 @@ def detail(memory: Json) -> Iterator[str]:
     yield from (f"  {flag}" for flag in ("immutable", "archived") if memory[flag])
     yield from _text_lines(memory, "body")
     yield from (f"  {link['source']} {link['relation']} {link['target']}" for link in memory["links"])
+    if memory.get("links_next"):
+        yield f"  There are more links: add --links-after {memory['links_next']}."
     yield from (f"  version {entry['version']}  {event(entry)}" for entry in memory["history"])
     if memory.get("history_next"):
         yield f"  The history goes on: add --history-after {memory['history_next']}."

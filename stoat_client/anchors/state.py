@@ -79,8 +79,8 @@ class SyncState:
 
     anchors: dict[str, AnchorRecord] = field(default_factory=dict)
     files: dict[str, list[str]] = field(default_factory=dict)  # see `WorkingTree`
-    here: TreeFindings = field(default_factory=lambda: {"entries": {}})  # in the working tree
-    team: TreeFindings = field(default_factory=lambda: {"entries": {}})  # on the default branch
+    here: TreeFindings = field(default_factory=lambda: TreeFindings(entries={}))  # working tree
+    team: TreeFindings = field(default_factory=lambda: TreeFindings(entries={}))  # default branch
     state: str = ""  # a digest of the findings that the server has accepted
     unsent: list[str] = field(default_factory=list)  # anchor ids
     judged: int = 0  # how many checks have run

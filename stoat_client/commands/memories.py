@@ -91,6 +91,7 @@ def get(parser: ArgumentParser) -> Run:
         "--history", action="store_true", dest="include_history", help="who changed what, and when"
     )
     parser.add_argument("--history-after", type=int, metavar="N", help="the history after this version")
+    parser.add_argument("--links-after", type=int, metavar="N", help="the links after the first N")
     return tool_command(parser, "get_memory", rendering.detail)
 
 
