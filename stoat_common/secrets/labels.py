@@ -6,6 +6,7 @@ Each search is bounded, and a value ends where the next one's label starts, so t
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from itertools import chain, pairwise
 
 from stoat_common.secrets.values import (
@@ -94,13 +95,16 @@ class _Certainty(Enum):
 
 
 def labelled_values(text: str) -> Iterator[Span]:
+    is_credential = cache(_is_credential)  # for this text only: logs repeat themselves
     for labels in (_after_labels(text), _after_flags(text), _under_table_headers(text)):
         ending = (len(text), len(text), _Certainty.MAYBE)
         for (_, start, certainty), (next_label, next_start, _) in pairwise(chain(labels, [ending])):
             # A short label can turn up by chance inside a random value.
             limit = next_label if next_start - next_label > 5 else next_start + _MIN_LENGTH
-            value = _value_at(text[start : min(max(limit, start), start + _MAX_LENGTH)])
-            if _is_credential(value, certainty):
+            if limit - start < _MIN_LENGTH:
+                continue
+            value = _value_at(text[start : min(limit, start + _MAX_LENGTH)])
+            if is_credential(value, certainty):
                 yield start, start + len(value)
     for pattern in _ENCLOSED_PASSWORDS:
         for match in re.finditer(pattern, text):
@@ -110,9 +114,10 @@ def labelled_values(text: str) -> Iterator[Span]:
 
 def _after_labels(text: str) -> Iterator[tuple[int, int, _Certainty]]:
     """Where each label starts, where its value does, and how firm it is."""
+    certainty_of = cache(_certainty)
     for match in re.finditer(f"(?P<label>{_LABEL})(?:(?P<assigned>{_ASSIGNMENT})|{_ADJACENT})", text):
         name = text[max(match.start() - 20, 0) : match.end("label")]
-        if certainty := _certainty(name, match["label"], assigned=match["assigned"] is not None):
+        if certainty := certainty_of(name, match["label"], assigned=match["assigned"] is not None):
             user = re.match(_USER_NAME, text[match.end() : match.end() + 50])
             yield match.start(), match.end() + (user.end() if user else 0), certainty
 
@@ -171,9 +176,11 @@ def _value_at(text: str) -> str:
 
 
 def _is_credential(written: str, certainty: _Certainty) -> bool:
+    if len(written) < _MIN_LENGTH:
+        return False
     value = re.sub(r"""^(?:[bru\\](?=["']))?["'`*“]{1,3}""", "", written)
     value = re.sub(r"""["'`*”)}\].,;|]{1,6}$""", "", value)
-    if len(written) < _MIN_LENGTH or len(re.findall(r"[^\W_]", value)) < 3 or len(value) < _MIN_BARE_LENGTH:
+    if len(re.findall(r"[^\W_]", value)) < 3 or len(value) < _MIN_BARE_LENGTH:
         return False
     if certainty is _Certainty.MAYBE and could_be_an_id(value):
         return False
