@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, Memory
 from memories.fields import EDITABLE_FIELDS
 from memories.history import first_within
 from memories.models import Link, Memory
+from memories.projections import erased_slug
 from memories.queries import visible_memories
 from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, ExportPage, Step
 from streams.log.payloads import EventPayload, payload_of
@@ -64,7 +66,15 @@ def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
         )
         for memory in memories
     ]
-    return ExportPage(memories=exported, next_version=next_version)
+    redacted_times = [] if exported else _redacted_times(principal)
+    return ExportPage(memories=exported, next_version=next_version, redacted_times=redacted_times)
+
+
+def _redacted_times(principal: Principal) -> list[datetime]:
+    """By these a client finds the files that it exported earlier, under slugs that are now erased."""
+    candidates = visible_memories(principal).filter(slug__startswith="redacted-").only("slug")
+    erased = [memory.id for memory in candidates if memory.slug == erased_slug(memory.id)]
+    return [event.claimed_at for event in Event.objects.filter(stream__in=erased, version=1)]
 
 
 def _exportable_events(principal: Principal, exportable: QuerySet[Memory]) -> QuerySet[Event]:

@@ -110,3 +110,6 @@ class ExportPage(BaseModel):
     next_version: int = Field(
         description="Unless 0, the last memory's history goes on: send this, and its slug as `after`."
     )
+    redacted_times: list[datetime] = Field(
+        [], description="On the empty last page: when each memory whose slug was redacted had been recorded."
+    )

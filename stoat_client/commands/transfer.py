@@ -117,8 +117,7 @@ def export(parser: ArgumentParser) -> Run:
         )
         repository = options.repository and checked_repository(options.repository)
         server = Server.of(find_checkout(Path.cwd()), repository=repository)
-        memories = exporting.fetch_memories(server, repository)
-        count = write(options.path, tqdm(memories, "Exporting", disable=None, leave=False))
+        count = write(options.path, exporting.Export(server, repository))
         result = {"exported": count, "path": str(options.path)}
         show(
             options,

@@ -1,4 +1,4 @@
-"""What a session has been offered: a file for each thing, so that hooks running at once need no lock."""
+"""Records what a session has been shown, a file for each item, so concurrent hooks need no lock."""
 
 import hashlib
 import shutil
@@ -23,16 +23,16 @@ class Offered:
         """A subagent has a context of its own. With no session, nothing is remembered."""
         self._folder = _sessions(login) / _name(f"{session}\n{subagent}") if session else None
 
-    def __contains__(self, thing: str) -> bool:
-        return self._folder is not None and (self._folder / _name(thing)).exists()
+    def __contains__(self, key: str) -> bool:
+        return self._folder is not None and (self._folder / _name(key)).exists()
 
-    def claim(self, thing: str) -> bool:
+    def claim(self, key: str) -> bool:
         """True for the one hook that may offer it."""
         if self._folder is None:
             return True
         self._folder.mkdir(parents=True, exist_ok=True)
         try:
-            (self._folder / _name(thing)).touch(exist_ok=False)
+            (self._folder / _name(key)).touch(exist_ok=False)
         except FileExistsError:
             return False
         return True

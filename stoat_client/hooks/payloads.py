@@ -49,7 +49,7 @@ class Payload(NamedTuple):
         return Path(self.text("cwd") or root).absolute()
 
     @property
-    def lost_its_context(self) -> bool:
+    def context_was_reset(self) -> bool:
         return self.text("source") in ("clear", "compact")
 
     @property
@@ -57,7 +57,7 @@ class Payload(NamedTuple):
         return "cursor_version" in self.fields or "workspace_roots" in self.fields
 
     @property
-    def takes_context(self) -> bool:
+    def accepts_context(self) -> bool:
         """Where the answer would be dropped, a memory must not count as offered."""
         if self._from_cursor:
             return self.hook != "prompt" and self.event.lower() != "posttoolusefailure"

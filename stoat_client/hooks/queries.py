@@ -1,4 +1,4 @@
-"""The little of a prompt or of a command's output that is sent to the server."""
+"""Builds a short search query, without secrets, from a prompt or a failed command's output."""
 
 import os
 import re
@@ -67,15 +67,15 @@ def failure_query(output: str) -> str:
         output = f"{output[:_SCANNED]}\n{output[-_SCANNED:]}"
     lines = dict.fromkeys(line.strip()[:_LONGEST_LINE] for line in visible(output).split("\n"))
     chosen: dict[str, str] = {}
-    for line in nlargest(_CANDIDATES, filter(_weight, lines), key=_weight):
+    for line in nlargest(_CANDIDATES, filter(_cause_score, lines), key=_cause_score):
         plain = one_line(_INCIDENTAL.sub("", _without_secrets(line)))
         code = _CODE.search(plain)
         chosen.setdefault(code[0] if code else plain, _both_ends(plain))
     return _whole_words("\n".join(islice(chosen.values(), _MAX_LINES)), MAX_QUERY)
 
 
-def echoes(query: str, text: str) -> bool:
-    """Whether `text` repeats a code, an identifier or three words running of the error lines in `query`."""
+def quotes_error(query: str, text: str) -> bool:
+    """Whether `text` repeats a code, an identifier or three consecutive words of `query`."""
     return not _fragments(query).isdisjoint(_fragments(text))
 
 
@@ -86,7 +86,7 @@ def _fragments(text: str) -> set[str]:
     return {fragment.casefold() for fragment in (*phrases, *names)}
 
 
-def _weight(line: str) -> int:
+def _cause_score(line: str) -> int:
     named = bool(_ERROR.search(line) or _EXCEPTION.search(line))
     troubled = bool(_TROUBLE.search(line))
     if not (named or troubled) or _NO_CAUSE.search(line) or (_WARNING.search(line) and not named):

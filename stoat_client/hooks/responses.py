@@ -1,4 +1,4 @@
-"""Whether a hook has anything to ask. Most runs end here, without loading the network's modules."""
+"""Decides whether a hook needs the server. Most runs end here, without loading the network's modules."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ Reply = dict[str, Any] | None
 
 
 def respond(payload: Payload) -> Reply:
-    return _RESPONSES[payload.hook](payload) if payload.takes_context else None
+    return _RESPONSES[payload.hook](payload) if payload.accepts_context else None
 
 
 def _session_start(payload: Payload) -> Reply:
@@ -26,9 +26,9 @@ def _session_start(payload: Payload) -> Reply:
     from stoat_client.unregistered import find_unregistered
 
     # Each session asks anew, since an admin may have taken a name away.
-    visit = HookRun(payload, checkout, choose_login(checkout, ask="always"))
-    if not (unregistered := find_unregistered(visit.server, checkout, afresh=True)):
-        return visit.brief()
+    run = HookRun(payload, checkout, choose_login(checkout, ask="always"))
+    if not (unregistered := find_unregistered(run.server, checkout, afresh=True)):
+        return run.brief()
     return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
 
 
@@ -36,8 +36,8 @@ def _prompt(payload: Payload) -> Reply:
     from stoat_client.hooks.queries import prompt_query
 
     query = prompt_query(payload.text("prompt"))
-    visit = _visit(payload, find_checkout(payload.folder)) if query else None
-    return visit.about_prompt(query) if visit else None
+    run = _start_run(payload, find_checkout(payload.folder)) if query else None
+    return run.about_prompt(query) if run else None
 
 
 def _failure(payload: Payload) -> Reply:
@@ -46,8 +46,8 @@ def _failure(payload: Payload) -> Reply:
     from stoat_client.hooks.queries import failure_query
 
     query = failure_query(output)
-    visit = _visit(payload, find_checkout(payload.folder)) if query else None
-    return visit.about_failure(query) if visit else None
+    run = _start_run(payload, find_checkout(payload.folder)) if query else None
+    return run.about_failure(query) if run else None
 
 
 def _file(payload: Payload) -> Reply:
@@ -59,15 +59,15 @@ def _file(payload: Payload) -> Reply:
     anchored = anchored_paths(choose_login(checkout, ask="never"), checkout)
     if anchored is not None and anchored.isdisjoint(paths):
         return None
-    visit = _visit(payload, checkout, ask_again=anchored is not None)
-    return visit.about_files(paths) if visit else None
+    run = _start_run(payload, checkout, ask_again=anchored is not None)
+    return run.about_files(paths) if run else None
 
 
 def _within(root: Path, files: list[Path]) -> list[str]:
     return [file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)]
 
 
-def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = True) -> "HookRun | None":
+def _start_run(payload: Payload, checkout: Checkout | None, *, ask_again: bool = True) -> "HookRun | None":
     """None unless the team has registered the repository. `ask_again` if it had not when last asked."""
     if not (checkout and checkout.repository):
         return None
@@ -78,9 +78,9 @@ def _visit(payload: Payload, checkout: Checkout | None, *, ask_again: bool = Tru
         return None
     from stoat_client.hooks.run import HookRun
 
-    visit = HookRun(payload, checkout, login)
+    run = HookRun(payload, checkout, login)
     if registered or registrations.is_among(checkout.repository, registrations.fetch_names(login)):
-        return visit
+        return run
     return None
 
 

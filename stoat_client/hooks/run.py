@@ -1,4 +1,4 @@
-"""One hook's dealings with the server, in a repository that the team has registered."""
+"""One hook run's calls to the server, in a repository that the team has registered."""
 
 import os
 import subprocess
@@ -18,12 +18,12 @@ from stoat_client.git import Checkout
 from stoat_client.hooks import messages
 from stoat_client.hooks.offered import Offered, forget_old_sessions
 from stoat_client.hooks.payloads import Payload
-from stoat_client.hooks.queries import echoes
+from stoat_client.hooks.queries import quotes_error
 from stoat_client.logins import Login
 
 SYNC_SECONDS = 0.7
 # On recall's scale of relevance, which is the same for every query.
-_MATCH, _STRONG, _BEYOND_DOUBT = 0.4, 0.55, 0.6
+_MATCH, _STRONG, _CERTAIN = 0.4, 0.55, 0.6
 _NEAR_THE_BEST = 0.9
 _MATCHES, _PER_FILE = 3, 20
 # In characters. Codex cuts a hook's answer at about 2,500 tokens.
@@ -40,11 +40,11 @@ class HookRun:
         self.offered = Offered(self.server.login, payload.session, payload.text("agent_id"))
 
     def brief(self) -> Json | None:
-        if self.payload.lost_its_context:
+        if self.payload.context_was_reset:
             self.offered.forget()
         forget_old_sessions(self.server.login)
-        notice = self._tend_queue()
-        briefing = self.server.call("briefing", self._place)
+        notice = self._flush_outbox()
+        briefing = self.server.call("briefing", self._checkout_arguments)
         memories, more_memories = self._offer(
             _entries(briefing["memories"], _BRIEF_EXCERPT), _BRIEFED_MEMORIES
         )
@@ -65,13 +65,13 @@ class HookRun:
         matches = [
             memory
             for memory in self._recall(query, _MATCH)
-            if memory["relevance"] >= _BEYOND_DOUBT
-            or echoes(query, f"{memory['title']}\n{memory['excerpt']}")
+            if memory["relevance"] >= _CERTAIN
+            or quotes_error(query, f"{memory['title']}\n{memory['excerpt']}")
         ]
         return self._remind("that match this error", _best(matches))
 
     def about_files(self, paths: list[str]) -> Json | None:
-        place = self._place  # before the list is read, since syncing renews it
+        place = self._checkout_arguments  # before the list is read, since syncing renews it
         anchored = anchored_paths(self.server.login, self.checkout) or frozenset()
         answers = [
             self.server.call("recall", {**place, "path": path, "limit": _PER_FILE})
@@ -82,7 +82,9 @@ class HookRun:
 
     def _recall(self, query: str, bar: float) -> list[Json]:
         return list(
-            self.server.call("recall", {**self._place, "query": query, "min_relevance": bar})["results"]
+            self.server.call("recall", {**self._checkout_arguments, "query": query, "min_relevance": bar})[
+                "results"
+            ]
         )
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
@@ -102,8 +104,8 @@ class HookRun:
         return taken, 0
 
     @cached_property
-    def _place(self) -> Json:
-        """Reports the checkout first. If that takes long, it goes on behind, and anchors are unverified."""
+    def _checkout_arguments(self) -> Json:
+        """Syncs first. A slow sync continues in the background, and anchors are then unverified."""
         unreported = {"repository": self.checkout.repository}
         reported: list[Json | None] = []
 
@@ -119,7 +121,7 @@ class HookRun:
             self._in_background("sync")
         return {**unreported, "checkout": reported[0] if reported else unreported}
 
-    def _tend_queue(self) -> str:
+    def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""
         entries = list(outbox.meant_for(self.server))
         if any(entry.refusal is None for entry in entries):

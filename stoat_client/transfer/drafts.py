@@ -1,4 +1,4 @@
-"""What a reader makes of a file: memories to send, and the reasons for what it left out."""
+"""The result of reading a file for import: drafts of memories, and skipped items."""
 
 import hashlib
 from collections.abc import Sequence
@@ -43,20 +43,18 @@ class Destination(NamedTuple):
 
     def relative(self, path: Path) -> str | None:
         """The file's name in the checkout, if it is in it."""
-        root = self.checkout.root.resolve() if self.checkout else None
-        return (
-            path.resolve().relative_to(root).as_posix()
-            if root and path.resolve().is_relative_to(root)
-            else None
-        )
+        if self.checkout is None:
+            return None
+        root, path = self.checkout.root.resolve(), path.resolve()
+        return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
 
 
-def key_of(*identity: Any) -> str:
+def import_key(*identity: Any) -> str:
     """The same for the same source on any machine, so that a second import knows its memories."""
     return hashlib.sha256(ascii(identity).encode()).hexdigest()
 
 
-def wording(title: str, body: str) -> Json:
+def title_and_body(title: str, body: str) -> Json:
     """A title that is too long is cut, and kept whole in the body."""
     title, body = one_line(title), body.strip("\n").rstrip()
     if len(title) > _MAX_TITLE_LENGTH and title not in body:
@@ -64,7 +62,7 @@ def wording(title: str, body: str) -> Json:
     return {"title": shortened(title, _MAX_TITLE_LENGTH), "body": body or title}
 
 
-def moment(text: str) -> str | None:
+def parse_time(text: str) -> str | None:
     """An ISO 8601 date or time, taken as UTC if it names no zone. None for any other spelling."""
     try:
         parsed = datetime.fromisoformat(text.strip().replace("/", "-"))

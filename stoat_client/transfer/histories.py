@@ -7,9 +7,9 @@ from pathlib import Path
 from stoat_client.connection import Json
 from stoat_client.decoding import decoded
 from stoat_client.errors import StoatError
-from stoat_client.transfer.drafts import Draft, Item, Skipped, key_of
+from stoat_client.transfer.drafts import Draft, Item, Skipped, import_key
 from stoat_client.transfer.notes import EXPORT_MARK
-from stoat_client.transfer.ordering import named
+from stoat_client.transfer.ordering import with_occurrences
 
 SUFFIXES = (".jsonl", ".ndjson")
 FORMAT_VERSION = 1
@@ -48,7 +48,7 @@ def _lines(path: Path) -> Iterator[str]:
 def _draft(label: str, memory: Json) -> Draft:
     if int(memory[EXPORT_MARK]) > FORMAT_VERSION:
         raise StoatError("a newer Stoat wrote it. Upgrade this client.")
-    first, *later = named(memory["history"])
+    first, *later = with_occurrences(memory["history"])
     if first["type"] != "MemoryRecorded":
         raise StoatError("its history does not start with MemoryRecorded.")
     for name in ("title", "body", "kind", "tags"):
@@ -59,4 +59,4 @@ def _draft(label: str, memory: Json) -> Draft:
             raise StoatError(f"its {name} is not the last one in its history. Change both, or neither.")
     slug = memory["slug"].lower()
     first["arguments"]["slug"] = slug
-    return Draft(f"{label} ({slug})", {**first, "key": key_of(slug, first.get("at"))}, later, [slug])
+    return Draft(f"{label} ({slug})", {**first, "key": import_key(slug, first.get("at"))}, later, [slug])

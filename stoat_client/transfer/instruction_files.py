@@ -1,4 +1,4 @@
-"""CLAUDE.md, AGENTS.md and their kin: a memory for each section, anchored to that section."""
+"""CLAUDE.md, AGENTS.md and the like: a memory for each section, anchored to that section."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stoat_client.anchors.baselines import take
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import Source, Target, Unanchorable
-from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, key_of, wording
+from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, import_key, title_and_body
 from stoat_client.transfer.front_matter import split_front_matter
 from stoat_common.anchors.targets import line_selector
 
@@ -39,7 +39,7 @@ def read_instructions(path: Path, label: str, text: str, destination: Destinatio
                 yield Skipped(source, "the section is empty.")
             continue
         seen[section.name] += 1
-        arguments = wording(section.title, section.body)
+        arguments = title_and_body(section.title, section.body)
         origin: object = section.body
         if checkout and checkout.repository and relative:
             origin = (checkout.repository, relative, seen[section.name])
@@ -49,7 +49,7 @@ def read_instructions(path: Path, label: str, text: str, destination: Destinatio
                 yield Skipped(source, str(problem))
                 continue
         arguments |= {"kind": "convention", "repository": destination.repository}
-        key = key_of(destination.repository, section.name, origin)
+        key = import_key(destination.repository, section.name, origin)
         yield Draft(source, {"key": key, "follows_source": True, "arguments": arguments})
 
 

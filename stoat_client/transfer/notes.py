@@ -6,7 +6,7 @@ from pathlib import Path
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.git import checked_repository
-from stoat_client.transfer.drafts import Destination, Draft, key_of, moment, wording
+from stoat_client.transfer.drafts import Destination, Draft, import_key, parse_time, title_and_body
 from stoat_client.transfer.front_matter import FrontMatter
 
 EXPORT_MARK = "stoat_export"
@@ -42,18 +42,18 @@ def read_note(path: Path, label: str, keys: FrontMatter, text: str, destination:
         "anchors": keys.items("anchors"),
     }
     stated_date = _DATE.search(text)
-    at = moment(keys.text("created", "date", "modified") or (stated_date[1] if stated_date else ""))
+    at = parse_time(keys.text("created", "date", "modified") or (stated_date[1] if stated_date else ""))
     author = {name: keys.section("author").text(name) or None for name in ("person", "agent", "session")}
     author["person"] = author["person"] or ", ".join(keys.items("author", "authors", "deciders")) or None
     if arguments["slug"]:
-        key = key_of(arguments["slug"], at)
+        key = import_key(arguments["slug"], at)
     elif relative := destination.relative(path):
-        key = key_of(
+        key = import_key(
             destination.repository, destination.checkout and destination.checkout.repository, relative
         )
     else:
         # With the title, since a path outside a checkout may be used again for something else.
-        key = key_of(destination.repository, path.resolve().as_posix(), arguments["title"])
+        key = import_key(destination.repository, path.resolve().as_posix(), arguments["title"])
     first = {"key": key, "follows_source": True, "at": at, "author": author, "arguments": arguments}
     return Draft(label, first, _later_steps(keys, text, arguments["kind"]), [arguments["slug"] or path.stem])
 
@@ -69,11 +69,11 @@ def _wording(path: Path, keys: FrontMatter, text: str) -> Json:
     if not (title or text.strip()):
         raise StoatError("it is empty.")
     name = keys.text("name") or path.stem
-    return wording(title or (name if " " in name else re.sub(r"[-_]+", " ", name).capitalize()), text)
+    return title_and_body(title or (name if " " in name else re.sub(r"[-_]+", " ", name).capitalize()), text)
 
 
 def _place(keys: FrontMatter, destination: Destination) -> Json:
-    """Only Stoat's own files are taken at their word: other tools mean other things by `scope`."""
+    """Only Stoat's own exports set the scope: other tools mean other things by `scope`."""
     if not keys.text(EXPORT_MARK):
         return {"repository": destination.repository}
     repository = keys.text("repository")
@@ -88,12 +88,9 @@ def _kind(path: Path, keys: FrontMatter, text: str) -> str:
     for key in ("kind", "type", "category"):
         if kind := _KINDS.get(re.sub(r"[\s_]+", "-", keys.text(key).lower())):
             return kind
-    looks_like_one = bool(_status(keys, text) and _DECISION.search(text))
-    return (
-        "decision"
-        if looks_like_one or _DECISION_FOLDERS.fullmatch(path.absolute().parent.name)
-        else "reference"
-    )
+    looks_like_a_decision = bool(_status(keys, text) and _DECISION.search(text))
+    in_decision_folder = _DECISION_FOLDERS.fullmatch(path.absolute().parent.name)
+    return "decision" if looks_like_a_decision or in_decision_folder else "reference"
 
 
 def _tags(keys: FrontMatter) -> list[str]:

@@ -11,7 +11,15 @@ from stoat_client.anchors.baselines import take
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
-from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, key_of, moment, wording
+from stoat_client.transfer.drafts import (
+    Destination,
+    Draft,
+    Item,
+    Skipped,
+    import_key,
+    parse_time,
+    title_and_body,
+)
 
 SQLITE_HEADER = b"SQLite format 3\0"
 FOLDER = ".nutcracker"
@@ -54,7 +62,7 @@ def _draft(label: str, episode: Json, destination: Destination, base: Path | Non
         (notes := (episode.get("outcome") or {}).get("notes")) and f"Outcome: {notes}",
     ]
     arguments = {
-        **wording(episode["summary"], "\n\n".join(filter(None, parts))),
+        **title_and_body(episode["summary"], "\n\n".join(filter(None, parts))),
         "kind": _KINDS.get(episode["type"], "reference"),
         "tags": ["failed-approach"] if episode["type"] == "failed_approach" else [],
         "repository": destination.repository,
@@ -63,8 +71,8 @@ def _draft(label: str, episode: Json, destination: Destination, base: Path | Non
         if destination.checkout is None:
             raise StoatError("its anchors need their files. Import it in its repository's checkout.")
         arguments |= _anchored(anchors, destination.checkout, base or destination.checkout.root)
-    at = moment((episode.get("provenance") or {}).get("created_at") or "")
-    key = key_of(destination.repository, episode.get("id"), episode["summary"], at)
+    at = parse_time((episode.get("provenance") or {}).get("created_at") or "")
+    key = import_key(destination.repository, episode.get("id"), episode["summary"], at)
     return Draft(label, {"key": key, "at": at, "author": {"agent": "Nutcracker"}, "arguments": arguments})
 
 

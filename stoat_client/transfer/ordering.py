@@ -9,16 +9,16 @@ from enum import IntEnum
 from stoat_client.connection import Json
 
 
-class Turn(IntEnum):
+class Phase(IntEnum):
     """A file does not say how histories interleave. Links that were removed again go before those that
     stand, since one of each may form a cycle that the source never had."""
 
     FIRST = 0
-    PASSING_SUCCESSION = 1
-    STANDING_SUCCESSION = 2
+    REMOVED_SUPERSEDES_LINK = 1
+    KEPT_SUPERSEDES_LINK = 2
 
 
-def named(steps: Sequence[Json]) -> list[Json]:
+def with_occurrences(steps: Sequence[Json]) -> list[Json]:
     """A whole history, with steps of one type and time told apart, and withdrawals naming their step."""
     seen: Counter[tuple[str, str]] = Counter()
     result: list[Json] = []
@@ -55,26 +55,26 @@ def _name(step: Json) -> tuple[str, datetime | None, int]:
     return str(step["type"]), at, step.get("occurrence", 1)
 
 
-def turns_of(steps: Sequence[Json]) -> list[Turn]:
-    turns = []
+def phases_of(steps: Sequence[Json]) -> list[Phase]:
+    phases = []
     unlinked: set[str] = set()
     for step in reversed(steps):
-        target, turn = str(step["arguments"].get("target")), Turn.FIRST
+        target, phase = str(step["arguments"].get("target")), Phase.FIRST
         if step["arguments"].get("relation") == "supersedes":
             if step["type"] == "MemoryUnlinked":
                 unlinked.add(target)
             else:
-                turn = Turn.PASSING_SUCCESSION if target in unlinked else Turn.STANDING_SUCCESSION
-        turns.append(turn)
-    return turns[::-1]
+                phase = Phase.REMOVED_SUPERSEDES_LINK if target in unlinked else Phase.KEPT_SUPERSEDES_LINK
+        phases.append(phase)
+    return phases[::-1]
 
 
-def interleaved(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Turn]]:
+def interleaved(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Phase]]:
     """Each step with the index of its history. Histories advance side by side, so that steps batch well."""
-    turns = [turns_of(steps) for steps in histories]
-    waiting = sorted((turns[index][0], 0, index) for index, steps in enumerate(histories) if steps)
+    phases = [phases_of(steps) for steps in histories]
+    waiting = sorted((phases[index][0], 0, index) for index, steps in enumerate(histories) if steps)
     while waiting:
-        turn, depth, index = heapq.heappop(waiting)
-        yield index, histories[index][depth], turn
+        phase, depth, index = heapq.heappop(waiting)
+        yield index, histories[index][depth], phase
         if depth + 1 < len(histories[index]):
-            heapq.heappush(waiting, (turns[index][depth + 1], depth + 1, index))
+            heapq.heappush(waiting, (phases[index][depth + 1], depth + 1, index))

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused
 from stoat_client.transfer.drafts import Draft, Skipped
-from stoat_client.transfer.ordering import Turn, interleaved, still_to_send
+from stoat_client.transfer.ordering import Phase, interleaved, still_to_send
 from stoat_client.transfer.spool import loaded
 from stoat_common.limits import MAX_REQUEST_BYTES
 
@@ -44,7 +44,7 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
         else:
             report.skipped.append(Skipped(draft.source, result["reason"]))
     histories = [_later_steps(draft, result, slugs, report) for draft, result in arrived]
-    for index, step, result in _foresee(histories) if dry_run else _replay(server, histories):
+    for index, step, result in _dry_run_results(histories) if dry_run else _replay(server, histories):
         on_step()
         if result["outcome"] == "skipped":
             report.skipped.append(Skipped(f"{arrived[index][0].source}, {step['type']}", result["reason"]))
@@ -55,11 +55,13 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
     return report
 
 
-def _later_steps(draft: Draft, arrival: Json, slugs: dict[str, str | None], report: Report) -> list[Json]:
+def _later_steps(
+    draft: Draft, first_result: Json, slugs: dict[str, str | None], report: Report
+) -> list[Json]:
     """Those that the memory lacks, under the slugs that the memories got here."""
     steps = []
-    for step in still_to_send(draft.first, draft.later, arrival.get("latest", [])):
-        arguments = {**step["arguments"], "slug": arrival["slug"]}
+    for step in still_to_send(draft.first, draft.later, first_result.get("latest", [])):
+        arguments = {**step["arguments"], "slug": first_result["slug"]}
         if isinstance(target := arguments.get("target"), str):
             arguments["target"] = slugs.get(target, target)
             if arguments["target"] is None:
@@ -69,23 +71,20 @@ def _later_steps(draft: Draft, arrival: Json, slugs: dict[str, str | None], repo
     return steps
 
 
-def _foresee(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
+def _dry_run_results(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
     """For a dry run: a step of an export that the memory lacks would update it."""
     for index, step, _ in interleaved(histories):
-        yield (
-            index,
-            step,
-            {"outcome": "updated" if step.get("at") else "present", "slug": step["arguments"]["slug"]},
-        )
+        outcome = "updated" if step.get("at") else "present"
+        yield index, step, {"outcome": outcome, "slug": step["arguments"]["slug"]}
 
 
 def _replay(server: Server, histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
-    """Each step's outcome. A standing link that is refused is tried again when the passing ones are gone."""
+    """Each step's outcome. A kept link that is refused is retried once the removed links are gone."""
     ordered = list(interleaved(histories))
     results = _results(server, (step for _, step, _ in ordered), dry_run=False)
     refused = []
-    for (index, step, turn), result in zip(ordered, results, strict=True):
-        if turn is Turn.STANDING_SUCCESSION and result["outcome"] == "skipped":
+    for (index, step, phase), result in zip(ordered, results, strict=True):
+        if phase is Phase.KEPT_SUPERSEDES_LINK and result["outcome"] == "skipped":
             refused.append((index, step))
         else:
             yield index, step, result
@@ -117,11 +116,8 @@ def _results(server: Server, steps: Iterable[Json], dry_run: bool) -> Iterator[J
 def _call(server: Server, batch: list[Json], dry_run: bool) -> list[Json]:
     while True:
         try:
-            return list(
-                server.call("import_memories", {"steps": batch, "dry_run": dry_run}, _BATCH_SECONDS)[
-                    "outcomes"
-                ]
-            )
+            answer = server.call("import_memories", {"steps": batch, "dry_run": dry_run}, _BATCH_SECONDS)
+            return list(answer["outcomes"])
         except Refused as refusal:
             if refusal.status == HTTPStatus.TOO_MANY_REQUESTS:
                 time.sleep(refusal.problem()["retry_after"])

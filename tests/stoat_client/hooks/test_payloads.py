@@ -75,7 +75,7 @@ def test_each_agent_is_answered_in_its_own_shape(tmp_path):
 
 
 def test_nothing_is_offered_where_the_agent_would_drop_it():
-    assert not Payload("prompt", CURSOR).takes_context
-    assert not Payload("prompt", VSCODE).takes_context
-    assert not Payload("failure", {**CURSOR, "hook_event_name": "postToolUseFailure"}).takes_context
-    assert Payload("failure", {**CURSOR, "hook_event_name": "postToolUse"}).takes_context
+    assert not Payload("prompt", CURSOR).accepts_context
+    assert not Payload("prompt", VSCODE).accepts_context
+    assert not Payload("failure", {**CURSOR, "hook_event_name": "postToolUseFailure"}).accepts_context
+    assert Payload("failure", {**CURSOR, "hook_event_name": "postToolUse"}).accepts_context

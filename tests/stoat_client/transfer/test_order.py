@@ -108,12 +108,36 @@ def test_an_earlier_export_does_not_bring_a_redacted_memory_back(team, client, o
     slug = owner.record("The safe opens with the name of the cat")
     client.stoat("export", tmp_path / name)
     admin = Administrator(team, "admin")
-    admin.call("POST", "redactions/", slug=slug, reason="Private")
+    admin.call("POST", "redactions/", slug=slug, reason="Private", wait=0)
     team.work()
 
     assert "was redacted in Stoat" in client.stoat("import", tmp_path / name).stdout
     assert owner.refusal("get_memory", slug=slug)["status"] == 404
-    assert (f"{slug}.md" in client.stoat("export", tmp_path / name).stderr) == (name == "folder")
+    assert client.stoat("export", tmp_path / name).stderr == ""
+    assert [path for path in (tmp_path / name).glob("*") if "cat" in path.read_text()] == []
+
+
+def test_an_export_deletes_only_unedited_files_of_redacted_memories(team, client, owner, outsider, tmp_path):
+    folder, admin = tmp_path / "folder", Administrator(team, "admin")
+    outsider.record("Theirs")
+    client.stoat("export", folder, STOAT_TOKEN=outsider.token)
+    slugs = [owner.record(title) for title in ("Plain", "Windows", "Edited")]
+    owner.record("Zanzibarquux opens it")
+    client.stoat("export", folder)
+    (folder / "mine.md").write_text("Mine")
+    (folder / "copy.md").write_bytes((folder / "plain.md").read_bytes())
+    (folder / "windows.md").write_text((folder / "windows.md").read_text(), newline="\r\n")
+    (folder / "edited.md").write_text((folder / "edited.md").read_text() + "My note\n")
+    for target in [*({"slug": slug} for slug in slugs), {"secret": "Zanzibarquux"}]:
+        receipt = admin.call("POST", "redactions/preview/", **target)["receipt"]
+        admin.call("POST", "redactions/", **target, receipt=receipt, reason="Private", wait=0)
+        team.work()
+
+    done = client.stoat("export", folder)
+
+    *kept, renamed, theirs = sorted(path.stem for path in folder.iterdir())
+    assert (kept, renamed[:9], theirs) == (["copy", "edited", "mine"], "redacted-", "theirs")
+    assert done.stderr.strip().endswith("redacted: copy.md, edited.md, theirs.md")
 
 
 def test_a_note_outside_a_checkout_is_revised_by_an_edit_and_known_as_a_copy(client, owner, tmp_path):
