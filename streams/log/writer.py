@@ -90,7 +90,7 @@ def _lock_stream(state: tenancy.TeamTransaction, stream: UUID) -> int:
     """Locks the stream and returns its latest version."""
     for event in reversed(state.unsaved_events):
         if event.stream == stream:
-            return event.version
+            return int(event.version)
     tenancy.lock(f"stream {stream}")
     return int(Event.objects.filter(stream=stream).aggregate(last=Max("version", default=0))["last"])
 
