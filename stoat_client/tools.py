@@ -112,7 +112,8 @@ def _record(call: ToolCall, server: Server) -> Json:
     if checkout and call.unregistered and result.get("repository") == call.unregistered.repository:
         registrations.note_seen(server.login, checkout)
         if call.unregistered.lookalikes:
-            result["notice"] = call.unregistered.registered_notice()
+            notices = [call.unregistered.registered_notice(), result.get("notice")]
+            result["notice"] = " ".join(filter(None, notices))
     return result
 
 

@@ -16,7 +16,7 @@ from streams.tenancy.principal import Principal
 
 IDLE_LIFE = timedelta(days=7)
 MAX_CHECKOUTS = 100  # for each token; past it, the one that was idle longest is deleted
-_WANTED_PAGE, _WANTED_BYTES = 500, 500_000
+WANTED_PAGE_SIZE, _WANTED_BYTES = 500, 500_000
 HEARTBEAT = timedelta(minutes=1)
 
 
@@ -78,7 +78,7 @@ def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
     """One page, which is bounded in bytes as well as in anchors."""
     sizes = anchors.values_list("id", Length(Cast("fingerprints", TextField())))
     page, room = [], _WANTED_BYTES
-    for anchor_id, size in sizes[:_WANTED_PAGE]:
+    for anchor_id, size in sizes[:WANTED_PAGE_SIZE]:
         page.append(anchor_id)
         room -= size or 0
         if room <= 0:

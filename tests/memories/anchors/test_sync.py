@@ -48,7 +48,7 @@ def test_reports_and_anchors_travel_in_batches(mine, theirs, owner, monkeypatch)
     mine.push({names[0]: "other"})
     theirs.pull()
     monkeypatch.setattr(syncing, "_BATCH_FINDINGS", 2)
-    monkeypatch.setattr(checkouts, "_WANTED_PAGE", 3)
+    monkeypatch.setattr(checkouts, "WANTED_PAGE_SIZE", 3)
 
     for memory in (theirs.get(slug), owner.get(slug)):
         assert [anchor["state"] for anchor in memory["anchors"]] == ["changed", *["valid"] * 6]
