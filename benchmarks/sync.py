@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.hooks.workplace import REPOSITORY, Workplace, workplace
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.anchors.sync import sync
 from stoat_client.fingerprints import sources
 from stoat_client.git import Checkout, find_checkout
@@ -43,7 +43,7 @@ def fill(place: Workplace, checkout: Checkout, files: int, anchored: int) -> Non
     for first in range(0, anchored, ANCHORS_PER_MEMORY):
         targets = [f"{path(number)}#step{number}_0" for number in range(first, first + ANCHORS_PER_MEMORY)]
         wording = dict.fromkeys(("title", "body"), f"Steps from {first} on are final")
-        arguments = {"kind": "gotcha", "repository": REPOSITORY, **wording, **take(checkout, targets)}
+        arguments = {"kind": "gotcha", "repository": REPOSITORY, **wording, **hash_anchors(checkout, targets)}
         place.server.call("record_memory", arguments)
 
 

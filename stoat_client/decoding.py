@@ -3,7 +3,7 @@ import json
 from stoat_client.errors import StoatError
 
 
-def decoded(data: bytes, what: str) -> str:
+def decode_text(data: bytes, what: str) -> str:
     """A file as editors and shells save it: UTF-8 with or without a BOM, or UTF-16."""
     try:
         return data.decode(json.detect_encoding(data))

@@ -13,7 +13,7 @@ _WAIT_SECONDS = 25
 _MAX_BACKOFF_SECONDS = 10
 
 
-def is_passing(error: StoatError) -> bool:
+def is_transient(error: StoatError) -> bool:
     """Whether the same call may succeed later."""
     return isinstance(error, Unreachable) or (
         isinstance(error, Refused) and error.status == HTTPStatus.TOO_MANY_REQUESTS
@@ -28,7 +28,7 @@ def follow(server: Server, cursor: int, filters: Json) -> Iterator[Json]:
             arguments = {**filters, "after": cursor, "wait": _WAIT_SECONDS}
             feed = server.call("events", arguments, TIMEOUT_SECONDS + _WAIT_SECONDS)
         except StoatError as error:
-            if not is_passing(error):
+            if not is_transient(error):
                 raise
             if not backoff:
                 warn(f"stoat: {error} Trying again.")

@@ -23,7 +23,7 @@ _DELIVERY_SECONDS = 5  # an agent is waiting for its own call
 _SCANNED_FIELDS = ("title", "body", "slug", "tags")
 
 
-class Queued(NamedTuple):
+class QueueEntry(NamedTuple):
     id: str
     queued_at: str
     url: str
@@ -47,11 +47,11 @@ class Queued(NamedTuple):
 
 
 class Undelivered(NamedTuple):
-    entry: Queued
+    entry: QueueEntry
     error: StoatError
 
 
-def queued() -> list[Queued]:
+def queued() -> list[QueueEntry]:
     """Oldest first, for every login. A damaged file holds up no other."""
     entries = filter(None, map(_read, _files("json")))
     return sorted(entries, key=lambda entry: entry.queued_at)
@@ -66,9 +66,9 @@ def _files(ending: str) -> list[Path]:
     return sorted((home() / "queue").glob(f"*.{ending}"))
 
 
-def _read(path: Path) -> Queued | None:
+def _read(path: Path) -> QueueEntry | None:
     with suppress(OSError, ValueError, TypeError, KeyError):
-        entry = Queued(**json.loads(path.read_bytes()))
+        entry = QueueEntry(**json.loads(path.read_bytes()))
         texts = (entry.queued_at, entry.url, entry.arguments["title"], entry.arguments["body"])
         if entry.id == path.stem and all(isinstance(text, str) for text in texts):
             return entry
@@ -83,7 +83,7 @@ def record_or_queue(server: Server, arguments: Json, send: Callable[[Json], Json
     except Unreachable as error:
         _validate_offline(arguments)
         login, now = server.login, datetime.now(UTC).isoformat(timespec="microseconds")
-        entry = Queued(
+        entry = QueueEntry(
             os.urandom(4).hex(), now, login.url, login.key, known_team(login), server.session, arguments
         )
         entry.save()
@@ -102,7 +102,7 @@ def _validate_offline(arguments: Json) -> None:
             raise StoatError(f"{field}: {found}")
 
 
-def meant_for(server: Server) -> Iterator[Queued]:
+def queued_for(server: Server) -> Iterator[QueueEntry]:
     for entry in queued():
         if entry.url == server.login.url and (
             entry.login == server.login.key or (entry.team and entry.team == team_of(server.login))
@@ -113,7 +113,7 @@ def meant_for(server: Server) -> Iterator[Queued]:
 def deliver(server: Server) -> Undelivered | None:
     """Stops at the first that cannot be sent. Needs no lock: the server takes each idempotency key once."""
     with suppress(StoatError, OSError):
-        waiting = [entry for entry in meant_for(server) if entry.refusal is None]
+        waiting = [entry for entry in queued_for(server) if entry.refusal is None]
         # One that fails by itself must not hold up the rest.
         for entry in sorted(waiting, key=lambda entry: entry.failure is not None):
             try:
@@ -123,7 +123,7 @@ def deliver(server: Server) -> Undelivered | None:
     return None
 
 
-def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Json | None:
+def send(server: Server, entry: QueueEntry, timeout: float = TIMEOUT_SECONDS) -> Json | None:
     """The server's answer, or None if it refused the memory, which then stays with the reason."""
     try:
         recorded = Server(server.login, entry.session).call("record_memory", entry.arguments, timeout)
@@ -136,7 +136,7 @@ def send(server: Server, entry: Queued, timeout: float = TIMEOUT_SECONDS) -> Jso
     return recorded
 
 
-def stranded() -> list[Queued]:
+def orphaned() -> list[QueueEntry]:
     """The entries that none of this machine's logins can send."""
     entries = queued()
     for login in {*stored_logins(), *usable_logins()} if entries else ():
@@ -149,7 +149,7 @@ def stranded() -> list[Queued]:
     return entries
 
 
-def trouble_notice(entries: list[Queued], damaged_files: list[Path]) -> str:
+def trouble_notice(entries: list[QueueEntry], damaged_files: list[Path]) -> str:
     """A message about refused, failing and damaged entries. Empty if all are just waiting."""
     refused = [(entry, entry.refusal) for entry in entries if entry.refusal]
     failing = [(entry, entry.failure) for entry in entries if entry.failure and not entry.refusal]
@@ -168,7 +168,7 @@ def trouble_notice(entries: list[Queued], damaged_files: list[Path]) -> str:
     return " ".join(sentences)
 
 
-def _reasons(failures: list[tuple[Queued, str]]) -> str:
+def _reasons(failures: list[tuple[QueueEntry, str]]) -> str:
     return "; ".join(f'"{entry.arguments["title"][:80]}" ({reason})' for entry, reason in failures[:3])
 
 
@@ -179,7 +179,9 @@ def announce_trouble(server: Server, undelivered: Undelivered | None) -> str:
     with suppress(StoatError, OSError):
         if undelivered and not undelivered.entry.failure:
             undelivered.entry._replace(failure=str(undelivered.error)).save()
-        unannounced = [one for one in meant_for(server) if (one.refusal or one.failure) and not one.announced]
+        unannounced = [
+            one for one in queued_for(server) if (one.refusal or one.failure) and not one.announced
+        ]
         for entry in unannounced:
             entry._replace(announced=True).save()
         for path in files:

@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 from benchmarks.hooks.workplace import REPOSITORY, Workplace, workplace
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.errors import Refused
 from stoat_client.git import find_checkout
 
@@ -42,7 +42,7 @@ def fill(place: Workplace) -> list[str]:
     for number in range(ANCHORED):
         wording = dict.fromkeys(("title", "body"), f"Step {number} is final")
         place.server.call(
-            "record_memory", wording | shared | take(checkout, [f"part{number}.py#step{number}"])
+            "record_memory", wording | shared | hash_anchors(checkout, [f"part{number}.py#step{number}"])
         )
     place.run("stoat", "sync")
     return [

@@ -34,7 +34,7 @@ _PASSWORD_LINE = re.compile(
 )
 
 
-def take(
+def hash_anchors(
     checkout: Checkout, anchors: Sequence[str], workdir: Path | None = None, outdated: Collection[str] = ()
 ) -> Json:
     """The `anchors` and `baselines` arguments of record_memory.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 
-from stoat_client.anchors.baselines import locate, take
+from stoat_client.anchors.baselines import hash_anchors, locate
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
 from stoat_client.anchors.sync import OutOfTime, sync
@@ -35,7 +35,7 @@ def anchor_hashes(arguments: Json, checkout: Checkout | None, workdir: Path) -> 
             "anchors",
             f"are hashed in a git checkout, and {workdir} is in none. Work in one, or give workdir.",
         )
-    return take(checkout, anchors, workdir)
+    return hash_anchors(checkout, anchors, workdir)
 
 
 def path_from_root(arguments: Json, checkout: Checkout | None, workdir: Path) -> Json:
@@ -122,7 +122,7 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
         raise InvalidArgument("slug", f"cannot be confirmed, because {gone}. {advice}")
     places = [anchor["moved_to"] or anchor["target"] for anchor in memory["anchors"]]
     try:
-        [baseline] = take(checkout, places)["baselines"]
+        [baseline] = hash_anchors(checkout, places)["baselines"]
     except InvalidArgument as problem:
         if any(anchor["reason"] in ("awaiting_merge", "behind") for anchor in memory["anchors"]):
             advice = "Its code has not reached this checkout: pull it, or switch to its branch."

@@ -84,7 +84,7 @@ def _settled_view(history: History, view: TeamView | None) -> list[str]:
     return [branch, commit]
 
 
-def judged_in(server: Server, checkout: Checkout, seconds: float | None = None) -> Json | None:
+def synced_checkout_name(server: Server, checkout: Checkout, seconds: float | None = None) -> Json | None:
     """Syncs, and returns the `checkout` argument. After a timeout it has no id, so nothing is verified."""
     if not checkout.repository:
         return None

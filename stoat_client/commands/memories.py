@@ -8,7 +8,7 @@ from pathlib import Path
 from stoat_client import rendering
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
-from stoat_client.decoding import decoded
+from stoat_client.decoding import decode_text
 from stoat_client.output import add_json_option, show
 from stoat_client.tools import call_from
 
@@ -52,7 +52,7 @@ def _add_scope_options(parser: ArgumentParser) -> None:
 
 
 def _body(text: str | None) -> str | None:
-    return decoded(sys.stdin.buffer.read(), "Standard input") if text == "-" else text
+    return decode_text(sys.stdin.buffer.read(), "Standard input") if text == "-" else text
 
 
 def record(parser: ArgumentParser) -> Run:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
-from stoat_client.decoding import decoded
+from stoat_client.decoding import decode_text
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import find_checkout
 from stoat_client.output import add_json_option, say, show
@@ -44,7 +44,7 @@ def _push(options: Namespace) -> None:
         content = file.read(MAX_REQUEST_BYTES + 1)
     if len(content) > MAX_REQUEST_BYTES:
         raise StoatError(f"{options.file} is over 1 MB, which is the most that a plan may be.")
-    arguments = {"yaml": decoded(content, options.file), "expected_version": options.expected_version}
+    arguments = {"yaml": decode_text(content, options.file), "expected_version": options.expected_version}
     try:
         saved = _save(Server.current(), arguments, discard_progress=options.discard_progress)
     except Refused as refused:

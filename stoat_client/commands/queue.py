@@ -40,7 +40,7 @@ def queue(parser: ArgumentParser) -> Run:
     return run
 
 
-def _find(queue_id: str) -> outbox.Queued:
+def _find(queue_id: str) -> outbox.QueueEntry:
     for entry in outbox.queued():
         if entry.id == queue_id:
             return entry
@@ -56,7 +56,7 @@ def _drop(queue_id: str) -> None:
 def _send_all() -> bool:
     sent = True
     for server in map(Server, usable_logins()):
-        for entry in outbox.meant_for(server):
+        for entry in outbox.queued_for(server):
             try:
                 sent &= bool(entry.refusal or outbox.send(server, entry))
             except StoatError as error:
@@ -67,9 +67,9 @@ def _send_all() -> bool:
     return sent
 
 
-def _send_one(entry: outbox.Queued) -> bool:
+def _send_one(entry: outbox.QueueEntry) -> bool:
     """To its own team, unless another is named or this machine has no login for that one."""
-    own = [server for server in map(Server, usable_logins()) if entry in outbox.meant_for(server)]
+    own = [server for server in map(Server, usable_logins()) if entry in outbox.queued_for(server)]
     server = own[0] if own and not os.environ.get("STOAT_TEAM") else Server.current()
     return bool(outbox.send(server, entry))
 
@@ -78,7 +78,7 @@ def _damaged_json(path: Path) -> Json:
     return {"id": path.stem, "path": str(path), "remains": path.read_text("utf-8", errors="replace")}
 
 
-def _entry_json(entry: outbox.Queued) -> Json:
+def _entry_json(entry: outbox.QueueEntry) -> Json:
     kept = {name: getattr(entry, name) for name in ("id", "queued_at", "url", "team", "refusal", "failure")}
     return {**kept, **{name: entry.arguments.get(name) for name in ("title", "body", "kind", "repository")}}
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from stoat_client import outbox
 from stoat_client.anchors.cache import anchored_paths
-from stoat_client.anchors.sync import judged_in
+from stoat_client.anchors.sync import synced_checkout_name
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
@@ -111,7 +111,7 @@ class HookRun:
 
         def report() -> None:
             with suppress(StoatError):
-                reported.append(judged_in(self.server, self.checkout, SYNC_SECONDS))
+                reported.append(synced_checkout_name(self.server, self.checkout, SYNC_SECONDS))
 
         reporting = threading.Thread(target=report, daemon=True)
         started = time.monotonic()
@@ -123,11 +123,11 @@ class HookRun:
 
     def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""
-        entries = list(outbox.meant_for(self.server))
+        entries = list(outbox.queued_for(self.server))
         if any(entry.refusal is None for entry in entries):
             self._in_background("queue", "--send")
         notice = outbox.trouble_notice(entries, outbox.damaged())
-        if stranded := outbox.stranded():
+        if stranded := outbox.orphaned():
             notice += f" Unsaved memories whose login is gone: {len(stranded)}. See `stoat queue`."
         return notice.strip() if notice and self.offered.claim("refusals") else ""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stoat_client.connection import Json
-from stoat_client.decoding import decoded
+from stoat_client.decoding import decode_text
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_common.text import one_line, shortened
@@ -76,7 +76,7 @@ def read_markdown(path: Path) -> str:
         raise StoatError("it is not an ordinary file.")
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise StoatError(f"it is larger than {_MAX_FILE_BYTES // 1_000_000} MB.")
-    text = decoded(path.read_bytes(), "it")
+    text = decode_text(path.read_bytes(), "it")
     if "\0" in text:
         raise StoatError("it is not text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stoat_client.connection import Json
-from stoat_client.decoding import decoded
+from stoat_client.decoding import decode_text
 from stoat_client.errors import StoatError
 from stoat_client.transfer.drafts import Draft, Item, Skipped, import_key
 from stoat_client.transfer.notes import EXPORT_MARK
@@ -41,7 +41,7 @@ def _lines(path: Path) -> Iterator[str]:
         with path.open(encoding=encoding) as text:
             yield from text
     except UnicodeError:
-        decoded(path.read_bytes(), str(path))  # refuses it, naming the line
+        decode_text(path.read_bytes(), str(path))  # refuses it, naming the line
         raise
 
 

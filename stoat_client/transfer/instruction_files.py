@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import Source, Target, Unanchorable
 from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, import_key, title_and_body
@@ -44,7 +44,7 @@ def read_instructions(path: Path, label: str, text: str, destination: Destinatio
         if checkout and checkout.repository and relative:
             origin = (checkout.repository, relative, seen[section.name])
             try:
-                arguments |= take(checkout, [f"{relative}#{section.selector}"])
+                arguments |= hash_anchors(checkout, [f"{relative}#{section.selector}"])
             except StoatError as problem:
                 yield Skipped(source, str(problem))
                 continue

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
@@ -83,7 +83,7 @@ def _anchored(anchors: list[Json], checkout: Checkout, base: Path) -> Json:
         files.append(str(file))
         if _hash_of(file, checkout) != (anchor.get("content_hash") or "none").lower():
             outdated.add(str(file))
-    return take(checkout, files, outdated=outdated)
+    return hash_anchors(checkout, files, outdated=outdated)
 
 
 def _hash_of(file: Path, checkout: Checkout) -> str | None:

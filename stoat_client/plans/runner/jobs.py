@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
-from stoat_client.feed import is_passing
+from stoat_client.feed import is_transient
 from stoat_client.home import write_private
 from stoat_client.plans.runner.presets import worker_command
 from stoat_client.plans.runner.prompts import prompt
@@ -105,7 +105,7 @@ class Job:
             claimed = call_tool(self._server, "claim_node", arguments, self._worktree.path)
         except StoatError as error:
             if not (
-                is_passing(error) or (isinstance(error, Refused) and error.status == HTTPStatus.CONFLICT)
+                is_transient(error) or (isinstance(error, Refused) and error.status == HTTPStatus.CONFLICT)
             ):
                 raise
             self.stop.wait(_RETRY_SECONDS)
@@ -126,7 +126,7 @@ class Job:
             try:
                 self._server.call("renew_claim", {**self._node, "claim": self._claim})
             except StoatError as error:
-                return is_passing(error)
+                return is_transient(error)
         return True
 
     def _run_worker(self) -> int | str:
@@ -188,14 +188,14 @@ class Job:
                 node: Json = self._server.call("get_plan", self._node)["nodes"][0]
                 return node
             except StoatError as error:
-                if not is_passing(error) or self.stop.wait(_RETRY_SECONDS):
+                if not is_transient(error) or self.stop.wait(_RETRY_SECONDS):
                     raise
 
     def _release(self, note: str) -> None:
         try:
             self._server.call("release_node", {**self._node, "claim": self._claim, "note": note})
         except StoatError as error:
-            if is_passing(error):  # otherwise the claim has ended already
+            if is_transient(error):  # otherwise the claim has ended already
                 self._notify(f"the claim could not be released, and will lapse: {error}")
 
 

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
-from stoat_client.feed import follow, is_passing
+from stoat_client.feed import follow, is_transient
 from stoat_client.plans.runner.jobs import Job, Outcome, WorkerOptions
 from stoat_client.plans.runner.selection import RunScope, earlier_branches, why_no_clone
 from stoat_client.plans.runner.worktrees import Worktree
@@ -83,7 +83,7 @@ class Scheduler:
         try:
             plan = self._server.call("get_plan", {"plan": self._plan})
         except StoatError as error:
-            if not is_passing(error):
+            if not is_transient(error):
                 raise
             return None
         if plan["archived"]:

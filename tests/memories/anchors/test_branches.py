@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.git import find_checkout
 from tests.support.clones import APP, EDITED, RETRY, state
 from tests.support.teams import API
@@ -165,7 +165,7 @@ def test_other_work_in_the_same_file_or_on_an_older_branch_is_no_drift(mine, the
 
 def test_a_baseline_that_names_no_default_branch_is_overtaken_too(mine, theirs, owner):
     mine.write({"src/app.py": EDITED})
-    taken = take(find_checkout(mine.folder), [RETRY])
+    taken = hash_anchors(find_checkout(mine.folder), [RETRY])
     del taken["baselines"][0]["anchors"][0]["fingerprints"]["default_tip"]
     slug = owner.record(repository=API, **taken)
     mine.push({"src/app.py": APP.replace("gave up", "stopped")})
@@ -241,7 +241,7 @@ def test_a_baseline_from_another_grammar_gets_the_right_answer_or_none(mine, the
     original = APP
     if old_code == "unknown":
         mine.commit({"src/app.py": (original := EDITED)})
-    taken = take(find_checkout(mine.folder), [RETRY])
+    taken = hash_anchors(find_checkout(mine.folder), [RETRY])
     fingerprints = taken["baselines"][0]["anchors"][0]["fingerprints"]
     fingerprints["fingerprint"] = f"python.0@0.1:{fingerprints['fingerprint'].split(':')[1]}:{'0' * 32}"
     slug = owner.record(repository=API, **taken)

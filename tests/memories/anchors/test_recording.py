@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from stoat_client.anchors.baselines import take
+from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.git import find_checkout
 from tests.support.clones import APP, EDITED, RETRY, Clone, state
 from tests.support.teams import API
@@ -122,7 +122,7 @@ def test_anchors_given_without_a_client_are_unverified_until_confirmed(mine, own
 
 
 def test_the_server_refuses_bad_anchors_and_baselines_by_field(mine, owner):
-    [good] = take(find_checkout(mine.folder), [RETRY])["baselines"]
+    [good] = hash_anchors(find_checkout(mine.folder), [RETRY])["baselines"]
 
     def with_fingerprints(**changes):
         [anchor] = good["anchors"]
@@ -188,7 +188,7 @@ def test_a_repository_with_no_commit_yet_can_be_anchored(owner, tmp_path_factory
 
 
 def test_hashes_taken_earlier_as_for_a_queued_memory_are_not_taken_again(mine):
-    taken = take(find_checkout(mine.folder), [RETRY])
+    taken = hash_anchors(find_checkout(mine.folder), [RETRY])
     mine.write({"src/app.py": EDITED})
 
     slug = mine.tool("record_memory", title="Later", body="Later", kind="todo", **taken)["slug"]
@@ -198,7 +198,7 @@ def test_hashes_taken_earlier_as_for_a_queued_memory_are_not_taken_again(mine):
 
 @pytest.mark.parametrize(("path", "expected"), [("src/app.py", "changed"), ("gone.py", "missing")])
 def test_an_import_that_is_known_to_be_outdated_arrives_stale_everywhere(mine, theirs, owner, path, expected):
-    slug = owner.record(repository=API, **take(find_checkout(mine.folder), [path], outdated=[path]))
+    slug = owner.record(repository=API, **hash_anchors(find_checkout(mine.folder), [path], outdated=[path]))
 
     assert theirs.state(slug) == state(owner.get(slug)) == expected
 

@@ -100,7 +100,7 @@ def test_a_sync_that_runs_out_of_time_leaves_anchors_unverified(mine, theirs, te
     theirs.sync()
     theirs.write({"src/app.py": EDITED})
 
-    name = syncing.judged_in(server, find_checkout(theirs.folder), seconds=0)
+    name = syncing.synced_checkout_name(server, find_checkout(theirs.folder), seconds=0)
 
     assert state(teammate.get(slug, checkout=name)) == "not_reported"
     assert theirs.state(slug) == "changed"
