@@ -2,13 +2,19 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 
 def home() -> Path:
-    return Path(os.environ.get("STOAT_HOME") or user_data_path("stoat", appauthor=False)).expanduser()
+    return Path(os.environ.get("STOAT_HOME") or _default_home()).expanduser()
+
+
+@cache
+def _default_home() -> Path:
+    return user_data_path("stoat", appauthor=False)
 
 
 def write_private(path: Path, content: str | bytes, *, durable: bool = False) -> None:
