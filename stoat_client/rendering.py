@@ -55,6 +55,12 @@ def anchor(shown: Json) -> str:
     return line
 
 
+def doubt(memory: Json) -> Iterator[str]:
+    if memory.get("doubt"):
+        cause = memory.get("doubt_cause") or "nothing that it mentions came or went"
+        yield f"{memory['doubt']} doubt: {cause}"
+
+
 def _anchor_lines(memory: Json) -> Iterator[str]:
     for shown in memory["anchors"]:
         yield f"  {anchor(shown)}"
@@ -82,6 +88,7 @@ def card(memory: Json) -> Iterator[str]:
     for key, label in _CARD_LISTS.items():
         if memory[key]:
             yield f"  {label} {', '.join(memory[key])}"
+    yield from (f"  {line}" for line in doubt(memory))
     yield from _anchor_lines(memory)
 
 

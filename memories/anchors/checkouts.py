@@ -4,13 +4,15 @@ import uuid
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import F, QuerySet, TextField
+from django.db.models import F, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from memories.anchors import findings
 from memories.anchors.models import TEAM, Anchor, AnchorFinding, Checkout
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
+from memories.models import Memory
 from streams import log, tenancy
 from streams.tenancy.principal import Principal
 
@@ -68,7 +70,14 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
 
 
 def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
-    reported = AnchorFinding.objects.filter(checkout=checkout).exclude(state="")
+    """The anchors with no finding, or with one that was weighed against an earlier version of the memory."""
+    version = Subquery(Memory.objects.filter(id=OuterRef("memory_id")).values("version"))
+    reported = (
+        AnchorFinding.objects.filter(checkout=checkout)
+        .alias(weighed=Cast(KT("evidence__version"), IntegerField()))
+        .filter(Q(evidence__isnull=True) | Q(weighed__gte=version))
+        .exclude(state="")
+    )
     return findings.reportable_anchors(principal, checkout.repository).exclude(
         id__in=reported.values("anchor_id")
     )

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db.models import Count
 from django.utils import timezone
 
+from memories.anchors.doubt import doubt_of
 from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered
 from memories.anchors.models import Anchor, CachedTrust, Checkout, DailyTrustCount
 from memories.anchors.queries import with_team_trust
@@ -54,13 +55,14 @@ def _update_cached_trust(cached: CachedTrust, checkout: Checkout, result: Baseli
     elif result.trust != cached.trust:
         cached.since = timezone.now()
     cached.pending, cached.trust, cached.awaiting_merge = False, result.trust, not result.arrived
+    cached.doubt = doubt_of(result.anchors)[0] or ""
     if checkout.is_team_view and not cached.memory.archived:
         earlier = [*cached.announced, *[_NOTHING_ANNOUNCED] * len(result.anchors)]
         cached.announced = [
             _announce(cached.memory, checkout, anchor, before)
             for anchor, before in zip(result.anchors, earlier, strict=False)
         ]
-    cached.save(update_fields=["pending", "trust", "awaiting_merge", "since", "announced"])
+    cached.save(update_fields=["pending", "trust", "doubt", "awaiting_merge", "since", "announced"])
 
 
 def _announce(

@@ -1,14 +1,14 @@
 """Storing what clients found, with a bound on the work that one request can cause."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.anchors.models import Anchor, AnchorFinding, CachedTrust, Checkout
-from memories.anchors.schemas import ReportedFinding
+from memories.anchors.schemas import Evidence, ReportedFinding
 from memories.baselines import clean_name
 from memories.queries import id_array
 from memories.signals import checks_requested
@@ -53,6 +53,7 @@ def store(
     for anchor_id, memory_id in memory_of.items():
         finding, before = sent[anchor_id], earlier.get(anchor_id, {})
         fields = vars(finding) | {"changed_uses": list(finding.changed_uses)}
+        fields["evidence"] = finding.evidence and finding.evidence.model_dump()
         if fields.items() <= before.items():
             continue
         if budget <= 0:
@@ -62,6 +63,7 @@ def store(
         held = checkout.is_team_view and finding.state != "unverified" and not finding.unreached
         fields["moved_to"] = finding.moved_to and clean_name(finding.moved_to)
         fields["changed_uses"] = [clean_name(name) for name in finding.changed_uses]
+        fields["evidence"] = finding.evidence and _cleaned(finding.evidence)
         fields["landed"] = held or before.get("landed", False)
         changed.append(
             AnchorFinding(
@@ -87,7 +89,14 @@ def store(
 
 
 def _cost(finding: ReportedFinding) -> int:
-    return _ROW_COST + len(finding.moved_to) + sum(_NAME_COST + len(name) for name in finding.changed_uses)
+    mentioned = finding.evidence.left + finding.evidence.entered if finding.evidence else []
+    names = [*finding.changed_uses, *mentioned]
+    return _ROW_COST + len(finding.moved_to) + sum(_NAME_COST + len(name) for name in names)
+
+
+def _cleaned(evidence: Evidence) -> dict[str, Any]:
+    names = {side: list(map(clean_name, getattr(evidence, side))) for side in ("left", "entered")}
+    return evidence.model_dump() | names
 
 
 def _clear_states(checkout: Checkout, findings: QuerySet[AnchorFinding]) -> None:

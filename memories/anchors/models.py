@@ -89,6 +89,7 @@ class AnchorFinding(TeamRow):
     unreached = models.TextField(blank=True)  # why the code is not known ever to have been there
     moved_to = models.TextField(blank=True, db_collation="C")
     changed_uses = ArrayField(models.TextField(), default=list)
+    evidence = models.JSONField(null=True)  # an `Evidence`, if a client has weighed the change
     landed = models.BooleanField(default=False)  # the team view has held the code, now or earlier
 
     class Meta:
@@ -115,6 +116,7 @@ class CachedTrust(TeamRow):
     of_team_view = models.BooleanField()
     pending = models.BooleanField(default=True)
     trust = models.TextField(default="unverified")
+    doubt = models.TextField(blank=True, default="", db_default="")
     awaiting_merge = models.BooleanField(default=False)
     since = models.DateTimeField()
     announced = models.JSONField(default=list)  # each anchor's [state, moved_to], as last announced

@@ -94,6 +94,7 @@ def forget_anchors(event: Event, payload: MemoryRedacted) -> None:
     blank: dict[str, Any] = {"state": "", "moved_to": "", "changed_uses": []}
     # Without those that are blank already, so that a replay locks none.
     AnchorFinding.objects.filter(memory_id=event.stream).exclude(**blank).update(**blank)
+    AnchorFinding.objects.filter(memory_id=event.stream, evidence__isnull=False).update(evidence=None)
     Memory.objects.filter(id=event.stream).update(anchored=False)
 
 

@@ -26,6 +26,7 @@ from memories.anchors.schemas import Anchored, CheckoutName, TrustReport
 from memories.anchors.trust import TrustEvaluator, locate
 from memories.baselines import StoredAnchor, StoredBaseline
 from memories.models import Memory
+from stoat_common.anchors.doubt import MOST_DOUBTFUL_FIRST
 from stoat_common.anchors.states import INTACT
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
@@ -116,7 +117,10 @@ def with_team_trust(memories: QuerySet[Memory]) -> QuerySet[Any]:
 
 
 def drifted(memories: QuerySet[Memory]) -> QuerySet[Any]:
-    return with_team_trust(memories).filter(verdict__trust="stale")
+    """The memories that are stale in the team view, the most doubtful first, and then the latest."""
+    ranks = [When(verdict__doubt=doubt or "", then=rank) for rank, doubt in enumerate(MOST_DOUBTFUL_FIRST)]
+    stale = with_team_trust(memories).filter(verdict__trust="stale")
+    return stale.annotate(doubt_rank=Case(*ranks)).order_by("doubt_rank", "-since", "slug")
 
 
 def long_unmerged(memories: QuerySet[Memory]) -> QuerySet[Any]:

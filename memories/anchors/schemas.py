@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, Field
 
 from memories.baselines import Commit, Digest, Name, StoredBaseline, clean_name
+from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES, Doubt
 from stoat_common.anchors.states import State
 from streams.operations.arguments import Arguments
 
@@ -33,6 +34,18 @@ class RegisteredCheckout(CheckoutName, frozen=True):
     """A checkout whose `repository` has been looked up already, and is the team's name for it."""
 
 
+_Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME_LENGTH)]], Field(max_length=MAX_NAMES)]
+
+
+class Evidence(BaseModel, frozen=True):
+    """What a client found when it weighed a changed anchor against the memory's text."""
+
+    version: int = Field(ge=1, lt=2**31, description="Of the memory. It is weighed again when that changes.")
+    value_changed: bool = Field(False, description="The anchor is a key or a pin.")
+    left: _Names = Field([], description="Names and values that the memory mentions and the code has lost.")
+    entered: _Names = Field([], description="Those that the code has gained.")
+
+
 class ShownAnchor(BaseModel):
     target: str
     state: State
@@ -41,6 +54,7 @@ class ShownAnchor(BaseModel):
     changed_uses: list[str] = Field(
         [], description="What it uses in its file that has changed.", exclude_if=lambda names: not names
     )
+    evidence: Evidence | None = Field(None, exclude=True)  # callers get the memory's `doubt_cause`
 
 
 class Judged(BaseModel):
@@ -62,6 +76,12 @@ class Wording(BaseModel):
 class TrustReport(BaseModel):
     integrity: float = 1.0
     trust: Trust = "unanchored"
+    doubt: Doubt | None = Field(
+        None, description="How likely a stale memory is to be false.", exclude_if=lambda doubt: doubt is None
+    )
+    doubt_cause: str | None = Field(
+        None, description="Why it is high.", exclude_if=lambda cause: cause is None
+    )
     anchors: list[ShownAnchor] = []
     judged: Judged | None = None
     previous_wording: Wording | None = Field(
@@ -78,6 +98,7 @@ class ReportedFinding(BaseModel, frozen=True):
     # Cleaned as they are stored: most of a large report is unchanged, and cleaning is expensive.
     moved_to: str = ""
     changed_uses: Annotated[tuple[str, ...], Field(max_length=50)] = ()
+    evidence: Evidence | None = None
 
 
 ReportedFindings = Annotated[dict[UUID, ReportedFinding], Field(max_length=MAX_FINDINGS)]

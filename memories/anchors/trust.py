@@ -1,5 +1,6 @@
 """Working out a memory's trust from what clients reported of its anchors."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -10,9 +11,18 @@ from uuid import UUID
 
 from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
+from memories.anchors.doubt import doubt_of
 from memories.anchors.models import NO_BASELINE, Checkout
 from memories.anchors.past_texts import wordings_at
-from memories.anchors.schemas import CheckoutName, Judged, RegisteredCheckout, ShownAnchor, Trust, TrustReport
+from memories.anchors.schemas import (
+    CheckoutName,
+    Evidence,
+    Judged,
+    RegisteredCheckout,
+    ShownAnchor,
+    Trust,
+    TrustReport,
+)
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams import sql
@@ -29,7 +39,8 @@ SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording F
 WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND active ORDER BY baseline, position
 """
 _FINDINGS = """
-SELECT checkout_id, anchor_id, state, reason, unreached, moved_to, changed_uses, landed FROM memories_finding
+SELECT checkout_id, anchor_id, state, reason, unreached, moved_to, changed_uses, landed, evidence::text
+FROM memories_finding
 WHERE team_id = %(team)s AND checkout_id = ANY(%(checkouts)b::uuid[]) AND anchor_id = ANY(%(anchors)b::uuid[])
 """
 _CHECKOUTS = "SELECT * FROM memories_checkout WHERE team_id = %s AND id = ANY(%s::uuid[])"
@@ -52,6 +63,7 @@ class FindingRow(NamedTuple):
     moved_to: str
     changed_uses: list[str]
     landed: bool
+    evidence: str | None  # JSON
 
 
 class BaselineTrust(NamedTuple):
@@ -86,7 +98,15 @@ class BaselineTrust(NamedTuple):
                 reported_at=checkout.reported_at,
                 baseline=self.first.baseline,
             )
-        return TrustReport(integrity=self.integrity, trust=self.trust, anchors=self.anchors, judged=judged)
+        doubt, cause = doubt_of(self.anchors)
+        return TrustReport(
+            integrity=self.integrity,
+            trust=self.trust,
+            doubt=doubt,
+            doubt_cause=cause,
+            anchors=self.anchors,
+            judged=judged,
+        )
 
 
 class TrustEvaluator:
@@ -170,7 +190,15 @@ def _shown(
         reason=finding.reason or None,
         moved_to=finding.moved_to or None,
         changed_uses=finding.changed_uses,
+        evidence=_evidence(finding),
     )
+
+
+def _evidence(finding: FindingRow) -> Evidence | None:
+    if finding.state != "changed" or not finding.evidence:
+        return None
+    # Unvalidated, since a redaction may have made a name longer.
+    return Evidence.model_construct(**json.loads(finding.evidence))
 
 
 def locate(principal: Principal, checkout: CheckoutName | None) -> dict[str, UUID]:

@@ -1,10 +1,12 @@
+from uuid import UUID
+
 from django.db.models import Q
 from pydantic import BaseModel, Field
 
 from accounts.queries import access_repository, find_repository
 from memories import presentation
 from memories.actions.anchoring import confirm
-from memories.anchors import checkouts, queries, team_view
+from memories.anchors import checkouts, findings, queries, team_view
 from memories.anchors.schemas import (
     Anchored,
     CheckoutName,
@@ -17,7 +19,7 @@ from memories.anchors.schemas import (
     TeamViewState,
 )
 from memories.queries import access_memory
-from memories.schemas import ConfirmArguments, MemoryCard, Slug, Written
+from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
 from memories.search.places import current_memories
 from streams.operations.arguments import Arguments
 from streams.operations.registry import operation
@@ -94,6 +96,35 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
         ],
         next=page[-1].slug if more else None,
     )
+
+
+class TextsArguments(Arguments):
+    repository: RepositorySpelling
+    anchors: list[UUID] = Field(max_length=50)
+
+
+class MemoryText(BaseModel):
+    anchors: list[UUID]
+    version: int
+    title: str
+    body: str
+
+
+class Texts(BaseModel):
+    memories: list[MemoryText]
+
+
+@operation("POST", "/checkouts/texts", Access.READ, tool=False)
+def get_anchored_texts(principal: Principal, arguments: TextsArguments) -> Texts:
+    """What the memories of these anchors say, for a client to weigh a change against."""
+    repository = access_repository(principal, arguments.repository)
+    anchors = findings.reportable_anchors(principal, repository).filter(id__in=arguments.anchors)
+    texts: dict[UUID, MemoryText] = {}
+    for anchor in anchors.select_related("memory").defer("fingerprints"):
+        memory = anchor.memory
+        text = MemoryText(anchors=[], version=memory.version, title=memory.title, body=memory.body)
+        texts.setdefault(memory.id, text).anchors.append(anchor.id)
+    return Texts(memories=list(texts.values()))
 
 
 class BaselinesArguments(Arguments):

@@ -24,7 +24,7 @@ def review_lists() -> dict[str, QuerySet[Any]]:
     related = Link.objects.filter(source=OuterRef("newer"), target=OuterRef("older"))
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))
     return {
-        "drifted": drifted(memories).order_by("-since", "slug"),
+        "drifted": drifted(memories),
         "unmerged": long_unmerged(memories).order_by("since", "slug"),
         "contradictions": Link.objects.filter(in_use("source__"), in_use("target__"), relation="contradicts")
         .select_related("source", "target")

@@ -1,12 +1,14 @@
 """What changed in anchored code, from local git. None of it goes to the server."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from stoat_client.anchors import hunks
 from stoat_client.anchors.history import FileUnavailable
+from stoat_client.anchors.hunks import Room
+from stoat_client.anchors.mentions import Mentions
 from stoat_client.anchors.origins import MALFORMED, Anchor, old_source_anywhere
 from stoat_client.anchors.state import AnchorRecord, SyncState
 from stoat_client.anchors.trees import Tree
@@ -14,12 +16,12 @@ from stoat_client.connection import Json
 from stoat_client.fingerprints import Part, Source, judge, parse_target
 from stoat_client.git import git
 from stoat_common.anchors.states import DRIFTED
-from stoat_common.text import shortened, visible
+from stoat_common.text import visible
 
 NOT_FOUND = "The code as it was anchored is not in this clone's history, so there is nothing to compare with."
-_SHORT_LINES, _SHORT_WIDTH = 30, 160
+_SHORT_LINES = 30
 _REPLY_BUDGET = 4000  # characters of diff in one reply, however many results are stale
-_HUNK = re.compile(r"^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@.*", re.MULTILINE)
+_LEAST_ROOM = 300
 
 
 def baseline_of(memory: Json, state: SyncState) -> list[AnchorRecord]:
@@ -38,21 +40,24 @@ def drifted_anchors(memory: Json, state: SyncState) -> Iterator[tuple[Json, Anch
     return ((shown, record) for shown, record in pairs if shown["state"] in DRIFTED)
 
 
-def attach_short_diffs(memories: list[Json], state: SyncState, tree: Tree) -> None:
-    """So that an agent can judge a stale memory in one step."""
-    budget = _REPLY_BUDGET
-    for memory in (memory for memory in memories if memory["trust"] == "stale"):
-        for shown, record in drifted_anchors(memory, state):
-            lines = [
-                shortened(line, _SHORT_WIDTH) for line in (diff(shown, record, tree) or NOT_FOUND).split("\n")
-            ]
-            kept = "\n".join(lines[:_SHORT_LINES])
-            if len(lines) > _SHORT_LINES or len(kept) > budget:
-                kept = kept[:budget].rpartition("\n")[0] + f"\n… see `stoat diff {memory['slug']}`"
-            shown["diff"] = visible(kept.lstrip())
-            budget -= len(kept)
-            if budget <= 0:
-                return
+def attach_short_diffs(
+    memories: list[Json], state: SyncState, tree: Tree, budget: int = _REPLY_BUDGET
+) -> None:
+    """So that an agent can judge a stale memory in one step. The anchors share about `budget` characters."""
+    drifted = [(memory, *pair) for memory in memories for pair in drifted_anchors(memory, state)]
+    told = set()
+    for done, (memory, shown, record) in enumerate(drifted):
+        if budget >= _LEAST_ROOM:
+            room = Room(_SHORT_LINES, max(budget // (len(drifted) - done), _LEAST_ROOM))
+            shown["diff"] = visible(diff(memory, shown, record, tree, room) or NOT_FOUND)
+            budget -= len(shown["diff"])
+        elif memory["slug"] not in told:
+            shown["diff"] = _left_out("this diff and any further ones", memory)
+            told.add(memory["slug"])
+
+
+def _left_out(what: str, memory: Json) -> str:
+    return f"… {what} left out: see `stoat diff {memory['slug']}`"
 
 
 def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
@@ -64,21 +69,33 @@ def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
     return None
 
 
-def diff(shown: Json, record: AnchorRecord, tree: Tree) -> str | None:
-    """A unified diff of the anchored part alone. None if the old code cannot be found."""
-    with suppress(*MALFORMED):
+def old_part(record: AnchorRecord, tree: Tree) -> tuple[Source, Part] | None:
+    """The code as it was anchored, if this clone has it."""
+    with suppress(FileUnavailable, *MALFORMED):
         anchor = Anchor.of(record)
         if old := old_source_anywhere(anchor, tree):
-            part = judge(anchor.baseline, old).part or old.part(anchor.baseline.name)
-            now = current_part(shown, tree)
-            if old.is_binary or (now and now[0].is_binary):
-                return "A binary file has changed." if now else "A binary file is gone."
-            place = (shown["moved_to"] or shown["target"]) if now else "/dev/null"
-            return f"--- {shown['target']}\n+++ {place}\n{_hunks((old, part), now)}"
+            return old, judge(anchor.baseline, old).part or old.part(anchor.baseline.name)
     return None
 
 
-def _hunks(old: tuple[Source, Part], new: tuple[Source, Part] | None) -> str:
+def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room | None = None) -> str | None:
+    """A diff of the anchored part alone, led by what the memory is about. None without the old code."""
+    old, now = old_part(record, tree), current_part(shown, tree)
+    if not old:
+        return None
+    if old[0].is_binary or (now and now[0].is_binary):
+        return "A binary file has changed." if now else "A binary file is gone."
+    # A recall result has only an excerpt, but its cause names what matters in the rest.
+    said = [memory["title"], memory.get("body") or memory["excerpt"], memory.get("doubt_cause") or ""]
+    mentions = Mentions("\n".join(said).replace(shown["target"], ""))
+    lines, left_out = hunks.arrange(_diff_lines(old, now), mentions, old[0].path, room)
+    if left_out:
+        lines.append(_left_out(f"{left_out} changed {'line' if left_out == 1 else 'lines'}", memory))
+    place = (shown["moved_to"] or shown["target"]) if now else "/dev/null"
+    return "\n".join([f"--- {shown['target']}", f"+++ {place}", *lines])
+
+
+def _diff_lines(old: tuple[Source, Part], new: tuple[Source, Part] | None) -> list[hunks.Line]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for file, side in (("old", old), ("new", new)):
@@ -86,10 +103,5 @@ def _hunks(old: tuple[Source, Part], new: tuple[Source, Part] | None) -> str:
         plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--text", "--unified=3")
         git(folder, "diff", "--no-index", *plain, "--output=diff", "old", "new")
         text = (folder / "diff").read_bytes().decode(errors="replace")
-    before, after = (side[1].spans[0][0] - 1 if side and side[1].spans else 0 for side in (old, new))
-
-    def in_file(hunk: re.Match[str]) -> str:
-        return f"@@ -{int(hunk[1]) + before}{hunk[2] or ''} +{int(hunk[3]) + after}{hunk[4] or ''} @@"
-
-    first = _HUNK.search(text)
-    return _HUNK.sub(in_file, text[first.start() :]).removesuffix("\n") if first else ""
+    old_start, new_start = (side[1].spans[0][0] if side and side[1].spans else 1 for side in (old, new))
+    return hunks.parse(text, old_start, new_start)

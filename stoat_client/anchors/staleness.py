@@ -14,6 +14,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.fingerprints import parse_target
 from stoat_client.git import Checkout
+from stoat_common.anchors.doubt import review_position
 from stoat_common.anchors.states import DRIFTED
 
 FETCH_HISTORY = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
@@ -35,12 +36,12 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         _require_registered(server, checkout.repository)
     with History(checkout.root) as history:
         tree = WorkingTree(history)
-        start = None if base is None else CommitTree(history, _merge_base(tree, base))
+        start = None if base is None else CommitTree(history, merge_base_of(tree, base))
         synced = sync(server, checkout)
         stale, unjudged = [], []
-        for memory in _untrusted_memories(server, synced):
+        for memory in untrusted_memories(server, synced):
             if memory["trust"] == "stale":
-                if not (start and _was_stale(memory, synced, start)):
+                if not (start and was_stale(memory, synced, start)):
                     stale.append(memory)
             elif any(_is_undecided(anchor, tree, start) for anchor in memory["anchors"]):
                 unjudged.append(memory)
@@ -54,10 +55,14 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         "registered": True,
         "commit": tree.commit or None,
         "base": start.commit if start else None,
-        "stale": stale,
+        "stale": sorted(stale, key=position),
         "unjudged": unjudged,
         "beyond_history": sum(finding.get("unreached") == "shallow_clone" for finding in findings),
     }
+
+
+def position(memory: Json) -> str:
+    return review_position(memory.get("doubt"), memory["slug"])
 
 
 def _require_registered(server: Server, repository: str) -> None:
@@ -81,7 +86,7 @@ def _is_undecided(anchor: Json, tree: Tree, start: Tree | None) -> bool:
     return any(start.committed.get(place) != tree.committed.get(place) for place in places)
 
 
-def _merge_base(tree: Tree, base: str) -> str:
+def merge_base_of(tree: Tree, base: str) -> str:
     """Where this branch left `base`, so that what happened there since is not blamed on this branch."""
     named = tree.history.first_line(
         "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}"
@@ -97,7 +102,7 @@ def _merge_base(tree: Tree, base: str) -> str:
     raise StoatError(f"--base: {base!r} and HEAD share no commit here. {FETCH_HISTORY}")
 
 
-def _untrusted_memories(server: Server, synced: Synced) -> Iterator[Json]:
+def untrusted_memories(server: Server, synced: Synced) -> Iterator[Json]:
     page: Json = {"next": None}
     while True:
         page = server.call("list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True})
@@ -106,7 +111,7 @@ def _untrusted_memories(server: Server, synced: Synced) -> Iterator[Json]:
             return
 
 
-def _was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
+def was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     """Whether every baseline that had reached that commit had drifted there."""
     baselines = defaultdict(list)
     for record in synced.state.anchors.values():

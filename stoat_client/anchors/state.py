@@ -31,6 +31,15 @@ class AnchorRecord(TypedDict):
     taken_at: str
 
 
+class Evidence(TypedDict, total=False):
+    """What bears on whether a changed anchor's memory is still true. See `doubt.weigh`."""
+
+    version: Required[int]  # of the memory
+    value_changed: bool
+    left: list[str]
+    entered: list[str]
+
+
 class Finding(TypedDict, total=False):
     """An anchor's state, as it is reported to the server."""
 
@@ -39,6 +48,7 @@ class Finding(TypedDict, total=False):
     unreached: str
     moved_to: str
     changed_uses: list[str]
+    evidence: Evidence
 
 
 class CachedFinding(TypedDict):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stoat_client.anchors import default_branch, refresh
+from stoat_client.anchors import default_branch, doubt, refresh
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
@@ -17,6 +17,7 @@ from stoat_client.git import Checkout, GitError, as_utf8, require_repository
 from stoat_common.anchors.digests import digest
 
 _BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
+_BATCH_TEXTS = 50
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a shorter timeout means that we ran out of time, not that the server is down
 _LOCK_SECONDS = 10
@@ -147,6 +148,7 @@ class _Reporter(NamedTuple):
             local.forget(reply["gone"])
             wanted = {anchor.pop("id"): anchor for anchor in reply["wanted"]}
             local.anchors |= wanted
+            doubt.weigh_again(local.here, wanted)
             unsent = [key for key in local.unsent if key not in findings and key in local.anchors]
             local.unsent = list(dict.fromkeys([*unsent, *wanted]))
             if not local.unsent:
@@ -206,6 +208,7 @@ class _Reporter(NamedTuple):
         """Returns whether the server accepted it."""
         cached, due = self.local.team, []
         if history.has(tip.commit):
+            doubt.weigh_again(cached, view["unreported"])
             self._refresh(cached, CommitTree(history, tip.commit), [])
             # What a partial clone cannot see is left for a client that can.
             entries = cached["entries"].items()
@@ -232,6 +235,20 @@ class _Reporter(NamedTuple):
             if has_changed:
                 changed.append(anchor_id)
             self._seconds_left()
+        self._weigh(cached, tree, changed)
+
+    def _weigh(self, cached: TreeFindings, tree: Tree, changed: list[str]) -> None:
+        """Adds evidence to the findings of changed anchors. Only their memories' texts are fetched."""
+        due = doubt.unweighed(cached)
+        for start in range(0, len(due), _BATCH_TEXTS):
+            texts = self._call("get_anchored_texts", anchors=due[start : start + _BATCH_TEXTS])
+            for memory in texts["memories"]:
+                for anchor_id in memory["anchors"]:
+                    finding = cached["entries"][anchor_id]["finding"]
+                    finding["evidence"] = doubt.weigh(self.local.anchors[anchor_id], finding, tree, memory)
+                    self.local.judged += 1
+                    changed.append(anchor_id)
+                self._seconds_left()
 
     def _call(self, operation: str, **arguments: object) -> Json:
         timeout = min(self._seconds_left(), TIMEOUT_SECONDS)

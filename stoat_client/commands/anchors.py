@@ -107,6 +107,7 @@ def _synced_lines(summary: Json) -> Iterator[str]:
 
 def check(parser: ArgumentParser) -> Run:
     parser.add_argument("--base", metavar="REF", help="only those made stale since this branch left REF")
+    parser.add_argument("--doubt", choices=("high", "low"), default="low", help="high: fail only on those")
     parser.add_argument(
         "--format", choices=("text", "json", "github"), default="text", help="github: annotations for Actions"
     )
@@ -125,7 +126,7 @@ def check(parser: ArgumentParser) -> Run:
         reasons = {anchor["reason"] for memory in result["unjudged"] for anchor in memory["anchors"]}
         for reason in sorted(reasons & staleness.REMEDIES.keys()):
             warn(f"stoat: not everything could be judged. {staleness.REMEDIES[reason]}")
-        if result["stale"]:
+        if any(options.doubt == "low" or memory.get("doubt") == "high" for memory in result["stale"]):
             return _STALE
         return _COULD_NOT_JUDGE if result["unjudged"] else 0
 
@@ -136,6 +137,8 @@ def _stale_lines(result: Json) -> Iterator[str]:
     for memory in result["stale"] + result["unjudged"]:
         yield f"{memory['slug']}: {memory['title']}"
         yield from (f"  {rendering.anchor(one)}" for one in memory["anchors"] if one["state"] not in INTACT)
+        if memory.get("doubt") == "high":
+            yield from (f"  {line}" for line in rendering.doubt(memory))
     yield from _conclusions(result)
 
 
@@ -144,7 +147,7 @@ def _conclusions(result: Json) -> Iterator[str]:
     where = f"since {result['base'][:10]}" if result["base"] else "here"
     if stale:
         subject = "1 memory has" if stale == 1 else f"{stale} memories have"
-        yield f"{subject} gone stale {where}. See `stoat diff SLUG`; then confirm, revise or archive."
+        yield f"{subject} gone stale {where}. `stoat review` shows what changed, and settles them."
     if unjudged:
         yield f"{unjudged} {'memory' if unjudged == 1 else 'memories'} could not be judged."
     if not stale and not unjudged:
@@ -164,7 +167,9 @@ def _annotations(result: Json) -> Iterator[str]:
                 for name, value in place.items()
                 if value
             )
-            message = f"{memory['title']}\n{rendering.anchor(anchor)}\n{_advice(memory)}"
+            message = "\n".join(
+                [memory["title"], rendering.anchor(anchor), *rendering.doubt(memory), _advice(memory)]
+            )
             yield f"::warning {properties}::{_escaped(message)}"
     yield from _conclusions(result)
 
@@ -191,10 +196,14 @@ def diff(parser: ArgumentParser) -> Run:
         with History(checkout.root) as history:
             tree = WorkingTree(history)
             for shown, record in diffs.drifted_anchors(memory, synced.state):
-                shown["diff"] = diffs.diff(shown, record, tree)
+                shown["diff"] = diffs.diff(memory, shown, record, tree)
         show(
             options,
-            {key: memory[key] for key in ("slug", "title", "trust", "anchors", "judged")},
+            {
+                key: memory[key]
+                for key in ("slug", "title", "trust", "doubt", "doubt_cause", "anchors", "judged")
+                if key in memory
+            },
             _diff_lines,
         )
 
@@ -203,6 +212,7 @@ def diff(parser: ArgumentParser) -> Run:
 
 def _diff_lines(memory: Json) -> Iterator[str]:
     yield f"{memory['title']}  [{memory['slug']}] is {memory['trust']}."
+    yield from rendering.doubt(memory)
     for anchor in memory["anchors"]:
         yield rendering.anchor(anchor)
         if "diff" in anchor:

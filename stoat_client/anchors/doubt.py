@@ -1,0 +1,50 @@
+"""Weighs a change to anchored code against what its memory says. The server turns the result into `doubt`."""
+
+from collections.abc import Iterable
+
+from stoat_client.anchors.diffs import current_part, old_part
+from stoat_client.anchors.mentions import Mentions
+from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
+from stoat_client.anchors.trees import Tree
+from stoat_client.connection import Json
+from stoat_client.fingerprints import parse_target
+from stoat_client.fingerprints.formats import format_of
+from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
+
+_MAX_COMPARED_CHARACTERS = 1_000_000
+
+
+def unweighed(cached: TreeFindings) -> list[str]:
+    """The anchors that have changed in a tree, and have yet to be weighed."""
+    findings = ((anchor_id, entry["finding"]) for anchor_id, entry in cached["entries"].items())
+    return [key for key, found in findings if found["state"] == "changed" and "evidence" not in found]
+
+
+def weigh_again(cached: TreeFindings, anchor_ids: Iterable[str]) -> None:
+    """For anchors that the server asks about again, as it does once their memory has changed."""
+    for anchor_id in anchor_ids:
+        if entry := cached["entries"].get(anchor_id):
+            entry["finding"].pop("evidence", None)
+
+
+def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> Evidence:
+    """It names only what the memory itself says, so no source leaves this machine."""
+    evidence = Evidence(version=memory["version"])
+    target = parse_target(record["target"])
+    file_format = format_of(target.path)
+    if target.selector and not target.lines and file_format and file_format.parts == "keys":
+        evidence["value_changed"] = True
+    shown = {"target": record["target"], "moved_to": None, **finding}
+    old, new = old_part(record, tree), current_part(shown, tree)
+    if not (old and new) or old[0].is_binary or new[0].is_binary:
+        return evidence
+    texts = [source.excerpt(part) for source, part in (old, new)]
+    if max(map(len, texts)) <= _MAX_COMPARED_CHARACTERS:
+        mentions = Mentions(f"{memory['title']}\n{memory['body']}")
+        before, after = (mentions.found_in(text, target.path) for text in texts)
+        evidence["left"], evidence["entered"] = _listed(before - after), _listed(after - before)
+    return evidence
+
+
+def _listed(names: set[str]) -> list[str]:
+    return [name[:MAX_NAME_LENGTH] for name in sorted(names)[:MAX_NAMES]]

@@ -1,0 +1,74 @@
+"""Which of the names and values in a piece of code a memory mentions."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+_TOKEN = re.compile(r"\d+(?:[._]\d+|,\d{3}\b)*|[^\W\d]\w*")
+_CODE_SPAN = re.compile(r"`[^`]+`")
+_LIST_NUMBER = re.compile(r"^ {0,8}\d+[.)] ", re.MULTILINE)
+# Closing marks are optional, so that a stray opening one cannot make the search quadratic.
+_STRING = r"""(?P<string>"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+_LONG_STRING = r'''(?P<long>"""(?s:.*?)(?:"""|\Z))'''
+_HASH_COMMENT, _SLASH_COMMENT = r"(?<!\S)#.*", r"(?<!\S)//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)"
+_SLASH_SUFFIXES = ".c .cc .cpp .cs .go .h .hpp .java .js .jsonc .jsx .kt .kts .mjs .php .rs .swift .ts .tsx"
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".rst", ".adoc")
+_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve"
+_NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(), 2)}
+# English words that code uses too. They count only where the memory writes them as code.
+_COMMON = """all and any are break but can case class continue def each else end except finally for from
+    function get has import into its let new not now one only out pass return self set that the then this try
+    type use using value was when where while with"""
+_ORDINARY_WORDS = frozenset(_COMMON.split())
+_SHORTEST_WORD = 3
+
+
+class Mentions:
+    """A memory's text, ready to be compared with code."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._exact: dict[str, str] = {}  # what is plainly a name or a value, to the memory's spelling of it
+        self._words: dict[str, str] = {}  # other words, by their lower case
+        as_code = {token for span in _CODE_SPAN.findall(text) for token in _TOKEN.findall(span)}
+        for token in _TOKEN.findall(_LIST_NUMBER.sub("", text)):
+            word = token.lower()
+            if word in _NUMBERS:
+                self._exact.setdefault(_NUMBERS[word], token)
+            elif token in as_code or not (token.isalpha() and token[1:] == word[1:]):
+                self._exact.setdefault(_normal(token), token)
+            if len(word) >= _SHORTEST_WORD and word not in _ORDINARY_WORDS:
+                self._words.setdefault(word, token)
+
+    def found_in(self, code: str, path: str) -> set[str]:
+        """Spelt as the memory spells them, so the result holds nothing that only the code says."""
+        found = set()
+        for piece, is_prose in set(_pieces(code, path)):
+            if is_prose and " " in piece.strip() and piece in self._text:
+                found.add(piece.strip())
+            for token in set(_TOKEN.findall(piece)):
+                # An ordinary word in a sentence is no name, but as an identifier or a lone value it is.
+                plain = None if is_prose else self._words.get(token.lower())
+                found.add(self._exact.get(_normal(token)) or plain or "")
+        return found - {""}
+
+
+def _normal(token: str) -> str:
+    return re.sub("[,_]", "", token) if token[0].isdigit() else token
+
+
+def _pieces(code: str, path: str) -> Iterator[tuple[str, bool]]:
+    """The code without its comments, in pieces, and whether each is text of several words."""
+    suffix = posixpath.splitext(path)[1].lower()
+    if suffix in _PROSE_SUFFIXES:
+        yield _LIST_NUMBER.sub("", code), True
+        yield from ((span, False) for span in _CODE_SPAN.findall(code))
+        return
+    comment = _SLASH_COMMENT if suffix in _SLASH_SUFFIXES.split() else _HASH_COMMENT
+    start = 0
+    for match in re.finditer(f"{_LONG_STRING}|{_STRING}|{comment}", code):
+        yield code[start : match.start()], False
+        if text := (match["long"] or match["string"] or "").strip("\"'"):
+            yield text, " " in text
+        start = match.end()
+    yield code[start:], False

@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+from memories.review.queries import review_lists
+from stoat_client.anchors.mentions import Mentions
+from streams.tenancy import in_team
+from tests.support.clones import APP, EDITED, RETRY
+
+FIVE_TIMES = APP.replace("range(LIMIT)", "range(5)")
+
+
+def doubt(memory):
+    return memory.get("doubt"), memory.get("doubt_cause")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "path", "found"),
+    [
+        ("Waits 30s, then calls reconnect", "sleep(30)\nreconnect()", "a.py", {"30", "reconnect"}),
+        ("It tries three times", "for _ in range(3): pass", "a.py", {"three"}),
+        ("Batches hold 10,000 rows", "SIZE = 10_000", "a.py", {"10,000"}),
+        ("Sessions live in Redis", 'BACKEND = "redis"', "a.py", {"Redis"}),
+        ("It fails with: pool is empty", 'raise Error("pool is empty")', "a.py", {"pool is empty"}),
+        ("Set maxAge, for the cache", "// maxAge\n/* cache */ for (;;) {}", "a.ts", set()),
+        ("The cache is slow", 'log("the cache warmed up")  # cache', "a.py", set()),
+        ("Never use `with` here", "with lock: pass", "a.py", {"with"}),
+        ("Steps:\n1. Run it with NO_COLOR", "1. Run `NO_COLOR=yes make` first", "a.md", {"NO_COLOR"}),
+    ],
+)
+def test_names_and_values_are_mentions_and_ordinary_words_are_not(text, code, path, found):
+    assert Mentions(text).found_in(code, path) == found
+
+
+def test_doubt_is_high_for_a_missing_anchor_a_changed_value_or_a_mentioned_name(mine, team, owner):
+    mine.push({"package.json": '{"dependencies": {"zod": "3.1"}}'})
+    slugs = [
+        mine.record(RETRY, title="A failing action is tried again"),
+        mine.record(RETRY, title="Retry stops at LIMIT, and never at 5"),
+        mine.record("package.json#zod", title="Schemas are strict"),
+        mine.record("README.md#Install", title="The readme says how to build"),
+        mine.record("src/app.py#greet", title="Greetings are in English"),
+    ]
+    mine.push(
+        {"src/app.py": FIVE_TIMES, "package.json": '{"dependencies": {"zod": "4.0"}}', "README.md": "# App\n"}
+    )
+
+    expected = [
+        ("low", None),
+        ("high", f"`LIMIT` left {RETRY}; `5` entered {RETRY}"),
+        ("high", "the value of package.json#zod changed"),
+        ("high", "README.md#Install is missing"),
+        (None, None),
+    ]
+    assert [doubt(mine.get(slug)) for slug in slugs] == expected
+    assert [doubt(owner.get(slug)) for slug in slugs] == expected
+    assert doubt(mine.tool("recall", query="retry stops at LIMIT")["results"][0]) == expected[1]
+    team.work()
+    with in_team(team.id):
+        assert [memory.slug for memory in review_lists()["drifted"]][3:] == slugs[:1]
+
+
+def test_doubt_follows_a_rewording_and_a_further_edit(mine, theirs, owner):
+    slug = mine.record(RETRY, title="A failing action is tried again")
+    mine.push({"src/app.py": FIVE_TIMES})
+    assert doubt(mine.get(slug)) == doubt(owner.get(slug)) == ("low", None)
+
+    owner.call("revise_memory", slug=slug, expected_version=1, body="Up to LIMIT times.")
+
+    high = ("high", f"`LIMIT` left {RETRY}")
+    assert doubt(mine.tool("recall", query="failing action")["results"][0]) == high
+    assert doubt(owner.get(slug)) == high
+    mine.write({"src/app.py": EDITED})
+    assert doubt(mine.get(slug)) == ("low", None)
+
+
+def test_check_puts_the_likeliest_first_and_can_fail_on_those_alone(mine):
+    low = mine.record(RETRY, title="A failing action is tried again")
+    high = mine.record(RETRY, title="Retry stops at LIMIT")
+    mine.write({"src/app.py": EDITED})
+    tolerant = mine.stoat("check", "--doubt", "high", "--json")
+    assert (tolerant.returncode, len(json.loads(tolerant.stdout)["stale"])) == (0, 2)
+
+    mine.write({"src/app.py": FIVE_TIMES})
+    done = mine.stoat("check", "--doubt", "high", "--format", "github")
+
+    first, second, _ = done.stdout.splitlines()
+    assert (done.returncode, high in first, low in second) == (1, True, True)
+    assert "high doubt: `LIMIT` left" in first
+
+
+def test_a_long_diff_leads_with_the_deciding_line_and_says_what_was_left_out(mine):
+    def module(word, seconds):
+        imports = "".join(f"import {word}{number}  # see the {word} notes\n" for number in range(40))
+        steps = "".join(f"step{number}()\n" for number in range(20))
+        return f"{imports}{steps}connect(timeout={seconds})\n"
+
+    mine.commit({"pool.py": module("old", 45)})
+    slug = mine.record("pool.py", title="Connections time out after 45 seconds")
+    mine.write({"pool.py": module("new", 90)})
+
+    short = mine.tool("recall", query="connections time out")["results"][0]["anchors"][0]["diff"].splitlines()
+    full = mine.stoat("diff", slug).stdout.splitlines()
+
+    assert short[2:6] == ["@@ -60,2 +60,2 @@", " step19()", "-connect(timeout=45)", "+connect(timeout=90)"]
+    shown = sum(line[0] in "+-" for line in short[2:])
+    assert short[-1] == f"… {82 - shown} changed lines left out: see `stoat diff {slug}`"
+    assert full.index("+connect(timeout=90)") < full.index("-import old0  # see the old notes")
