@@ -1,6 +1,7 @@
 """Anchors and baselines, as clients send them and as events hold them."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Self
@@ -33,6 +34,13 @@ def _file_or_folder(text: str) -> str:
     return "." if path in ("", ".") else parse_target(path).path
 
 
+def _named_commit(text: str) -> str:
+    commit = text.strip().lower()
+    if not re.fullmatch(r"([0-9a-f]{7,64})?", commit):
+        raise ValueError("must be a commit's id, or at least 7 digits of it, as from `git rev-parse HEAD`.")
+    return commit
+
+
 def clean_name(text: str) -> str:
     """A name that a client found. It is made safe and never refused, or one odd name would block a report."""
     return scrubbed(visible(shortened(text, 1000)).replace("\n", " "))
@@ -45,6 +53,7 @@ Targets = Annotated[
 FileOrFolder = Annotated[str, AfterValidator(_file_or_folder)]
 Name = Annotated[str, AfterValidator(clean_name)]
 Commit = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})?$")]  # empty before the first commit
+NamedCommit = Annotated[str, AfterValidator(_named_commit)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
 
 
@@ -106,6 +115,8 @@ class Anchoring(BaseModel, frozen=True):
     baselines: Sequence[StoredBaseline]
     wording: int  # the version at which the memory got the words that these support
     previous_wording: int | None = None  # the words to show as well, where this code has not arrived
+    # With no baseline: where a client is to take one. It may be abbreviated.
+    commit: str = Field("", exclude_if=lambda commit: not commit)
 
     def shown(self, viewer: Viewer) -> dict[str, Any]:
         if not viewer.sees(self.repository):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from memories import slugs
 from memories.anchors.schemas import CheckoutName, TrustReport
-from memories.baselines import Baseline, Baselines, Targets
+from memories.baselines import Baseline, Baselines, NamedCommit, Targets
 from memories.events import Kind, Relation, Scope
 from memories.models import Memory
 from stoat_common.slugs import check_slug
@@ -48,6 +48,7 @@ class RecordArguments(Arguments):
         description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
         "package.json#react, deploy.sh#L10-L24 or a whole file.",
     )
+    commit: NamedCommit = Field("", description="With no workdir: a pushed commit that holds the anchors.")
     baselines: Annotated[Baselines, LOCAL] = []
     slug: Annotated[Slug, AfterValidator(lambda slug: check_slug(slug, "restore-needs-no-cache"))] | None = (
         None
@@ -72,6 +73,7 @@ class ReviseArguments(Arguments):
     kind: KindChoice | None = None
     tags: Tags | None = None
     anchors: Targets | None = None
+    commit: NamedCommit = ""
     reason: Reason | None = None
     baselines: Annotated[Baselines, LOCAL] = []
 
@@ -133,7 +135,7 @@ class Recorded(Written):
     scope: Scope
     repository: str | None
     notice: str | None = Field(
-        None, description="Set if `plan` was given but not used.", exclude_if=lambda notice: notice is None
+        None, description="What the caller should put right.", exclude_if=lambda notice: notice is None
     )
     similar: list[Similar] = Field(description="Advice only: nothing is merged or refused.")
 

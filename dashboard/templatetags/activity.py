@@ -23,6 +23,8 @@ _ICONS_AND_VERBS = {
     "MemoryConfirmed": ("check", "confirmed"),
     "MemoryConfirmationWithdrawn": ("check", "withdrew a confirmation of"),
     "AnchorDrifted": ("alert", "saw the code change under"),
+    "BaselineTaken": ("anchor", "took the baseline of"),
+    "BaselineFailed": ("alert", "could take no baseline of"),
     "AnchorMoved": ("anchor", "saw the code move under"),
     "AnchorRecovered": ("check", "saw the code match"),
     "ClaimLapsed": ("clock", "ended a lapsed claim on"),

@@ -52,6 +52,15 @@ def reanchoring_for(
     )
 
 
+def at_commit(anchoring: Anchoring, commit: str) -> Anchoring:
+    """Has a client take the baseline at the author's commit, unless the author brought one."""
+    if not commit or anchoring.baselines or not anchoring.targets:
+        return anchoring
+    if not anchoring.repository:
+        raise Invalid("needs the memory's `repository`, whose clients will look for it.", field="commit")
+    return anchoring.model_copy(update={"commit": commit})
+
+
 def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent) -> Memory:
     """Appends an event that changes the memory's baselines, and invalidates its cached trust."""
     memory = append_to(principal, memory, payload)

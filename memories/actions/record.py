@@ -4,7 +4,7 @@ import hashlib
 import uuid
 
 from memories import slugs
-from memories.actions.anchoring import anchoring_for, append_anchoring, reanchoring_for
+from memories.actions.anchoring import anchoring_for, append_anchoring, at_commit, reanchoring_for
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to
 from memories.events import MemoryRecorded, MemoryRevised
@@ -26,7 +26,7 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
     payload = MemoryRecorded(
         slug=arguments.slug or slugs.slug_from(arguments.title),
         **arguments.model_dump(include=set(EDITABLE_FIELDS)),
-        anchoring=anchoring if anchoring.targets else None,
+        anchoring=at_commit(anchoring, arguments.commit) if anchoring.targets else None,
         place=place,
         immutable=arguments.immutable,
         retry_key=retry_key(principal, arguments.idempotency_key),
@@ -103,6 +103,7 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
         anchoring = reanchoring_for(
             principal, memory, arguments.anchors, arguments.baselines, reworded=reworded
         )
+        anchoring = at_commit(anchoring, arguments.commit)
         return append_anchoring(
             principal,
             memory,

@@ -6,6 +6,7 @@ from accounts.actions.repositories import register_repository
 from memories.actions import archiving
 from memories.actions.anchoring import append_anchoring
 from memories.actions.stream import append_to
+from memories.anchors.clientless.events import with_taken_baseline
 from memories.anchors.past_texts import current_wording
 from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRevised
@@ -72,8 +73,10 @@ def append_revision(principal: Principal, memory: Memory, revision: MemoryRevise
 def anchoring_in(principal: Principal, memory: Memory, state: MemoryState) -> Anchoring:
     """The anchors with the baselines that counted in `state`, so that trust is judged as it was then."""
     events = Event.objects.filter(stream=memory.id, version__in=state.anchor_versions[-MAX_BASELINES:])
-    stored = events.order_by("version").values_list("text__anchoring", flat=True)
-    given = [Anchoring.model_validate(anchoring) for anchoring in stored]
+    stored = events.order_by("version").values_list("version", "text__anchoring")
+    given = [
+        with_taken_baseline(memory.id, version, Anchoring.model_validate(one)) for version, one in stored
+    ]
     if not given or not given[-1].targets:
         return _NO_ANCHORS
     latest = given[-1]
@@ -90,5 +93,9 @@ def anchoring_in(principal: Principal, memory: Memory, state: MemoryState) -> An
         for baseline in anchoring.baselines
     ]
     return Anchoring(
-        repository=repository, targets=latest.targets, baselines=baselines[-MAX_BASELINES:], wording=0
+        repository=repository,
+        targets=latest.targets,
+        baselines=baselines[-MAX_BASELINES:],
+        wording=0,
+        commit=latest.commit,
     )

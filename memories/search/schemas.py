@@ -48,5 +48,7 @@ class Recalled(BaseModel):
     semantic: bool = Field(description="False if the search was on words alone.")
     results: list[RecallResult] = Field(description="The most relevant first, and the rest by score.")
     searched: Searched
-    notice: str | None = Field(None, description="Why the caller's repository was not searched.")
+    notice: str | None = Field(
+        None, description="Why the caller's repository was not searched, or what to put right."
+    )
     omitted: int = Field(0, description="Results left out to keep the reply short.")

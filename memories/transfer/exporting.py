@@ -12,6 +12,7 @@ from django.db.models.functions import Cast, Coalesce
 
 from accounts.queries import find_repository
 from memories.actions.scope import place_of
+from memories.anchors.clientless.events import with_taken_baseline
 from memories.anchors.queries import anchoring_of
 from memories.baselines import Anchoring
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
@@ -144,7 +145,7 @@ def _history(
         arguments = payload.model_dump(mode="json", include=_PLAIN_FIELDS, exclude_none=True)
         anchoring: Anchoring | None = getattr(payload, "anchoring", None)
         if anchoring and viewer.sees(anchoring.repository):
-            arguments |= _anchors(payload, anchoring)
+            arguments |= _anchors(payload, with_taken_baseline(memory.id, event.version, anchoring))
         place: Place | None = getattr(payload, "place", None)
         if place:
             seen = place if viewer.sees(place.repository, place.plan) else place_of(memory)
@@ -173,7 +174,12 @@ def _anchors(payload: EventPayload, anchoring: Anchoring) -> dict[str, Any]:
         if isinstance(payload, MemoryRecorded) and anchoring.repository
         else {}
     )
-    return {"anchors": anchoring.targets, "baselines": baselines, **where}
+    return {
+        "anchors": anchoring.targets,
+        "baselines": baselines,
+        **where,
+        **anchoring.model_dump(include={"commit"}),
+    }
 
 
 def _author(event: Event) -> Author:

@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from stoat_client.anchors.blobs import with_blobs
 from stoat_client.anchors.cache import keep_content
 from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
-from stoat_client.anchors.trees import WorkingTree
+from stoat_client.anchors.trees import Tree, WorkingTree
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import (
@@ -52,7 +53,7 @@ def hash_anchors(
         with History(checkout.root, checkout.remote) as history:
             tree = WorkingTree(history)
             wanted = [target for target, old in targets.items() if not old]
-            current = _hash_targets(tree, wanted, default_tip(history))
+            current = hash_targets(tree, wanted, default_tip(history))
             taken = [current.get(target) or _outdated_anchor(target) for target in targets]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
@@ -96,7 +97,7 @@ def _with_real_root(typed: str, root: Path) -> str:
     return typed
 
 
-def _hash_targets(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Target, Json]:
+def hash_targets(tree: Tree, targets: list[Target], tip: str) -> dict[Target, Json]:
     sources = {target: _read_for_anchoring(tree, target.path) for target in targets}
     search_texts = {target: _search_text(target, source) for target, source in sources.items()}
     matching_paths = tree.containing([text for text in search_texts.values() if text])
@@ -107,7 +108,7 @@ def _hash_targets(tree: WorkingTree, targets: list[Target], tip: str) -> dict[Ta
             paths = [*paths, *_same_file_name(tree, target.path)]
         baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
         _refuse_lone_password(target, source)
-        baseline = replace(baseline, default_tip=tip)
+        baseline = with_blobs(replace(baseline, default_tip=tip), tree.history, tree.commit)
         committed = holds(tree.history.source(tree.commit, target.path), baseline)
         if not committed and not source.is_binary:
             keep_content(baseline.file, source.content)
@@ -134,14 +135,14 @@ def _search_text(target: Target, source: Source) -> str:
     return max(runs, key=len, default="")
 
 
-def _same_file_name(tree: WorkingTree, path: str) -> list[str]:
+def _same_file_name(tree: Tree, path: str) -> list[str]:
     name = path.rpartition("/")[2].lower()
     return sorted(
         other for other in tree.paths() if other.rpartition("/")[2].lower() == name and other != path
     )
 
 
-def _read_for_anchoring(tree: WorkingTree, path: str) -> Source:
+def _read_for_anchoring(tree: Tree, path: str) -> Source:
     try:
         source = tree.read(path)
     except FileUnavailable as problem:

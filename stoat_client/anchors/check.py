@@ -32,6 +32,10 @@ class Outcome(NamedTuple):
         return cast(Finding, {name: value for name, value in fields.items() if value})
 
 
+def is_placeholder(source: Source) -> bool:
+    return source.content.startswith(_PLACEHOLDER_PREFIXES)
+
+
 def check_anchor(record: AnchorRecord, tree: Tree, witness: Witness | None = None) -> Outcome:
     if record["fingerprints"] is None:
         return Outcome("unverified", "no_baseline")
@@ -48,7 +52,7 @@ def _check(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
     source = tree.read(baseline.path)
     if source and source.fingerprint == baseline.file:
         return Outcome("valid")
-    if source and source.content.startswith(_PLACEHOLDER_PREFIXES):
+    if source and is_placeholder(source):
         return Outcome("unverified", "filtered")
     result = judge(baseline, source)
     if result.state == "valid" or (result.state == "moved" and baseline.landmarks):

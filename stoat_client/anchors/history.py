@@ -69,6 +69,10 @@ class History:
         """The entries of a `-z` listing. Raises GitError, as an empty one would say that files are gone."""
         return _split(checked_git(self.root, *_SETTINGS, *arguments), "\0")
 
+    def text(self, *arguments: str, timeout: float) -> str:
+        """What git prints. Raises GitError if it fails or takes too long."""
+        return os.fsdecode(checked_git(self.root, *_SETTINGS, *arguments, timeout=timeout))
+
     def first_line(self, *arguments: str) -> str:
         return next(iter(self.lines(*arguments)), "")
 
@@ -95,10 +99,20 @@ class History:
             return commit, ""
         return "", self.first_line("symbolic-ref", "HEAD").removeprefix("refs/heads/")
 
-    def _has(self, commit: str) -> bool:
+    def object_id(self, name: str) -> str:
+        """Empty if this clone lacks the object."""
         with suppress(FileUnavailable):
-            return bool(commit and self._object(f"{commit}^{{commit}}"))
-        return False
+            found = self._object(name)
+            return found[0] if found else ""
+        return ""
+
+    def resolve(self, prefix: str) -> str:
+        """The one commit here whose id starts so, if there is one."""
+        commit = self.object_id(f"{prefix}^{{commit}}") if re.fullmatch(r"[0-9a-f]+", prefix) else ""
+        return commit if commit.startswith(prefix) else ""  # git would also take it for a branch's name
+
+    def _has(self, commit: str) -> bool:
+        return bool(commit and self.object_id(f"{commit}^{{commit}}"))
 
     def _is_ancestor(self, earlier: str, later: str) -> bool:
         """Whether `later` is `earlier` or descends from it."""

@@ -42,7 +42,16 @@ class Tree(ABC):
     def paths(self) -> list[str]: ...
 
     @abstractmethod
+    def containing(self, texts: list[str]) -> list[str]:
+        """The files that hold any of them."""
+
+    @abstractmethod
     def _changes_since(self, commit: str) -> Changes: ...
+
+    def _grep(self, texts: list[str], *where: str) -> list[str]:
+        options = ("--no-color", "--files-with-matches", "-z", "--fixed-strings", "--no-recurse-submodules")
+        patterns = [argument for text in texts for argument in ("-e", text)]
+        return self.history.lines("grep", *options, *patterns, *where, separator="\0") if texts else []
 
     @cached_property
     def uncommitted(self) -> dict[str, str]:
@@ -90,6 +99,9 @@ class CommitTree(Tree):
     def paths(self) -> list[str]:
         return list(self.committed)
 
+    def containing(self, texts: list[str]) -> list[str]:
+        return [found.removeprefix(f"{self.commit}:") for found in self._grep(texts, self.commit, "--")]
+
     def _changes_since(self, commit: str) -> Changes:
         return self.differences(commit, self.commit)
 
@@ -134,10 +146,7 @@ class WorkingTree(Tree):
         return list(self.committed.keys() | self.uncommitted.keys())
 
     def containing(self, texts: list[str]) -> list[str]:
-        """The files that hold any of them."""
-        options = ("--files-with-matches", "-z", "--fixed-strings", "--untracked", "--no-recurse-submodules")
-        patterns = [argument for text in texts for argument in ("-e", text)]
-        return self.history.lines("grep", "--no-color", *options, *patterns, separator="\0") if texts else []
+        return self._grep(texts, "--untracked")
 
     @cached_property
     def uncommitted(self) -> dict[str, str]:

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from stoat_common.anchors.targets import Target
 
+# How long a commit that an author named may take to reach a client, before Review lists its memory.
+COMMIT_WAIT_SECONDS = 3 * 24 * 3600
 _PLACE_LISTS = ("twins", "namesakes")
 
 
@@ -23,6 +25,8 @@ class Baseline:
     crowded: bool = False  # there were more twins than are listed
     landmarks: dict[str, int] = field(default_factory=dict)  # how to find a line range again
     default_tip: str = ""  # the default branch's latest commit, as the author's clone knew it
+    blobs: list[str] = field(default_factory=list)  # git's ids for the file, with either line ending
+    earlier_blobs: list[str] | None = None  # for a whole file: all of its versions so far, if they are known
 
     @property
     def target(self) -> Target:
@@ -30,7 +34,8 @@ class Baseline:
 
     def to_json(self) -> dict[str, Any]:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
-        return asdict(self) | places
+        unknown = () if self.blobs else ("blobs", "earlier_blobs")
+        return {name: value for name, value in asdict(self).items() if name not in unknown} | places
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

@@ -1,11 +1,18 @@
 """The tool list, as MCP defines it."""
 
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
 from stoat_server.api.schemas import tool_input_schema, tool_output_schema
 from streams.operations.registry import OPERATIONS
 from streams.tenancy.principal import Access
+
+_CHECKOUT = {
+    "type": "object",
+    "description": "As POST /api/v1/file-hashes returned it.",
+    "properties": {"repository": {"type": "string"}, "id": {"type": "string"}},
+}
 
 
 @cache
@@ -27,3 +34,13 @@ def tool_list() -> list[dict[str, Any]]:
         for _, operation in sorted(OPERATIONS.items())
         if operation.tool
     ]
+
+
+@cache
+def remote_tool_list() -> list[dict[str, Any]]:
+    """For /mcp, where an agent has no client to name its checkout."""
+    tools = deepcopy(tool_list())
+    for tool in tools:
+        if tool["name"] in ("recall", "get_memory"):
+            tool["inputSchema"]["properties"]["checkout"] = _CHECKOUT
+    return tools

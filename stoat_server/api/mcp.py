@@ -15,7 +15,7 @@ from stoat_common import __version__
 from stoat_common.instructions import INSTRUCTIONS
 from stoat_common.mcp_messages import parseable, refused, succeeded
 from stoat_server.api.callers import admit, identify
-from stoat_server.api.catalog import tool_list
+from stoat_server.api.catalog import remote_tool_list, tool_list
 from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from streams.concurrency.fair_share import metered, require_buffer_space
@@ -30,7 +30,7 @@ _Context = ServerRequestContext[Any, Request]
 async def _list_tools(
     context: _Context, params: types.PaginatedRequestParams | None
 ) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tool_list()])
+    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in remote_tool_list()])
 
 
 async def _call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:

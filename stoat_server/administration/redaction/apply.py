@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from accounts.events import RepositoryFolded, RepositoryRegistered, append_audit_event
 from memories.actions.stream import append_to
+from memories.anchors.clientless.events import baseline_stream
 from memories.anchors.models import Anchor, Checkout
 from memories.events import MemoryRedacted
 from memories.models import Link, Memory
@@ -51,7 +52,8 @@ class _Affected:
     renames: bool = False
 
     def events_to_replay(self) -> QuerySet[Event]:
-        streams = Q(stream__in=self.memories) | Q(plan__in=self.plans, subjects=[])
+        own = [*self.memories, *map(baseline_stream, self.memories)]
+        streams = Q(stream__in=own) | Q(plan__in=self.plans, subjects=[])
         return Event.objects.filter(streams | Q(type=RepositoryFolded.stored_type))
 
 

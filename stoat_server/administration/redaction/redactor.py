@@ -29,6 +29,7 @@ _NAME_COLUMNS = ("data", "actor", "session", "repository", "plan")
 _KEPT_FIELDS = {
     *("kind", "state", "scope", "relation", "role", "access", "registry", "service", "trust", "origin"),
     *("commit", "commits", "checkout", "fingerprint", "file", "retry_key", "digest"),
+    *("blob", "blobs", "earlier_blobs", "ancestors"),
     *("email", "person", "at", "since", "expires_at"),
 }
 _ANCHOR_FIELDS = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance
