@@ -25,6 +25,10 @@ def state_file(login: Login, checkout: Checkout) -> Path:
     return _file("checkouts", *login, checkout.root, checkout.repository)
 
 
+def seen_file(login: Login, checkout: Checkout, slug: str, version: int) -> Path:
+    return _file("seen", *login, checkout.root, slug, version)
+
+
 def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
     """The files that had an anchor at the last sync, from the top folder. None before the first sync."""
     try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stoat_client import outbox, rendering
-from stoat_client.anchors import diffs, staleness
+from stoat_client.anchors import diffs, seen, staleness
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.history import History
 from stoat_client.anchors.trees import WorkingTree
@@ -25,7 +25,7 @@ _LATEST = 0
 _STALE, _COULD_NOT_JUDGE = 1, 2
 
 
-def _require_checkout() -> Checkout:
+def require_checkout() -> Checkout:
     if checkout := find_checkout(Path.cwd()):
         return checkout
     raise StoatError("This folder is in no git checkout.")
@@ -38,7 +38,7 @@ def sync(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
-        server, checkout = Server.current(), _require_checkout()
+        server, checkout = Server.current(), require_checkout()
         if options.watch:
             _watch(options, server, checkout)
         summary = _sync_summary(server, checkout, ask_remote=True)
@@ -116,7 +116,7 @@ def check(parser: ArgumentParser) -> Run:
     def run(options: Namespace) -> int:
         options.json = options.json or options.format == "json"
         try:
-            result = staleness.check(Server.current(), _require_checkout(), options.base)
+            result = staleness.check(Server.current(), require_checkout(), options.base)
         except (StoatError, OSError) as error:
             if options.json and isinstance(error, StoatError):
                 say_json(error.problem())
@@ -189,28 +189,26 @@ def diff(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> None:
-        server, checkout = Server.current(), _require_checkout()
+        server, checkout = Server.current(), require_checkout()
         require_registered(server, checkout)
-        synced = syncing.sync(server, checkout)
-        memory = server.call("get_memory", {"slug": options.slug, "checkout": synced.name})
-        with History(checkout.root) as history:
-            tree = WorkingTree(history)
-            for shown, record in diffs.drifted_anchors(memory, synced.state):
-                shown["diff"] = diffs.diff(memory, shown, record, tree)
-        show(
-            options,
-            {
-                key: memory[key]
-                for key in ("slug", "title", "trust", "doubt", "doubt_cause", "anchors", "judged")
-                if key in memory
-            },
-            _diff_lines,
-        )
+        show(options, full_diffs(server, checkout, options.slug), diff_lines)
 
     return run
 
 
-def _diff_lines(memory: Json) -> Iterator[str]:
+def full_diffs(server: Server, checkout: Checkout, slug: str) -> Json:
+    synced = syncing.sync(server, checkout)
+    memory = server.call("get_memory", {"slug": slug, "checkout": synced.name})
+    with History(checkout.root) as history:
+        tree = WorkingTree(history)
+        for shown, record in diffs.drifted_anchors(memory, synced.state):
+            shown["diff"] = diffs.diff(memory, shown, record, tree)
+        seen.note(server, checkout, [memory], tree)
+    fields = ("slug", "title", "trust", "doubt", "doubt_cause", "anchors", "judged")
+    return {key: memory[key] for key in fields if key in memory}
+
+
+def diff_lines(memory: Json) -> Iterator[str]:
     yield f"{memory['title']}  [{memory['slug']}] is {memory['trust']}."
     yield from rendering.doubt(memory)
     for anchor in memory["anchors"]:
