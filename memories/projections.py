@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from memories.anchors.clientless import projections  # noqa: F401 (registers them)
 from memories.anchors.projections import add_baseline, replace_anchors, withdraw_baseline
 from memories.events import (
     MemoryArchived,

@@ -4,3 +4,4 @@ from django.dispatch import Signal
 
 memories_indexed = Signal()
 checks_requested = Signal()
+listing_changed = Signal()

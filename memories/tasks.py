@@ -1,5 +1,6 @@
 from memories import signals
 from memories.anchors import checkouts, checks
+from memories.anchors.clientless import listings
 from memories.review import duplicates
 from memories.search import embedding
 from streams.jobs import team_task
@@ -23,6 +24,20 @@ def check_reports(team_id: int) -> bool:
 @team_task("memories.expire_checkouts", is_pending=lambda: checkouts.idle_checkouts().exists())
 def expire_checkouts(team_id: int) -> bool:
     return checkouts.delete_one_idle()
+
+
+@team_task(
+    "memories.check_listings",
+    is_pending=lambda: listings.unchecked().exists(),
+    signal=signals.listing_changed,
+)
+def check_listings(team_id: int) -> bool:
+    return listings.check_batch(team_id)
+
+
+@team_task("memories.expire_listings", is_pending=lambda: listings.expired().exists())
+def expire_listings(team_id: int) -> bool:
+    return listings.delete_one_expired()
 
 
 @team_task("memories.tally_trust", is_pending=checks.tally_is_due)

@@ -17,6 +17,7 @@ _UNVERIFIED = {
     "behind": "this checkout is behind its code",
     "filtered": "only a Git LFS pointer or encrypted text stands in for the file",
     "no_baseline": "it was given without its files; check it, then confirm it",
+    "not_at_commit": "it was not at the commit that its author named; revise the memory's anchors",
     "not_fetched": "this partial clone lacks a file that it would take to tell",
     "not_reported": "no client has reported on it",
     "other_grammar": "it was hashed by another version of Stoat, and the old code is not here",
@@ -50,6 +51,8 @@ def anchor(shown: Json) -> str:
         line += f", now at {shown['moved_to']}"
     if shown["reason"]:
         line += f" ({_UNVERIFIED.get(shown['reason'], shown['reason'])})"
+    if shown.get("problem"):
+        line += f". {shown['problem']}"
     if shown.get("changed_uses"):
         line += f"; it uses {', '.join(shown['changed_uses'])}, which changed"
     return line

@@ -4,13 +4,13 @@ import uuid
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import F, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from memories.anchors import findings
-from memories.anchors.models import TEAM, Anchor, AnchorFinding, Checkout
+from memories.anchors.models import TEAM, Anchor, AnchorBlobs, AnchorFinding, Checkout
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
 from memories.models import Memory
 from streams import log, tenancy
@@ -92,7 +92,8 @@ def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
         room -= size or 0
         if room <= 0:
             break
-    rows = Anchor.objects.filter(id__in=page).annotate(slug=F("memory__slug"))
+    has_blobs = Exists(AnchorBlobs.objects.filter(anchor_id=OuterRef("id")))
+    rows = Anchor.objects.filter(id__in=page).annotate(completed=has_blobs, slug=F("memory__slug"))
     return [WantedAnchor(**row) for row in rows.values(*WantedAnchor.model_fields)]
 
 

@@ -32,6 +32,9 @@ class Anchor(Snapshot):
     taken_at = models.DateTimeField()
     wording = models.IntegerField()
     previous_wording = models.IntegerField(null=True)
+    # Why a client could take no baseline at the author's commit, and the token to tell.
+    problem = models.TextField(blank=True, default="", db_default="")
+    author = models.UUIDField(null=True)
 
     class Meta:
         constraints = [
@@ -41,6 +44,9 @@ class Anchor(Snapshot):
         indexes = [
             models.Index(fields=["team", "memory"], name="anchor_by_memory"),
             models.Index(fields=["team", "repository", "target"], name="anchor_by_target"),
+            models.Index(
+                fields=["team", "author"], condition=models.Q(author__isnull=False), name="anchor_by_author"
+            ),
         ]
 
 
@@ -64,6 +70,10 @@ class Checkout(TeamRow):
     complete_at = models.BigIntegerField(null=True)  # the log position at which no anchor lacked a finding
     reported_by = models.JSONField(default=dict)
     reported_at = models.DateTimeField()
+    # Only for a listing: how many of its files are here, how many there are, and the commit's history.
+    listed_files = models.IntegerField(null=True)
+    total_files = models.IntegerField(null=True)
+    ancestors = ArrayField(models.TextField(), null=True)
 
     class Meta:
         constraints = [
@@ -75,6 +85,42 @@ class Checkout(TeamRow):
     @property
     def is_team_view(self) -> bool:
         return self.owner == TEAM
+
+    @property
+    def is_listing(self) -> bool:
+        return self.listed_files is not None
+
+    @property
+    def is_listed_whole(self) -> bool:
+        return self.is_listing and self.listed_files == self.total_files
+
+
+class ListedFile(TeamRow):
+    """A file in a checkout that has no client."""
+
+    pk = models.CompositePrimaryKey("team", "checkout", "path")
+    checkout = team_foreign_key(Checkout, models.CASCADE)
+    path = models.TextField(db_collation="C")
+    blob = models.TextField()
+
+    class Meta:
+        constraints = [
+            TeamIsolation(name="listedfile_isolation"),
+            SameTeam(field="checkout", name="listedfile_checkout"),
+        ]
+
+
+class AnchorBlobs(TeamRow):
+    """The git blob ids for a baseline that was taken without them. Its event stays as it is."""
+
+    pk = models.CompositePrimaryKey("team", "anchor_id")
+    anchor_id = models.UUIDField()
+    memory_id = models.UUIDField()
+    blobs = ArrayField(models.TextField())
+    earlier_blobs = ArrayField(models.TextField(), null=True)
+
+    class Meta:
+        constraints = [TeamIsolation(name="anchorblobs_isolation")]
 
 
 class AnchorFinding(TeamRow):

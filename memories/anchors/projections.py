@@ -63,7 +63,8 @@ def _create_anchors(event: Event, anchoring: Anchoring, first_baseline: int) -> 
         ]
     if not rows:
         rows = [
-            anchor(NO_BASELINE, position, target=target) for position, target in enumerate(anchoring.targets)
+            anchor(NO_BASELINE, position, target=target, commit=anchoring.commit)
+            for position, target in enumerate(anchoring.targets)
         ]
     Anchor.objects.bulk_create(rows)
 

@@ -50,6 +50,9 @@ class ShownAnchor(BaseModel):
     target: str
     state: State
     reason: str | None = Field(None, description="Why it is unverified.")
+    problem: str | None = Field(
+        None, description="Why its author's commit gave no baseline.", exclude_if=lambda text: text is None
+    )
     moved_to: str | None = None
     changed_uses: list[str] = Field(
         [], description="What it uses in its file that has changed.", exclude_if=lambda names: not names
@@ -136,6 +139,7 @@ class WantedAnchor(BaseModel):
     branch: str
     checkout: str
     taken_at: datetime
+    completed: bool = Field(description="A client has already added the blob ids that its fingerprints lack.")
 
 
 class TeamViewState(BaseModel):

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from accounts.queries import find_repository
 from memories.anchors.checkouts import checkout_id, team_view_id
+from memories.anchors.clientless.verdicts import judge_listing
 from memories.anchors.doubt import doubt_of
 from memories.anchors.models import NO_BASELINE, Checkout
 from memories.anchors.past_texts import wordings_at
@@ -35,7 +36,7 @@ _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reas
 
 # Named SQL and tuples, because every recall runs these: the ORM and its instances took a fifth of its time.
 _ANCHORS = """
-SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording FROM memories_anchor
+SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, problem FROM memories_anchor
 WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND active ORDER BY baseline, position
 """
 _FINDINGS = """
@@ -54,6 +55,7 @@ class AnchorRow(NamedTuple):
     target: str
     taken_at: datetime
     previous_wording: int | None
+    problem: str
 
 
 class FindingRow(NamedTuple):
@@ -64,6 +66,9 @@ class FindingRow(NamedTuple):
     changed_uses: list[str]
     landed: bool
     evidence: str | None  # JSON
+
+
+_NO_FINDING = FindingRow("", "", "", "", [], landed=False, evidence=None)
 
 
 class BaselineTrust(NamedTuple):
@@ -124,6 +129,14 @@ class TrustEvaluator:
         rows = sql.run(_FINDINGS, checkouts=list(self.checkouts), anchors=[anchor.id for anchor in anchors])
         for checkout, anchor_id, *finding in rows:
             self._findings[checkout][anchor_id] = FindingRow(*finding)
+        # Judged here, so that nobody waits for the worker and no later batch or baseline is overlooked.
+        for listing in (checkout for checkout in self.checkouts.values() if checkout.is_listing):
+            self._findings[listing.id] = {
+                anchor_id: _NO_FINDING._replace(
+                    state=found.state, reason=found.reason, moved_to=found.moved_to
+                )
+                for anchor_id, found in judge_listing(listing, [anchor.id for anchor in anchors]).items()
+            }
 
     def repository_of(self, memory_id: UUID) -> str | None:
         return self.anchors[memory_id][0].repository if self.anchors[memory_id] else None
@@ -155,7 +168,7 @@ class TrustEvaluator:
 
 
 def _disputed(anchor: ShownAnchor) -> ShownAnchor:
-    if anchor.reason == "no_baseline":
+    if anchor.reason in ("no_baseline", "not_at_commit"):
         return anchor
     return ShownAnchor(target=anchor.target, state="unverified", reason="team_view_disputed")
 
@@ -176,6 +189,10 @@ def _baseline_rank(result: BaselineTrust) -> tuple[bool, bool, float, bool, int]
 def _shown(
     anchor: AnchorRow, finding: FindingRow | None, on_default_branch: Mapping[UUID, FindingRow]
 ) -> ShownAnchor:
+    if anchor.problem:
+        return ShownAnchor(
+            target=anchor.target, state="unverified", reason="not_at_commit", problem=anchor.problem
+        )
     if finding is None or not finding.state:
         reason = "no_baseline" if anchor.baseline == NO_BASELINE else "not_reported"
         return ShownAnchor(target=anchor.target, state="unverified", reason=reason)

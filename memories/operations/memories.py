@@ -2,6 +2,7 @@ from accounts.queries import event_filter_for, find_repository
 from memories import presentation, queries
 from memories.actions import archiving, links, record, reverting, scope
 from memories.anchors import deferred_reports
+from memories.anchors.clientless.problems import with_problems
 from memories.anchors.queries import anchored_at
 from memories.anchors.schemas import RegisteredCheckout
 from memories.events import memory_event_types
@@ -54,7 +55,7 @@ def record_memory(principal: Principal, arguments: RecordArguments) -> Recorded:
         created=created,
         scope=scope.place_of(memory).scope,
         repository=memory.repository or None,
-        notice=notice,
+        notice=with_problems(principal, notice),
         similar=similar(principal, memory),
     )
 
@@ -84,12 +85,13 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         limit=arguments.limit + (EXTRA_HITS if arguments.query else 0),
         min_relevance=arguments.min_relevance,
     )
+    notice = coverage.notice(principal, arguments, repository)
     return answer(
         results,
         arguments.limit,
         lambda memories: presentation.cards(principal, memories, checkout),
         coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
-        coverage.notice(principal, arguments, repository),
+        notice if arguments.report else with_problems(principal, notice),  # a client shows them itself
     )
 
 

@@ -29,6 +29,8 @@ class AnchorRecord(TypedDict):
     branch: str
     checkout: str
     taken_at: str
+    completed: NotRequired[bool]  # the baseline or the blob ids that it lacked have been sent
+    tried_at: NotRequired[str]  # the checkout's commit when this client last tried that
 
 
 class Evidence(TypedDict, total=False):
@@ -66,6 +68,7 @@ class TreeFindings(TypedDict, total=False):
     commit: str
     branch: str
     uncommitted: dict[str, str]  # `Tree.uncommitted`
+    may_write: bool  # whether the token could, at the last sync
     weighed: list[str]  # the team view's commit and this clone's, when a dispute was last considered
     settled: list[str]  # the view's branch and this clone's tip of it, if the last sync left nothing to do
 
@@ -106,6 +109,7 @@ class SyncState:
             position,
             self.team.get("weighed"),
             self.team.get("settled"),
+            self.team.get("may_write"),
         )
 
     def forget(self, anchor_ids: list[str]) -> None:

@@ -3,9 +3,10 @@
 import json
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from stoat_client.anchors import default_branch, doubt, refresh
+from stoat_client.anchors import default_branch, doubt, late_baselines, refresh
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
@@ -21,6 +22,7 @@ _BATCH_TEXTS = 50
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a shorter timeout means that we ran out of time, not that the server is down
 _LOCK_SECONDS = 10
+_SHARE_FOR_OTHERS = 0.05
 FOLLOWS_ANOTHER = (
     "This clone is of {source}, and only a clone of the repository itself moves the team view. In a fork, "
     "add the repository as the remote `upstream`. If it has moved, an admin names its new remote in Settings."
@@ -67,6 +69,9 @@ def sync(
             return Synced(name, tree.commit, tree.branch, local, None, report)
         local.team["settled"] = []
         view = reporter.report_checkout(tree)
+        local.team["may_write"] = view is not None
+        if view and reporter.complete_baselines(tree):
+            view = reporter.report_checkout(tree)
         if view and checkout.remote:
             try:
                 reporter.update_team_view(history, view, ask_remote=ask_remote)
@@ -102,13 +107,15 @@ class _Reporter(NamedTuple):
     deadline: float
 
     def deferrable_report(self, tree: WorkingTree) -> Json | None:
-        """None if a finding or the default branch has changed here since the last sync."""
+        """None if a finding or the default branch has changed here, or an awaited commit has come."""
         local, settled = self.local, self.local.team.get("settled")
         if not settled:
             return None
         self._refresh(local.here, tree, local.unsent)
         branch, commit = settled
         if local.unsent or default_branch.tracked_tip(tree.history, branch).commit != commit:
+            return None
+        if local.team.get("may_write") and late_baselines.commit_has_arrived(local, tree.history):
             return None
         return {
             "repository": self.checkout.repository,
@@ -155,6 +162,18 @@ class _Reporter(NamedTuple):
                 view: TeamView | None = reply["team_view"]
                 return view
         raise StoatError("Another process keeps reporting this checkout differently. Try again.")
+
+    def complete_baselines(self, tree: WorkingTree) -> bool:
+        """Returns whether the server has new anchors. It is a favour, so a hurried sync leaves it."""
+        now, has_sent = time.monotonic(), False
+        if self.deadline - now < _FAIR_TIMEOUT_SECONDS:
+            return False
+        until = now + (self.deadline - now) * _SHARE_FOR_OTHERS
+        with suppress(StoatError):
+            repository = require_repository(self.checkout)
+            has_sent = late_baselines.take_baselines(self._call, repository, self.local, tree, until)
+            late_baselines.add_blobs(self._call, self.local, tree, until)
+        return has_sent
 
     def update_team_view(self, history: History, view: TeamView, *, ask_remote: bool) -> None:
         """Advances, confirms or disputes the view, and keeps `view` as the server then has it."""

@@ -116,6 +116,14 @@ OPERATIONS = {
     "dispute_team_view": Use(
         "write", lambda world: {"repository": API, "commit": COMMIT, "disputes": COMMIT}
     ),
+    "push_file_hashes": Use(
+        "read", lambda world: world.anchored() and {"repository": API, "commit": COMMIT, "files": {}}
+    ),
+    "report_baseline": Use(
+        "write",
+        lambda world: {"repository": API, "slug": world.anchored(), "anchor": "0" * 32, "commit": COMMIT},
+    ),
+    "report_blobs": Use("write", lambda world: world.anchored() and {"repository": API}),
     "get_team_view": Use("read", lambda world: {"repository": API}),
     "export_memories": Use("read", outsider=200, elsewhere=200),
     "import_memories": Use("write", lambda world: {"steps": []}, outsider=200, elsewhere=200),

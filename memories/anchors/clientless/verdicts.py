@@ -1,0 +1,102 @@
+"""Judging anchors by a listing's blob ids. What those cannot prove is unverified."""
+
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from uuid import UUID
+
+from memories.anchors.checkouts import team_view_id
+from memories.anchors.models import NO_BASELINE, Anchor, AnchorBlobs, AnchorFinding, Checkout, ListedFile
+from memories.anchors.schemas import ReportedFinding
+from memories.baselines import clean_name
+from memories.queries import id_array
+from stoat_common.anchors.records import Baseline
+from stoat_common.anchors.targets import Target
+
+
+def judge_listing(listing: Checkout, anchor_ids: Collection[UUID]) -> dict[UUID, ReportedFinding]:
+    anchors = list(Anchor.objects.filter(id__in=id_array(anchor_ids), repository=listing.repository))
+    findings = {anchor.id: _unverified("no_baseline") for anchor in anchors}
+    if baselines := _baselines(anchors):
+        judge = _Judge(listing, baselines)
+        findings |= {one.id: judge.finding(one, baselines[one.id]) for one in anchors if one.id in baselines}
+    return findings
+
+
+def _baselines(anchors: list[Anchor]) -> dict[UUID, Baseline]:
+    """With the blob ids that clients have added to older ones."""
+    rows = AnchorBlobs.objects.filter(anchor_id__in=id_array([anchor.id for anchor in anchors]))
+    added = {row.anchor_id: {"blobs": row.blobs, "earlier_blobs": row.earlier_blobs} for row in rows}
+    return {
+        anchor.id: Baseline.from_json(anchor.fingerprints | added.get(anchor.id, {}))
+        for anchor in anchors
+        if anchor.fingerprints and anchor.baseline != NO_BASELINE
+    }
+
+
+def _unverified(reason: str) -> ReportedFinding:
+    return ReportedFinding(state="unverified", reason=reason)
+
+
+def _folders(path: str) -> list[str]:
+    return [str(folder) for folder in PurePosixPath(path).parents]
+
+
+class _Judge:
+    """All that it takes to judge some baselines, read in a constant number of queries."""
+
+    def __init__(self, listing: Checkout, baselines: dict[UUID, Baseline]) -> None:
+        self.listing, self.history = listing, {listing.commit, *(listing.ancestors or [])}
+        files = ListedFile.objects.filter(checkout=listing)
+        paths = {name for one in baselines.values() for name in (one.path, *_folders(one.path))}
+        self.blob_at = dict(files.filter(path__in=paths).values_list("path", "blob"))
+        gone = [one for one in baselines.values() if not one.selector and one.path not in self.blob_at]
+        sought = {blob for one in gone for blob in one.blobs} if listing.is_listed_whole else set()
+        self.elsewhere = list(files.filter(blob__in=sought).order_by("path").values_list("path", "blob"))
+        view = Checkout.objects.filter(id=team_view_id(listing.repository), disputed_by="").first()
+        self.follows_view = bool(view and view.commit in self.history)
+        in_view = AnchorFinding.objects.filter(checkout=view, anchor_id__in=id_array(baselines))
+        self.landed = set(in_view.filter(landed=True).values_list("anchor_id", flat=True))
+        self.unmerged = set(in_view.exclude(unreached="").values_list("anchor_id", flat=True)) - self.landed
+
+    def finding(self, anchor: Anchor, baseline: Baseline) -> ReportedFinding:
+        blob = self.blob_at.get(baseline.path)
+        if blob in baseline.blobs:
+            return ReportedFinding(state="valid")
+        if not (anchor.outdated or any(len(one) == len(self.listing.commit) for one in baseline.blobs)):
+            return _unverified("no_blob")
+        if blob is None and not self.listing.is_listed_whole:
+            return _unverified("not_listed")
+        if blob is None and any(folder in self.blob_at for folder in _folders(baseline.path)):
+            return _unverified("submodule")
+        if blob is None and (path := self._renamed_to(baseline)):
+            return ReportedFinding(state="moved", moved_to=clean_name(path))
+        if reason := self._why_unreached(anchor, baseline, blob):
+            return _unverified(reason)
+        if baseline.selector:
+            return _unverified("file_changed")
+        return ReportedFinding(state="changed" if blob else "missing")
+
+    def _renamed_to(self, baseline: Baseline) -> str | None:
+        """Where a whole file went. A copy that was there before does not count."""
+        if baseline.selector or baseline.crowded:
+            return None
+        copies = (path for path, blob in self.elsewhere if blob in baseline.blobs)
+        known = baseline.twins + baseline.namesakes
+        # With a twin, a new path may as well be that twin's.
+        return None if baseline.twins else next((one for one in copies if Target(one) not in known), None)
+
+    def _why_unreached(self, anchor: Anchor, baseline: Baseline, blob: str | None) -> str:
+        """Empty if the anchored code has been in the listed commit's history, or can no longer arrive."""
+        has_landed = anchor.id in self.landed
+        is_inherited = anchor.committed and anchor.commit in self.history
+        if anchor.outdated or is_inherited or (has_landed and self.follows_view):
+            return ""
+        if anchor.id in self.unmerged:
+            return "awaiting_merge"
+        if baseline.selector:
+            return ""  # it is unverified either way
+        if blob is None or baseline.earlier_blobs is None:
+            return "no_history"
+        if blob.startswith(tuple(baseline.earlier_blobs)):
+            return "behind" if has_landed else "awaiting_merge"
+        return ""
