@@ -84,6 +84,7 @@ class ReleaseArguments(HolderArguments):
 class ReportArguments(HolderArguments):
     note: Note
     done: bool = False
+    no_changes: bool = False  # the task rightly changed no file
     commits: Annotated[list[Commit], Field(max_length=100)] = []
     pull_requests: Annotated[list[PullRequest], Field(max_length=20)] = Field(
         [], description="URLs or numbers."

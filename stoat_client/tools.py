@@ -13,6 +13,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError, Unreachable
 from stoat_client.git import Checkout, checked_repository, find_checkout, superproject, why_no_repository
 from stoat_client.output import warn
+from stoat_client.plans.committed_work import check_report
 from stoat_client.teams import Ask
 from stoat_client.unregistered import Unregistered, find_unregistered
 
@@ -192,6 +193,7 @@ LOCAL_TOOLS = {
         run=_record,
     ),
     "refile_memory": LocalTool(takes_repository=True, registers=_is_scoped_here),
+    "report_node": LocalTool(local_arguments=check_report),
     "revise_memory": LocalTool(
         local_arguments=calls.anchor_hashes, in_checkout=calls.write_anchors, registers=_has_anchors
     ),

@@ -39,7 +39,9 @@ def report(principal: Principal, arguments: ReportArguments) -> Board:
     if number:
         append_to_node(principal, board, NumberAttached(node=key, number=number))
     if completes:
-        evidence = {name: fields[name] for name in ("note", "commits", "pull_requests") if fields[name]}
+        evidence = arguments.model_dump(
+            include={"note", "commits", "pull_requests", "no_changes"}, exclude_defaults=True
+        )
         payload = TaskCompleted(node=key, state="done", reason="Its holder said so.", evidence=evidence)
         append_to_node(principal, board, payload)
     board = advance_plan(arguments.plan)

@@ -10,11 +10,11 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.runner.jobs import WorkerOptions
-from stoat_client.plans.runner.presets import AGENTS, worker_command
-from stoat_client.plans.runner.scheduler import Scheduler
-from stoat_client.plans.runner.selection import RunScope, find_clones, server_for, why_no_clone
-from stoat_client.plans.runner.worktrees import Worktree
+from stoat_client.plans.worktrees import Worktree
+from stoat_client.runner.jobs import WorkerOptions
+from stoat_client.runner.presets import PRESETS, worker_command
+from stoat_client.runner.scheduler import Scheduler
+from stoat_client.runner.selection import RunScope, find_clones, server_for, why_no_clone
 
 
 def _between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
@@ -36,7 +36,7 @@ def run_plan(parser: ArgumentParser) -> Run:
     )
     add = parser.add_argument
     add("plan", metavar="PLAN", type=str.lower)
-    add("--agent", choices=AGENTS, help="start Claude Code or Codex, with its permission checks on")
+    add("--agent", choices=PRESETS, help="the coding agent to start, with its permission checks on")
     add(
         "--parallel", type=_between(int, 1, 64), default=1, metavar="N", help="workers at a time (default: 1)"
     )
@@ -87,7 +87,7 @@ def _run(options: Namespace) -> int:
         show(options, _preview(plan, scope, command), _preview_lines)
         return 0
     if not command:
-        raise StoatError("Name a worker: --agent claude, --agent codex, or a command after `--`.")
+        raise StoatError(f"Name a worker: --agent {'|'.join(PRESETS)}, or a command after `--`.")
     if not shutil.which(command[0]):
         raise StoatError(f"The worker `{command[0]}` is not on PATH, or is not a program.")
 

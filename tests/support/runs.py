@@ -11,6 +11,7 @@ _PRELUDE = """\
 import json, os, subprocess, sys, time
 from pathlib import Path
 from stoat_client.connection import Server
+from stoat_client.tools import call_from
 
 prompt = sys.stdin.read()
 data = json.loads(prompt[prompt.index("\\n{"):])
@@ -22,7 +23,7 @@ def sh(command):
     return subprocess.run(command, shell=True, capture_output=True, text=True).stdout.strip()
 
 def finish(**more):
-    call("report_node", {**held, "note": "Finished", "done": True, **more})
+    call_from(Path.cwd(), "report_node", {**held, "note": "Finished", "done": True, **more})
 
 def wait_for(name):
     while not (shared / name).exists():

@@ -1,12 +1,11 @@
 import json
 import signal
-import tomllib
 from pathlib import Path
 
 import psutil
 import pytest
 
-from stoat_client.plans.runner.presets import worker_command
+from stoat_client.runner.presets import PRESETS, worker_command
 from tests.support.plans import CONSOLE, CORE, WorkedPlan
 from tests.support.runs import clone_of, running, scripted_worker
 from tests.support.waiting import wait_until, wait_until_gone
@@ -49,20 +48,62 @@ def test_a_dry_run_says_what_would_start_and_changes_nothing(team, owner, clone)
     assert "--kind must be one of: task," in clone.stoat("run-plan", "ship", "--kind", "decision").stderr
 
 
-def test_the_presets_keep_permission_checks_on_and_bring_the_tools():
-    claude, codex = (worker_command(agent, ["--model", "m"], "id") for agent in ("claude", "codex"))
+@pytest.mark.parametrize("agent", PRESETS)
+def test_a_preset_keeps_permission_checks_on(agent):
+    command = worker_command(agent, ["--model", "m"], "id")
 
-    assert not any(
-        word in " ".join(claude + codex) for word in ("dangerous", "bypass", "stoat gate", "git *")
-    )
-    assert claude[claude.index("--permission-mode") + 1] == "acceptEdits"
-    assert json.loads(claude[claude.index("--mcp-config") + 1])["mcpServers"]["stoat"]["args"][-1] == "mcp"
-    assert (codex[:4], codex[-3:]) == (
-        ["codex", "exec", "--sandbox", "workspace-write"],
-        ["--model", "m", "-"],
-    )
-    overrides = tomllib.loads("\n".join(word for word in codex if word.startswith("mcp_servers.")))
-    assert "STOAT_SESSION" in overrides["mcp_servers"]["stoat"]["env_vars"]
+    for word in ("dangerous", "bypass", "yolo", "allow-all", "stoat gate", "git *", "network_access"):
+        assert word not in " ".join(command)
+    assert (command[0], command[-2:]) == (agent, ["--model", "m"])
+
+
+def test_a_task_is_done_only_with_its_work_committed_or_with_no_changes_declared(
+    team, owner, clone, tmp_path
+):
+    plan = WorkedPlan(team, owner, f"id: a, {TASK}", "id: b, kind: task, needs: a")
+    script = """
+def refusal(**more):
+    try:
+        finish(**more)
+    except Exception as error:
+        print(error, file=(shared / node).open("a"), flush=True)
+
+sh("git commit --allow-empty -m Nothing")
+refusal()
+if node == "a":
+    sh("echo two > app.txt && touch new.txt")
+    refusal(no_changes=True)
+    sh("git add . && git commit -m Work")
+finish(no_changes=node == "b")
+"""
+    with running(clone, "ship", *scripted_worker(tmp_path, script)) as run:
+        assert run.status() == 0
+
+    nothing, dirty = (tmp_path / "a").read_text().splitlines()
+    assert "Nothing is committed" in nothing
+    assert "not committed: app.txt, new.txt" in dirty
+    assert (tmp_path / "b").read_text().splitlines() == [nothing]  # the work of `a` is not its own
+    assert plan.node("a")["evidence"]["commits"] == [clone.git("rev-parse", "stoat/ship/a")]
+    assert plan.node("b")["evidence"] == {"note": "Finished", "no_changes": True}
+
+
+def test_a_worker_outlives_its_report_and_what_it_then_leaves_uncommitted_stops_the_run(
+    team, owner, clone, tmp_path
+):
+    plan = WorkedPlan(team, owner, f"id: a, {TASK}", "id: b, kind: task, needs: a")
+    script = """
+finish(no_changes=True)
+time.sleep(2)  # past the next renewal, which is refused
+sh("echo late > app.txt")
+"""
+    with running(
+        clone, "ship", "--parallel", "2", "--lease", "0.1", *scripted_worker(tmp_path, script)
+    ) as run:
+        assert run.status() == 1
+
+    assert "These files are not committed: app.txt" in run.output
+    assert "b: needs work that is not committed" in run.output
+    assert (len(plan.events("NodeClaimed")), list(worktrees(clone))) == (1, ["a"])
 
 
 def test_workers_run_side_by_side_up_to_the_limit_and_get_the_plan_as_data(team, owner, clone, tmp_path):
@@ -71,7 +112,7 @@ def test_workers_run_side_by_side_up_to_the_limit_and_get_the_plan_as_data(team,
     script = """
 (shared / node).write_text(json.dumps([data["work"]["title"], os.getcwd(), "Recall first" in prompt]))
 wait_for("b" if node == "a" else "a")
-finish()
+finish(no_changes=True)
 """
     with running(clone, "ship", "--parallel", "2", *scripted_worker(tmp_path, script)) as run:
         assert run.status() == 0
@@ -91,7 +132,8 @@ finish()
 def test_a_node_that_keeps_failing_is_given_up_and_the_rest_goes_on(team, owner, clone, tmp_path):
     nodes = [f"id: bad, {TASK}", "id: after, kind: task, needs: bad", "id: good, kind: task"]
     plan = WorkedPlan(team, owner, *nodes, f"id: far, kind: task, repository: {CONSOLE}")
-    worker = scripted_worker(tmp_path, "finish() if node == 'good' else sys.exit(3 * len(data['notes']))")
+    script = "finish(no_changes=True) if node == 'good' else sys.exit(3 * len(data['notes']))"
+    worker = scripted_worker(tmp_path, script)
 
     with running(clone, "ship", "--attempts", "2", *worker) as run:
         assert run.status() == 1
@@ -187,7 +229,7 @@ def test_a_worker_that_asks_and_stops_is_started_again_with_the_answer(team, own
     plan = WorkedPlan(team, owner, f"id: a, {TASK}")
     script = """
 if data["answers"]:
-    finish(note=data["answers"][0]["answer"])
+    finish(note=data["answers"][0]["answer"], no_changes=True)
 else:
     call("ask_person", {**held, "question": "Which name?"})
 """

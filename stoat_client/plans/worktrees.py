@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, GitError, checked_git, git, git_text
-from stoat_client.home import home
+from stoat_client.home import home, write_private
 from stoat_client.plans.gates import changed_files
 
 _FETCHED = "refs/stoat/base"
@@ -23,6 +23,10 @@ def branch_of(plan: str, node: str) -> str:
     return f"stoat/{plan}/{node}".replace(".", "+")
 
 
+def _git_folder(root: Path, which: str) -> Path:
+    return Path(git_text(root, "rev-parse", "--path-format=absolute", which) or root)
+
+
 @dataclass(frozen=True)
 class Worktree:
     clone: Checkout
@@ -31,9 +35,23 @@ class Worktree:
 
     @classmethod
     def of(cls, clone: Checkout, plan: str, node: str) -> "Worktree":
-        shared = git_text(clone.root, "rev-parse", "--path-format=absolute", "--git-common-dir") or clone.root
-        folder = hashlib.sha256(os.fsencode(shared)).hexdigest()[:12]
+        folder = hashlib.sha256(os.fsencode(_git_folder(clone.root, "--git-common-dir"))).hexdigest()[:12]
         return cls(clone, (home() / "worktrees" / folder / plan / node).absolute(), branch_of(plan, node))
+
+    def file_beside(self, kind: str) -> Path:
+        """The worktree itself must stay clean. The dot keeps the file apart from any node's id."""
+        return self.path.with_name(f".{self.path.name}.{kind}")
+
+    def commit_folders(self) -> list[Path]:
+        """Where a commit writes. The clone's hooks and configuration, which can run code, are elsewhere."""
+        shared = _git_folder(self.path, "--git-common-dir")
+        folders = [shared / name for name in ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")]
+        return [*filter(Path.is_dir, folders), _git_folder(self.path, "--git-dir")]
+
+    def builds_on(self) -> list[str]:
+        """The commits that `prepare` last wanted in it."""
+        file = self.file_beside("base")
+        return file.read_text().split() if file.exists() else []
 
     def prepare(self, base: str | None, earlier_branches: Sequence[str]) -> tuple[str, list[str]]:
         """Makes the worktree, or takes it up as it was left, and merges what the node builds on.
@@ -45,6 +63,7 @@ class Worktree:
             if not (self.path / ".git").exists():
                 self._add(start)
             wanted = [start, *filter(self._has_branch, earlier_branches)]
+            write_private(self.file_beside("base"), checked_git(self.path, "rev-parse", *wanted))
             return start, [ref for ref in wanted if not self._merge(ref)]
 
     def _base(self, base: str | None) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, clones_in, find_checkout
-from stoat_client.plans.runner.worktrees import branch_of
+from stoat_client.plans.worktrees import branch_of
 from stoat_client.teams import NoTeamChosen, labels
 from stoat_common.remotes import without_host
 
@@ -22,9 +22,7 @@ def find_clones(start: Path, named: Sequence[Path]) -> list[Checkout]:
             raise StoatError(f"--checkout: {folder} is not a git checkout.")
         clones.append(clone)
     if not clones:
-        raise StoatError(
-            "WorkerOptions need a git checkout. Run this in one or above some, or give --checkout."
-        )
+        raise StoatError("Workers need a git checkout. Run this in one or above some, or give --checkout.")
     return clones
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sysconfig
 import threading
 import time
 import uuid
@@ -10,7 +11,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
@@ -19,14 +19,16 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.feed import is_transient
 from stoat_client.home import write_private
-from stoat_client.plans.runner.presets import worker_command
-from stoat_client.plans.runner.prompts import prompt
-from stoat_client.plans.runner.worktrees import Worktree
+from stoat_client.plans.committed_work import why_not_committed
+from stoat_client.plans.worktrees import Worktree
+from stoat_client.runner.presets import worker_command
+from stoat_client.runner.prompts import prompt
 from stoat_client.teams import labels
 from stoat_client.tools import call_tool
 
 # `again` is no fault of the node's: someone else took it, it waits for a person, or the run was stopped.
-Outcome = Literal["done", "failed", "again"]
+# `uncommitted` is a task that was reported done, although its branch lacks the work.
+Outcome = Literal["done", "failed", "again", "uncommitted"]
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 1
@@ -61,6 +63,7 @@ class Job:
         self._server = server._replace(session=self._session)
         self._workers, self._worktree, self._builds_on, self._notify = workers, worktree, builds_on, notify
         self._node = {"plan": node["plan"], "node": node["id"]}
+        self._file = worktree.file_beside
         self._claim = ""
         self._renew_at = 0.0
 
@@ -79,10 +82,6 @@ class Job:
         except (StoatError, OSError) as error:
             self._notify(str(error))
             return "failed"
-
-    def _file(self, kind: str) -> Path:
-        """A file beside the worktree, which must stay clean. The dot keeps it apart from any node's id."""
-        return self._worktree.path.with_name(f".{self._worktree.path.name}.{kind}")
 
     def _attempt(self, unmerged: Sequence[str]) -> Outcome:
         if self.stop.is_set() or not (claimed := self._take_claim()):
@@ -126,13 +125,19 @@ class Job:
             try:
                 self._server.call("renew_claim", {**self._node, "claim": self._claim})
             except StoatError as error:
-                return is_transient(error)
+                # A finished node has no claim, but its worker still has memories to record and settle.
+                return is_transient(error) or self._finished_by_worker(self._read_node())
         return True
+
+    def _finished_by_worker(self, node: Json) -> bool:
+        return bool(node["status"] == "done" and node.get("by", {}).get("session") == self._session)
 
     def _run_worker(self) -> int | str:
         """The worker's exit status, or why it was ended."""
         environment = {
             **os.environ,
+            # Hooks and gates call `stoat`, which may have been started by its full path.
+            "PATH": os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")]),
             "PWD": str(self._worktree.path),
             "STOAT_TEAM": labels([self._server.login])[0],
             "STOAT_PLAN": self._node["plan"],
@@ -141,9 +146,10 @@ class Job:
             "STOAT_SESSION": self._session,
             "STOAT_PROMPT_FILE": str(self._file("prompt")),
         }
+        command = worker_command(self._workers.agent, self._workers.command, self._session, self._worktree)
         with self._file("prompt").open("rb") as stdin, self._file("log").open("ab") as log:
             worker = subprocess.Popen(
-                worker_command(self._workers.agent, self._workers.command, self._session),
+                command,
                 cwd=self._worktree.path,
                 env=environment,
                 stdin=stdin,
@@ -172,6 +178,11 @@ class Job:
             while self._keep_claim():
                 pass
             node = self._read_node()
+        if self._finished_by_worker(node) and not (node.get("guard") or node.get("watched")):
+            # The client checked the report, but the worker may have gone on, or called the server itself.
+            no_changes = node.get("evidence", {}).get("no_changes", False)
+            if problem := why_not_committed(self._worktree, no_changes=no_changes):
+                return "uncommitted", f"The worker reported it done. {problem}"
         if node["status"] == "done":
             return "done", "Done."
         if node["status"] in ("waiting", "blocked"):

@@ -11,7 +11,8 @@ you, and the claim is kept alive. Pass the `plan`, `node` and `claim` below to t
 
 1. Recall first: read `memories`, `notes` and `answers` below. Call `recall` for the work and on errors.
 2. {goal}
-3. Commit your work, and call `report_node` with a note, your commits and any pull requests.
+3. Commit all your work on this branch, and call `report_node` with a note and any pull requests. If a task
+   rightly changes no file, say `no_changes: true`. If you cannot commit, it is not done.
 4. Before you finish, call `record_memory` with what you learned that the next session should know.
 
 If only a person can decide something, call `ask_person`, then `await_node`. If no answer comes soon, stop:

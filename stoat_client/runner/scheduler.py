@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.feed import follow, is_transient
-from stoat_client.plans.runner.jobs import Job, Outcome, WorkerOptions
-from stoat_client.plans.runner.selection import RunScope, earlier_branches, why_no_clone
-from stoat_client.plans.runner.worktrees import Worktree
+from stoat_client.plans.worktrees import Worktree
+from stoat_client.runner.jobs import Job, Outcome, WorkerOptions
+from stoat_client.runner.selection import RunScope, earlier_branches, why_no_clone
 
 INTERRUPTED = 130
 _MAX_WAIT_SECONDS = 30  # a lease can lapse without an event
@@ -31,6 +31,7 @@ class Scheduler:
         self._server, self._plan, self._scope, self._workers, self._show = server, plan, scope, workers, show
         self._jobs: dict[str, tuple[Job, Future[Outcome]]] = {}
         self._failures: Counter[str] = Counter()
+        self._uncommitted: set[str] = set()
         # Anything put here wakes the loop. Unlike a lock, it may be used in a signal handler.
         self._messages: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
         self._interrupted = False
@@ -79,7 +80,10 @@ class Scheduler:
     def _step(self, pool: ThreadPoolExecutor, parallel: int, attempts: int) -> int | None:
         # Before the plan is read, so that a job that has ended is never judged on an older state.
         for key in [key for key, (_, future) in self._jobs.items() if future.done()]:
-            self._failures[key] += self._jobs.pop(key)[1].result() == "failed"
+            outcome = self._jobs.pop(key)[1].result()
+            self._failures[key] += outcome == "failed"
+            if outcome == "uncommitted":
+                self._uncommitted.add(key)
         try:
             plan = self._server.call("get_plan", {"plan": self._plan})
         except StoatError as error:
@@ -97,7 +101,9 @@ class Scheduler:
         wanted = [
             node
             for key, node in nodes.items()
-            if self._scope.wants(node) and key not in (*dead_ends, *self._jobs)
+            if self._scope.wants(node)
+            and key not in (*dead_ends, *self._jobs)
+            and not self._jobs.keys() & node["needs"]  # a worker that has reported may still commit
         ]
         for node in wanted[: parallel - sum(job.uses_slot for job, _ in self._jobs.values())]:
             self._start(pool, nodes, node)
@@ -105,8 +111,12 @@ class Scheduler:
 
     def _dead_end(self, nodes: dict[str, Json], node: Json, attempts: int) -> str | None:
         """Why this run has nothing to do for a node, and nothing to wait for."""
+        if node["id"] in self._uncommitted:
+            return "its work is not committed: commit it in its worktree, or reopen the node"
         if node["holder"] or node["status"] in ("done", "blocked", "waiting"):
             return None
+        if self._uncommitted.intersection(node["needs"]):
+            return "needs work that is not committed"
         if self._failures[node["id"]] >= attempts:
             return f"gave up after {attempts} {'attempt' if attempts == 1 else 'attempts'}"
         if self._scope.wants(node):
