@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from anyio import AsyncFile, to_thread
+from anyio import AsyncFile, move_on_after, to_thread
 from mcp import MCPError, types
 from mcp.server import Server as McpServer
 from mcp.server import ServerRequestContext
@@ -19,6 +19,7 @@ from stoat_client.errors import StoatError
 from stoat_client.git import find_checkout
 from stoat_client.logins import usable_logins
 from stoat_client.tools import LOCAL_TOOLS, call_from
+from stoat_client.unregistered import find_unregistered
 from stoat_common import __version__
 from stoat_common.instructions import INSTRUCTIONS
 from stoat_common.mcp_messages import parseable, refused, succeeded
@@ -28,8 +29,8 @@ _WORKDIR = {"type": "string", "description": "The folder you work in, if you cha
 
 
 class Relay:
-    def __init__(self, start: Path) -> None:
-        self.start = start
+    def __init__(self, start: Path, registered_only: bool = False) -> None:
+        self.start, self.registered_only = start, registered_only
         self.session = session_from_environment() or uuid.uuid4().hex[:12]
         self.in_several_teams = False  # then every tool needs the folder
         # An agent does not restart a server that failed, so this list is used until the server replies.
@@ -65,11 +66,23 @@ class Relay:
             self._refresh_tools()
         if not self._offers(name):
             raise MCPError(types.INVALID_PARAMS, "There is no such tool. See tools/list.")
+        if self.registered_only and not _is_registered(self.start / str(arguments.get("workdir") or "")):
+            raise StoatError(
+                "That folder is in no repository that the team has registered. Nothing was sent."
+            )
         # The login is read on each call, so logging in needs no restart.
         return call_from(self.start, name, arguments, self.session)
 
     def _offers(self, name: str) -> bool:
         return any(tool["name"] == name for tool in self.tools)
+
+
+def _is_registered(folder: Path) -> bool:
+    with suppress(StoatError):
+        checkout = find_checkout(folder)
+        if checkout and checkout.repository:
+            return not find_unregistered(Server.of(checkout), checkout, offline_too=True)
+    return False
 
 
 def _with_workdir(tool: Json, every_tool_is_local: bool) -> types.Tool:
@@ -85,14 +98,31 @@ class _StdinLines(AsyncFile[str]):
         return parseable(line).decode(errors="replace")
 
 
-async def serve(start: Path) -> None:
-    relay = Relay(start)
-    server: McpServer[Any] = McpServer(
+async def _starts_in_registered(start: Path) -> bool:
+    with move_on_after(_LISTING_SECONDS):
+        return await to_thread.run_sync(_is_registered, start, abandon_on_cancel=True)
+    return False
+
+
+async def _mcp_server(start: Path, registered_only: bool) -> McpServer[Any]:
+    if registered_only and not await _starts_in_registered(start):
+        # An agent that is told to recall and record would send a private project's matters to the team.
+        return McpServer("stoat", version=__version__, on_list_tools=_no_tools)
+    relay = Relay(start, registered_only)
+    return McpServer(
         "stoat",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=relay.list_tools,
         on_call_tool=relay.call_tool,
     )
+
+
+async def _no_tools(*_: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[])
+
+
+async def serve(start: Path, registered_only: bool = False) -> None:
+    server = await _mcp_server(start, registered_only)
     async with stdio_server(_StdinLines(sys.stdin)) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -37,13 +37,18 @@ def call(parser: ArgumentParser) -> Run:
 
 def mcp(parser: ArgumentParser) -> Run:
     parser.add_argument("--workdir", type=Path, help="the folder to work in (default: the agent's project)")
+    parser.add_argument(
+        "--registered-only",
+        action="store_true",
+        help="offer no tools outside the repositories that the team has registered",
+    )
 
     def run(options: Namespace) -> None:
         import anyio
 
         from stoat_client.mcp_server import serve
 
-        anyio.run(serve, options.workdir or _project_folder())
+        anyio.run(serve, options.workdir or _project_folder(), options.registered_only)
 
     return run
 
