@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from stoat_client import outbox, registrations
-from stoat_client.anchors import calls
+from stoat_client.anchors import calls, review, settling
 from stoat_client.api import TIMEOUT_SECONDS
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError, Unreachable
@@ -15,7 +15,7 @@ from stoat_client.git import Checkout, checked_repository, find_checkout, superp
 from stoat_client.output import warn
 from stoat_client.plans.committed_work import check_report
 from stoat_client.teams import Ask
-from stoat_client.unregistered import Unregistered, find_unregistered
+from stoat_client.unregistered import Unregistered, find_unregistered, require_registered
 
 _LONGEST_WAIT_SECONDS = 50
 
@@ -39,6 +39,7 @@ class ToolCall:
     workdir: Path
     checkout: Checkout | None
     unregistered: Unregistered | None = None  # set by `prepare`
+    request: calls.Send | None = None  # made in place of the tool's own
 
     @classmethod
     def parse(cls, name: str, arguments: Mapping[str, Any], start: Path) -> Self:
@@ -78,7 +79,7 @@ class ToolCall:
 
     def send(self, server: Server, checkout: Checkout | None, arguments: Json) -> Json:
         wait = _LONGEST_WAIT_SECONDS if self.name.startswith("await_") else 0
-        send = partial(server.call, self.name, timeout=TIMEOUT_SECONDS + wait)
+        send = self.request or partial(server.call, self.name, timeout=TIMEOUT_SECONDS + wait)
         return self.tool.in_checkout(server, checkout, arguments, send) if checkout else send(arguments)
 
 
@@ -144,6 +145,23 @@ def _recall(call: ToolCall, server: Server) -> Json:
     return result
 
 
+def _review(call: ToolCall, server: Server) -> Json:
+    if call.checkout and not call.given_repository:
+        require_registered(server, call.checkout)
+    return _run(call, server)
+
+
+def _settle(call: ToolCall, server: Server) -> Json:
+    def run_tool(name: str, arguments: Json, request: calls.Send) -> Json:
+        single = ToolCall(name, arguments, call.workdir, call.checkout, request=request)
+        return single.tool.run(single, server)
+
+    checkout, arguments = call.prepare(server)
+    if not checkout:
+        return _run(call, server)
+    return _after_queue(server, lambda: settling.settle(server, checkout, arguments, run_tool))
+
+
 def _has_anchors(call: ToolCall) -> bool:
     return bool(call.arguments.get("anchors"))
 
@@ -194,6 +212,8 @@ LOCAL_TOOLS = {
     ),
     "refile_memory": LocalTool(takes_repository=True, registers=_is_scoped_here),
     "report_node": LocalTool(local_arguments=check_report),
+    "review_memories": LocalTool(takes_repository=True, in_checkout=review.review_memories, run=_review),
+    "settle_memories": LocalTool(run=_settle),
     "revise_memory": LocalTool(
         local_arguments=calls.anchor_hashes, in_checkout=calls.write_anchors, registers=_has_anchors
     ),

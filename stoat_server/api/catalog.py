@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from stoat_server.api.schemas import tool_input_schema, tool_output_schema
-from streams.operations.registry import OPERATIONS
+from streams.operations.registry import OPERATIONS, Operation
 from streams.tenancy.principal import Access
 
 _CHECKOUT = {
@@ -23,17 +23,19 @@ def tool_list() -> list[dict[str, Any]]:
             "description": operation.description,
             "inputSchema": tool_input_schema(operation.arguments),
             "outputSchema": tool_output_schema(operation.result),
-            # Left out, these default to destructive and open-world, and agents then ask before each call.
-            "annotations": {
-                "readOnlyHint": operation.access is Access.READ,
-                "destructiveHint": False,
-                "idempotentHint": operation.idempotent,
-                "openWorldHint": False,
-            },
+            "annotations": _annotations(operation),
         }
         for _, operation in sorted(OPERATIONS.items())
         if operation.tool
     ]
+
+
+def _annotations(operation: Operation) -> dict[str, bool]:
+    """Left out, these default to destructive and open-world, and agents then ask before each call."""
+    hints = {"readOnlyHint": operation.access is Access.READ, "openWorldHint": False}
+    if not hints["readOnlyHint"]:  # MCP gives these a meaning only for a tool that writes
+        hints |= {"destructiveHint": False, "idempotentHint": operation.idempotent}
+    return hints
 
 
 @cache

@@ -10,7 +10,7 @@ from streams.operations.arguments import Arguments
 JsonSchema = dict[str, Any]
 
 # The server enforces limits and names them when it refuses, so they need not fill every agent's context.
-_NOT_FOR_AGENTS = frozenset({"maxLength", "maxItems", "additionalProperties", "default"})
+_NOT_FOR_AGENTS = frozenset({"maxLength", "maxItems", "additionalProperties"})
 
 
 def arguments_schema(arguments: type[Arguments]) -> JsonSchema:
@@ -21,7 +21,8 @@ def arguments_schema(arguments: type[Arguments]) -> JsonSchema:
 def tool_input_schema(arguments: type[Arguments]) -> JsonSchema:
     schema = arguments_schema(arguments)
     offered = {name: _without_limits(schema["properties"][name]) for name in arguments.offered_fields()}
-    return {"type": "object", "properties": offered, "required": schema.get("required", [])}
+    required = {"required": schema["required"]} if "required" in schema else {}
+    return {"type": "object", "properties": offered, **required}
 
 
 def tool_output_schema(result: type[BaseModel]) -> JsonSchema:
@@ -34,8 +35,16 @@ def _without_limits(schema: JsonSchema) -> JsonSchema:
     return {
         key: _without_limits(value) if key == "items" else value
         for key, value in schema.items()
-        if key not in _NOT_FOR_AGENTS or (key == "default" and value)
+        if _is_worth_saying(key, value)
     }
+
+
+def _is_worth_saying(key: str, value: Any) -> bool:
+    if key in ("maximum", "exclusiveMaximum"):
+        return bool(value < 2**31)  # beyond that, it is only what a column holds
+    if key in ("minimum", "default"):
+        return bool(value)
+    return key not in _NOT_FOR_AGENTS
 
 
 def _inlined(schema: JsonSchema) -> JsonSchema:

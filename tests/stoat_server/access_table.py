@@ -108,6 +108,13 @@ OPERATIONS = {
     "archive_memory": Use("write", lambda world: {"slug": world.memory()}),
     "restore_memory": Use("write", lambda world: {"slug": world.memory()}),
     "confirm_memory": Use("write", lambda world: {"slug": world.anchored(), "baseline": BASELINE}),
+    "review_memories": Use("read", lambda world: world.anchored() and {}, outsider=200, elsewhere=200),
+    "settle_memories": Use(
+        "write",
+        lambda world: {"items": [{"slug": world.memory(), "expected_version": 1, "action": "archive"}]},
+        outsider=200,  # with the item refused
+        elsewhere=200,
+    ),
     "get_baselines": Use("read", lambda world: {"slug": world.anchored()}),
     "report_checkout": Use("read", lambda world: world.anchored() and CHECKOUT, outsider=200, elsewhere=200),
     "get_anchored_texts": Use("read", lambda world: world.anchored() and {"repository": API, "anchors": []}),

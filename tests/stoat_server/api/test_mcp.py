@@ -102,7 +102,8 @@ def test_stdio_lists_its_tools_with_no_login_and_says_what_is_missing(make_check
 @pytest.mark.parametrize("tool", tool_list(), ids=lambda tool: tool["name"])
 def test_a_tools_schemas_are_flat_and_its_hints_explicit(tool):
     assert not {"$ref", "$defs", "anyOf", "oneOf", "allOf"} & set(keys_in(tool))
-    assert len(tool["annotations"]) == 4
+    of_writes = [] if tool["annotations"]["readOnlyHint"] else ["destructiveHint", "idempotentHint"]
+    assert list(tool["annotations"]) == ["readOnlyHint", "openWorldHint", *of_writes]
     for argument in tool["inputSchema"]["properties"].values():
         assert isinstance(argument["type"], str)
         assert argument["type"] != "array" or "items" in argument
