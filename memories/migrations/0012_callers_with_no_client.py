@@ -21,6 +21,15 @@ class Migration(migrations.Migration):
                         "team", "anchor_id", blank=True, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="streams.tenant",
+                    ),
+                ),
                 ("anchor_id", models.UUIDField()),
                 ("memory_id", models.UUIDField()),
                 (
@@ -48,6 +57,25 @@ class Migration(migrations.Migration):
                         editable=False,
                         primary_key=True,
                         serialize=False,
+                    ),
+                ),
+                (
+                    "checkout",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.checkout",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="streams.tenant",
                     ),
                 ),
                 ("path", models.TextField(db_collation="C")),
@@ -87,37 +115,6 @@ class Migration(migrations.Migration):
                 condition=models.Q(("author__isnull", False)),
                 fields=["team", "author"],
                 name="anchor_by_author",
-            ),
-        ),
-        migrations.AddField(
-            model_name="anchorblobs",
-            name="team",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="streams.tenant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="listedfile",
-            name="checkout",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="memories.checkout",
-            ),
-        ),
-        migrations.AddField(
-            model_name="listedfile",
-            name="team",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="streams.tenant",
             ),
         ),
         migrations.AddConstraint(
