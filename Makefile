@@ -13,7 +13,7 @@ QUICK_TESTS := test_imports.py test_project.py stoat_common accounts dashboard \
 	plans/format plans/test_claims.py plans/test_decisions.py plans/test_editing.py plans/test_gates.py \
 	stoat_server/api/test_mcp.py stoat_server/api/test_rest.py stoat_server/administration/test_api.py
 
-.PHONY: up test test-quick faults lint reference lock
+.PHONY: up test test-quick test-agents faults lint reference lock
 
 # `exec`, so that a signal meant for the recipe reaches the server.
 up: .venv/server.installed
@@ -24,6 +24,9 @@ test: .venv/dev.installed
 
 test-quick: .venv/dev.installed
 	$(PYTEST) $(addprefix tests/,$(QUICK_TESTS)) $(ARGS)
+
+test-agents: .venv/dev.installed
+	$(BIN)/pytest tests/agents $(ARGS)
 
 faults: .venv/dev.installed
 	$(BIN)/python -m benchmarks.faults $(ARGS)
