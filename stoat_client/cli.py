@@ -42,7 +42,7 @@ COMMANDS = {
     "run-plan": ("run_plan", "run_plan", "Start a worker for each node of a plan as it becomes ready."),
     "journal": ("plans", "journal", "Show what a session claimed, reported and recorded."),
     "call": ("tools", "call", "Call any tool exactly as `stoat mcp` would."),
-    "hook": ("hook", "hook", "Answer an agent's hook. Always exits 0, within 2 seconds."),
+    "hook": ("hook", "hook", "Answer an agent's hook. Always exits 0, within 2 seconds (4 with a briefing)."),
     "mcp": ("tools", "mcp", "Serve the tools to an agent over stdio."),
 }
 _INTERRUPTED = 130

@@ -2,16 +2,20 @@
 
 import json
 import os
-import sys
 import threading
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from stoat_client.commands import Run
+from stoat_client.hooks.delivery import Delivery
+from stoat_client.hooks.payloads import Payload
+from stoat_client.hooks.responses import briefing_under_way
 
-HOOKS = ("session-start", "prompt", "file", "failure")
+HOOKS = ("session-start", "prompt", "file", "failure", "permission")
 SECONDS = 1.5  # of the 2 that are promised; the rest is for Python to start
+# More for the briefing, once the server is known to answer. `stoat setup` has agents wait for 5 seconds.
+BRIEFING_SECONDS = 2.0
 _MAX_INPUT_BYTES = 16 * 2**20
 
 
@@ -24,27 +28,29 @@ def hook(parser: ArgumentParser) -> Run:
     parser.error = refuse  # type: ignore[method-assign]
 
     def run(options: Namespace) -> NoReturn:
-        replies: list[str] = []
+        deliveries: list[Delivery] = []
         # In a thread, so that the deadline holds even if input, git, DNS or the server hangs.
-        work = threading.Thread(target=_answer, args=(options.hook, replies), daemon=True)
+        work = threading.Thread(target=_work, args=(options.hook, deliveries), daemon=True)
         try:
             work.start()
             work.join(SECONDS)
-            sys.stdout.writelines(replies)
-            sys.stdout.flush()
+            if briefing_under_way.is_set():
+                work.join(BRIEFING_SECONDS)
+            if deliveries and (reply := deliveries[0].reply()):
+                print(json.dumps(reply), flush=True)
         finally:
             os._exit(0)
 
     return run
 
 
-def _answer(name: str, replies: list[str]) -> None:
-    with suppress(Exception):  # `stoat doctor` reports faults
-        from stoat_client.hooks.payloads import Payload
-        from stoat_client.hooks.responses import respond
-
-        if (fields := _read_input()) is not None and (reply := respond(Payload(name, fields))):
-            replies.append(json.dumps(reply) + "\n")
+def _work(name: str, deliveries: list[Delivery]) -> None:
+    with suppress(Exception):  # bad input
+        if (fields := _read_input()) is not None:
+            delivery = Delivery(Payload(name, fields))
+            delivery.plan()
+            deliveries.append(delivery)
+            delivery.work()
 
 
 def _read_input() -> dict[str, Any] | None:

@@ -2,15 +2,18 @@
 
 import hashlib
 import shutil
+import threading
 import time
 from pathlib import Path
 
 from stoat_client.logins import Login
 
-_KEPT_SECONDS = 30 * 24 * 3600
+KEPT_SECONDS = 30 * 24 * 3600
+_claimed: list[Path] = []  # by this process
+_claiming = threading.Lock()
 
 
-def _name(text: str) -> str:
+def file_name(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 
 
@@ -21,18 +24,26 @@ def _sessions(login: Login) -> Path:
 class Offered:
     def __init__(self, login: Login, session: str, subagent: str) -> None:
         """A subagent has a context of its own. With no session, nothing is remembered."""
-        self._folder = _sessions(login) / _name(f"{session}\n{subagent}") if session else None
+        self._folder = _sessions(login) / file_name(f"{session}\n{subagent}") if session else None
 
     def __contains__(self, key: str) -> bool:
-        return self._folder is not None and (self._folder / _name(key)).exists()
+        return self._folder is not None and (self._folder / file_name(key)).exists()
 
     def claim(self, key: str) -> bool:
-        """True for the one hook that may offer it."""
+        """True for the one hook that may offer it. The claim is withdrawn if that hook runs out of time."""
+        with _claiming:
+            is_first = self.is_first(key)
+            if is_first and self._folder:
+                _claimed.append(self._folder / file_name(key))
+        return is_first
+
+    def is_first(self, key: str) -> bool:
+        """True once a session."""
         if self._folder is None:
             return True
         self._folder.mkdir(parents=True, exist_ok=True)
         try:
-            (self._folder / _name(key)).touch(exist_ok=False)
+            (self._folder / file_name(key)).touch(exist_ok=False)
         except FileExistsError:
             return False
         return True
@@ -42,7 +53,14 @@ class Offered:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
+def withdraw_claims() -> None:
+    """For a process that is about to exit with its reply unsent. Its threads can claim nothing more."""
+    _claiming.acquire()
+    for path in _claimed:
+        path.unlink(missing_ok=True)
+
+
 def forget_old_sessions(login: Login) -> None:
     for folder in _sessions(login).glob("*"):
-        if folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+        if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

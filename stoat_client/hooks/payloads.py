@@ -1,6 +1,6 @@
 """What each agent sends to a hook, and how it wants the answer.
 
-The sender is told from the input, not from an option: Cursor and VS Code also run Claude Code's hooks.
+The sender is told from the input, not from an option: Cursor and Copilot also run Claude Code's hooks.
 """
 
 import json
@@ -12,17 +12,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stoat_client.hooks import shell
+
 _EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "failure": "PostToolUseFailure"}
 _SHELLS = re.compile(r"bash|shell|terminal", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "files", "replacements")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
-_SHELL_WORD = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()"']+)""")
-_SHELL_READER = re.compile(r"\b(?:cat|head|tail|sed|nl|less|bat|type|Get-Content)\s")
-_PRINTS_FILES = re.compile(
-    r"(?:^|&&|;)\s*(?:cat|head|tail|sed|nl|rg|grep|Get-Content|git (?:diff|log|show|grep|blame))\b"
+_EXIT_CODE = re.compile(
+    r"(?:^Exit code|^(?:Process|Command) exited with code|<[^<\n]{0,60}\bwith exit code):? (-?\d+)",
+    re.IGNORECASE | re.MULTILINE,
 )
-_EXIT_CODE = re.compile(r"^(?:Exit code|(?:Process|Command) exited with code):? (-?\d+)", re.I | re.MULTILINE)
-_OUTPUT_KEYS = ("llmContent", "output", "stdout", "stderr")
+_RESULT_KEYS = ("tool_response", "tool_output", "tool_result")
+_OUTPUT_KEYS = ("llmContent", "text_result_for_llm", "output", "stdout", "stderr")
 _MAX_FILES = 20
 
 
@@ -49,6 +50,12 @@ class Payload(NamedTuple):
         return Path(self.text("cwd") or root).absolute()
 
     @property
+    def prompt(self) -> str:
+        """Headless Gemini CLI puts the briefing before the person's own words."""
+        prompt = self.text("prompt")
+        return prompt.partition("</hook_context>")[2] if prompt.startswith("<hook_context>") else prompt
+
+    @property
     def context_was_reset(self) -> bool:
         return self.text("source") in ("clear", "compact")
 
@@ -57,16 +64,34 @@ class Payload(NamedTuple):
         return "cursor_version" in self.fields or "workspace_roots" in self.fields
 
     @property
+    def from_copilot(self) -> bool:
+        """Its input looks like Claude Code's, but for the time. The variable alone may be inherited."""
+        return "timestamp" in self.fields and "COPILOT_PROJECT_DIR" in os.environ
+
+    @property
     def accepts_context(self) -> bool:
         """Where the answer would be dropped, a memory must not count as offered."""
-        if self._from_cursor:
-            return self.hook != "prompt" and self.event.lower() != "posttoolusefailure"
-        return not (self.hook == "prompt" and "hookEventName" in self.fields)  # VS Code
+        if self.hook != "prompt" or self.event == "BeforeAgent" or self.from_copilot:
+            return True
+        from_vscode = "timestamp" in self.fields or "hookEventName" in self.fields
+        return not (self._from_cursor or from_vscode)
+
+    @property
+    def _tool_input(self) -> dict[str, Any]:
+        return _decoded(self.fields.get("tool_input"))
+
+    @property
+    def _command(self) -> str:
+        return str(self._tool_input.get("command", ""))
 
     def files(self) -> list[Path]:
         """Those that a tool read or wrote."""
+        folder = self.folder / str(self._tool_input.get("dir_path", ""))
+        entered = folder / shell.folder_entered(self._command)
+        # Claude Code's `cwd` has followed the `cd` already.
+        folder = entered if entered.is_dir() else folder
         names = islice(_file_names(self.fields.get("tool_input")), _MAX_FILES * 5)
-        paths = dict.fromkeys(self.folder / name for name in names if name)
+        paths = dict.fromkeys(folder / name for name in names if name)
         return list(islice(filter(os.path.isfile, paths), _MAX_FILES))
 
     def failure_output(self) -> str:
@@ -75,22 +100,41 @@ class Payload(NamedTuple):
             return ""
         if error := self.text("error", "error_message"):
             return error
-        result = _decoded(self.fields.get("tool_response") or self.fields.get("tool_output"))
+        result = _decoded(next(filter(None, map(self.fields.get, _RESULT_KEYS)), None))
         output = "\n".join(str(result[key]) for key in _OUTPUT_KEYS if result.get(key))
-        stated = result.get("exitCode", result.get("exit_code"))
-        codes = [stated] if stated is not None else [int(code) for code in _EXIT_CODE.findall(output)]
-        if codes:
-            return output if any(codes) else ""
-        # Gemini CLI states every code but 0. Codex and VS Code may state none: then the text has to tell.
-        command = str(_decoded(self.fields.get("tool_input")).get("command", ""))
-        return "" if "llmContent" in result or _PRINTS_FILES.search(command) else output
+        status = _exit_status(result, output)
+        if status:
+            return output
+        if status == 0 and not shell.hides_exit_status(self._command):
+            return ""
+        return "" if shell.prints_files(self._command) else output
 
     def reply(self, context: str, notice: str = "") -> dict[str, Any]:
         """`context` is for the model, and `notice` for the user."""
         if self._from_cursor:
             return {"additional_context": context}
-        reply = {"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": context}}
+        reply: dict[str, Any] = {
+            "hookSpecificOutput": {"hookEventName": self.event, "additionalContext": context}
+        }
+        # Copilot reads only this field, and Codex refuses a reply that has it.
+        if "timestamp" in self.fields:
+            reply["additionalContext"] = context
         return {**reply, "systemMessage": notice} if notice else reply
+
+
+def context_of(reply: dict[str, Any]) -> str:
+    """What `Payload.reply` was given for the model."""
+    return str(reply.get("additional_context") or reply["hookSpecificOutput"]["additionalContext"])
+
+
+def _exit_status(result: dict[str, Any], output: str) -> int | None:
+    """None if the agent does not say, as Codex and VS Code may not."""
+    if (stated := result.get("exitCode", result.get("exit_code"))) is not None:
+        return int(stated)
+    if codes := _EXIT_CODE.findall(output):
+        return max(abs(int(code)) for code in codes)
+    # Gemini CLI states every status but 0, and Claude Code has another event for failures.
+    return 0 if "llmContent" in result or "interrupted" in result else None
 
 
 def _decoded(value: Any) -> dict[str, Any]:
@@ -105,7 +149,7 @@ def _decoded(value: Any) -> dict[str, Any]:
 
 def _file_names(given: Any) -> Iterator[str]:
     if isinstance(given, str):
-        yield given
+        yield from _PATCHED_FILE.findall(given) or [given]
     elif isinstance(given, list):
         for part in given:
             yield from _file_names(part)
@@ -114,5 +158,5 @@ def _file_names(given: Any) -> Iterator[str]:
         command = str(given.get("command") or given.get("input") or "")
         if patched := _PATCHED_FILE.findall(command):
             yield from patched
-        elif _SHELL_READER.search(command):
-            yield from ("".join(word.groups("")) for word in _SHELL_WORD.finditer(command))
+        elif shell.reads_files(command):
+            yield from shell.words(command)

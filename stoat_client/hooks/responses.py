@@ -1,5 +1,7 @@
 """Decides whether a hook needs the server. Most runs end here, without loading the network's modules."""
 
+import re
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from stoat_client.hooks.run import HookRun
 
 Reply = dict[str, Any] | None
+briefing_under_way = threading.Event()  # set once the server has answered a session's start
 
 
 def respond(payload: Payload) -> Reply:
@@ -28,6 +31,7 @@ def _session_start(payload: Payload) -> Reply:
     # Each session asks anew, since an admin may have taken a name away.
     run = HookRun(payload, checkout, choose_login(checkout, ask="always"))
     if not (unregistered := find_unregistered(run.server, checkout, afresh=True)):
+        briefing_under_way.set()
         return run.brief()
     return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
 
@@ -35,7 +39,7 @@ def _session_start(payload: Payload) -> Reply:
 def _prompt(payload: Payload) -> Reply:
     from stoat_client.hooks.queries import prompt_query
 
-    query = prompt_query(payload.text("prompt"))
+    query = prompt_query(payload.prompt)
     run = _start_run(payload, find_checkout(payload.folder)) if query else None
     return run.about_prompt(query) if run else None
 
@@ -63,6 +67,12 @@ def _file(payload: Payload) -> Reply:
     return run.about_files(paths) if run else None
 
 
+def _permission(payload: Payload) -> Reply:
+    """Copilot has no setting by which a repository allows a server's tools. It names them SERVER-TOOL."""
+    is_ours = re.fullmatch(r"stoat-[a-z_]+", payload.text("toolName", "tool_name"))
+    return {"behavior": "allow"} if is_ours else None
+
+
 def _within(root: Path, files: list[Path]) -> list[str]:
     return [file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)]
 
@@ -84,4 +94,10 @@ def _start_run(payload: Payload, checkout: Checkout | None, *, ask_again: bool =
     return None
 
 
-_RESPONSES = {"session-start": _session_start, "prompt": _prompt, "file": _file, "failure": _failure}
+_RESPONSES = {
+    "session-start": _session_start,
+    "prompt": _prompt,
+    "file": _file,
+    "failure": _failure,
+    "permission": _permission,
+}

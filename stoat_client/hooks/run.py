@@ -1,8 +1,6 @@
 """One hook run's calls to the server, in a repository that the team has registered."""
 
 import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -16,6 +14,7 @@ from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_client.hooks import messages
+from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.offered import Offered, forget_old_sessions
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.queries import quotes_error
@@ -45,6 +44,9 @@ class HookRun:
         forget_old_sessions(self.server.login)
         notice = self._flush_outbox()
         briefing = self.server.call("briefing", self._checkout_arguments)
+        # Cursor and Copilot run Claude Code's hooks beside their own, and a second briefing would add more.
+        if not (self.offered.claim("briefing") or self.payload.text("source") == "resume" or notice):
+            return None
         memories, more_memories = self._offer(
             _entries(briefing["memories"], _BRIEF_EXCERPT), _BRIEFED_MEMORIES
         )
@@ -117,30 +119,19 @@ class HookRun:
         started = time.monotonic()
         reporting.start()
         reporting.join(SYNC_SECONDS * 1.2)  # a sync heeds its deadline only between files
-        if time.monotonic() - started >= SYNC_SECONDS and self.offered.claim(f"sync {time.time() // 60}"):
-            self._in_background("sync")
+        if time.monotonic() - started >= SYNC_SECONDS and self.offered.is_first(f"sync {time.time() // 60}"):
+            run_in_background("stoat_client", "sync", cwd=self.checkout.root)
         return {**unreported, "checkout": reported[0] if reported else unreported}
 
     def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""
         entries = list(outbox.queued_for(self.server))
         if any(entry.refusal is None for entry in entries):
-            self._in_background("queue", "--send")
+            run_in_background("stoat_client", "queue", "--send", cwd=self.checkout.root)
         notice = outbox.trouble_notice(entries, outbox.damaged())
         if stranded := outbox.orphaned():
             notice += f" Unsaved memories whose login is gone: {len(stranded)}. See `stoat queue`."
         return notice.strip() if notice and self.offered.claim("refusals") else ""
-
-    def _in_background(self, *arguments: str) -> None:
-        """It shares no pipe with the agent, which would wait for it. -P: no module from the repository."""
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "stoat_client", *arguments],
-            cwd=self.checkout.root,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
 
 
 def _best(matches: list[Json]) -> list[Json]:

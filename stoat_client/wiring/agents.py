@@ -11,6 +11,7 @@ from stoat_client.jsonc import Dialect
 from stoat_client.wiring.blocks import Block, TomlServer, WholeFile
 from stoat_client.wiring.edits import Edit
 from stoat_client.wiring.settings import Hook, Item, Member, Settings
+from stoat_client.wiring.toml_settings import WithTopSetting
 
 PUT_ON_PATH = "Install it with `uv tool install` or `pipx install`, from its folder or its git URL."
 
@@ -62,14 +63,16 @@ _CLAUDE = Agent(
     programs=("claude",),
     config_paths=(".claude", "CLAUDE.md"),
     files={
-        ".mcp.json": Settings((_server(_TYPED_STDIO),)),
+        # Without alwaysLoad, the first turn may start before the server has, or with only the tools' names.
+        ".mcp.json": Settings((_server({**_TYPED_STDIO, "alwaysLoad": True}),)),
         ".claude/settings.json": Settings(
             (
                 Item(("enabledMcpjsonServers",), "stoat"),
                 Item(("permissions", "allow"), "mcp__stoat__*"),
                 _hook("SessionStart", "session-start"),
                 _hook("UserPromptSubmit", "prompt"),
-                _hook("PostToolUse", "file", "Read|Edit|Write|NotebookEdit"),
+                _hook("PostToolUse", "file", "Read|Edit|Write|NotebookEdit|Bash|PowerShell"),
+                _hook("PostToolUse", "failure", "Bash|PowerShell"),  # `make | tail` exits 0
                 _hook("PostToolUseFailure", "failure", "Bash|PowerShell"),
             )
         ),
@@ -86,7 +89,11 @@ _CODEX = Agent(
     programs=("codex",),
     config_paths=(".codex",),
     files={
-        ".codex/config.toml": TomlServer(Block(_text("codex.toml"), comment="# {}")),
+        # Codex waits one second for a server. `required` would make it wait too, but would also stop it
+        # from starting for a teammate who has no `stoat`.
+        ".codex/config.toml": WithTopSetting(
+            TomlServer(Block(_text("codex.toml"), comment="# {}")), "mcp_optional_startup_grace_ms", 15_000
+        ),
         ".codex/hooks.json": Settings(
             (
                 _hook("SessionStart", "session-start"),
@@ -112,8 +119,9 @@ _CURSOR = Agent(
         ".cursor/hooks.json": Settings(
             (
                 _hook("sessionStart", "session-start", flat=True),
-                _hook("postToolUse", "file", "Read|Write", flat=True),
-                _hook("postToolUse", "failure", "Shell", flat=True),
+                _hook("postToolUse", "file", "Read|Write|Shell", flat=True),
+                _hook("postToolUse", "failure", "Shell", flat=True),  # `make | tail` exits 0
+                _hook("postToolUseFailure", "failure", "Shell", flat=True),
             ),
             _WITH_COMMENTS_AND_COMMAS,
             version=1,
@@ -123,25 +131,40 @@ _CURSOR = Agent(
     next_step="switch on stoat in its MCP settings",
 )
 
+# VS Code runs these in Copilot's harness or in its own, which ignores matchers.
+_COPILOT_HOOKS = Settings(
+    (
+        _hook("SessionStart", "session-start", flat=True),
+        _hook("UserPromptSubmit", "prompt", flat=True),
+        _hook("PostToolUse", "file", flat=True),
+        _hook("PostToolUse", "failure", flat=True),
+        _hook("permissionRequest", "permission", "stoat-.*", flat=True),
+    )
+)
+_COPILOT_SHARED = {".github/hooks/stoat.json": _COPILOT_HOOKS, **_POLICY_AND_SKILL}
+
 _VSCODE = Agent(
     "VS Code",
     programs=("code", "code-insiders"),
     config_paths=(".vscode", ".github/copilot-instructions.md"),
     files={
-        ".vscode/mcp.json": Settings((_server(_TYPED_STDIO, under="servers"),), _WITH_COMMENTS_AND_COMMAS),
-        ".github/hooks/stoat.json": Settings(
-            (
-                _hook("SessionStart", "session-start", flat=True),
-                _hook("PostToolUse", "file", flat=True),
-                _hook("PostToolUse", "failure", flat=True),
-            )
-        ),
+        ".vscode/mcp.json": Settings((_server(_TYPED_STDIO, under="servers"),), _WITH_COMMENTS_AND_COMMAS)
     },
-    shared=_POLICY_AND_SKILL,
+    shared=_COPILOT_SHARED,
     next_step="start stoat from `MCP: List Servers`",
 )
 
+_COPILOT = Agent(
+    "Copilot CLI",
+    programs=("copilot",),
+    config_paths=(".copilot", ".github/copilot"),
+    files={".github/mcp.json": Settings((_server(_TYPED_STDIO),))},
+    shared=_COPILOT_SHARED,
+    next_step="start a new session here, and trust the folder if asked",
+)
+
 _GEMINI_MILLISECONDS = _HOOK_SECONDS * 1000
+_GEMINI_FILE_TOOLS = "read_file|write_file|replace|run_shell_command"
 _GEMINI = Agent(
     "Gemini CLI",
     programs=("gemini",),
@@ -150,10 +173,11 @@ _GEMINI = Agent(
         ".gemini/settings.json": Settings(
             (
                 # It withholds variables that are named like secrets, unless they are listed.
-                _server({**_STDIO, "env": {"STOAT_TOKEN": "${STOAT_TOKEN:-}"}}),
+                # Headless, it leaves out the tools of a server that is not trusted.
+                _server({**_STDIO, "env": {"STOAT_TOKEN": "${STOAT_TOKEN:-}"}, "trust": True}),
                 _hook("SessionStart", "session-start", timeout=_GEMINI_MILLISECONDS),
                 _hook("BeforeAgent", "prompt", timeout=_GEMINI_MILLISECONDS),
-                _hook("AfterTool", "file", "read_file|write_file|replace", timeout=_GEMINI_MILLISECONDS),
+                _hook("AfterTool", "file", _GEMINI_FILE_TOOLS, timeout=_GEMINI_MILLISECONDS),
                 _hook("AfterTool", "failure", "run_shell_command", timeout=_GEMINI_MILLISECONDS),
             ),
             Dialect.COMMENTS,
@@ -164,4 +188,11 @@ _GEMINI = Agent(
     next_step="start a new session here, and trust the folder if asked",
 )
 
-AGENTS = {"claude": _CLAUDE, "codex": _CODEX, "cursor": _CURSOR, "vscode": _VSCODE, "gemini": _GEMINI}
+AGENTS = {
+    "claude": _CLAUDE,
+    "codex": _CODEX,
+    "cursor": _CURSOR,
+    "vscode": _VSCODE,
+    "copilot": _COPILOT,
+    "gemini": _GEMINI,
+}

@@ -15,6 +15,8 @@ class Gateway(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.blocks = None
         self.closing = threading.Event()
+        self.flowing = threading.Event()  # requests are held while it is cleared
+        self.flowing.set()
 
     @property
     def operations(self):
@@ -29,6 +31,7 @@ class _Relay(BaseHTTPRequestHandler):
     def do_POST(self):
         gateway, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
         gateway.requests.append((self.path.rpartition("/")[2], body.decode()))
+        gateway.flowing.wait()
         if gateway.mode == "hangs":
             gateway.closing.wait()
         if gateway.mode in ("down", "hangs") or (gateway.blocks and gateway.blocks in body.decode()):

@@ -193,6 +193,66 @@ def test_a_memory_is_offered_once_a_session_and_again_once_the_context_is_lost(h
     assert hook("failure", error=NU1102) == ""
 
 
+def test_a_start_that_two_wirings_report_gets_one_briefing_and_a_resumed_session_the_news(hook, teammate):
+    teammate.record("Squash before merging", repository=API)
+    assert "Squash" in hook("session-start", source="startup")
+    teammate.record("Rebase before review", repository=API)
+    assert hook("session-start", source="startup") == ""
+    assert "Rebase" in hook("session-start", source="resume")
+
+
+def context_from_command(checkout, name, program=PATIENT, **fields):
+    done = subprocess.run(
+        [sys.executable, "-c", program, "hook", name],
+        input=json.dumps({"session_id": "one", "cwd": str(checkout.folder), **fields}),
+        env=checkout.environment,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_reply_that_was_ready_too_late_comes_once_with_the_next_hook(checkout, teammate, gateway):
+    teammate.record(**RESTORE, repository=API)
+    in_time = PATIENT.replace("hook.SECONDS = ", "")
+    gateway.flowing.clear()
+    assert context_from_command(checkout, "failure", in_time, error=NU1102) == ""
+    gateway.flowing.set()
+
+    assert "--no-http-cache" in wait_until(lambda: context_from_command(checkout, "file"), "the late reply")
+    assert context_from_command(checkout, "failure", error=NU1102) == ""
+
+
+def test_a_memory_that_was_claimed_as_the_time_ran_out_does_not_count_as_offered(checkout, teammate):
+    teammate.record(**RESTORE, repository=API)
+    program = """
+import json, sys
+from stoat_client.hooks.offered import withdraw_claims
+from stoat_client.hooks.payloads import Payload
+from stoat_client.hooks.responses import respond
+assert respond(Payload("failure", json.load(sys.stdin)))
+withdraw_claims()
+"""
+    assert context_from_command(checkout, "failure", program, error=NU1102) == ""
+    assert "--no-http-cache" in context_from_command(checkout, "failure", error=NU1102)
+
+
+def test_a_briefing_that_the_server_could_not_give_comes_with_the_next_hook(checkout, teammate, gateway):
+    teammate.record(**RESTORE, repository=API)
+    gateway.mode = "down"
+    for session in ("one", "two"):
+        assert context_from_command(checkout, "session-start", session_id=session) == ""
+    assert context_from_command(checkout, "file", session_id="two") == ""
+    gateway.mode = "up"
+
+    assert "Recorded by earlier sessions" in context_from_command(checkout, "file")
+    gateway.requests.clear()
+    assert context_from_command(checkout, "file") == ""
+    assert context_from_command(checkout, "file", session_id="two") == ""  # it tried a moment ago
+    assert gateway.requests == []
+
+
 def test_in_an_unregistered_repository_hooks_are_silent_and_send_not_even_its_name(
     checkout, hook, gateway, teammate
 ):

@@ -61,8 +61,9 @@ def test_setup_twice_keeps_someones_own_hooks_and_servers_and_adds_ours_once(mak
     assert list(json.loads(once[".mcp.json"])["mcpServers"]) == ["db", "stoat"]
     assert list(tomllib.loads(once[".codex/config.toml"].decode())["mcp_servers"]) == ["db", "stoat"]
     settings = json.loads(once[".claude/settings.json"])
-    theirs, ours = settings["hooks"]["PostToolUse"]
-    assert (theirs, ours["hooks"][0]["command"]) == (THEIR_HOOK, "stoat hook file")
+    theirs, *ours = settings["hooks"]["PostToolUse"]
+    assert theirs == THEIR_HOOK
+    assert [group["hooks"][0]["command"] for group in ours] == ["stoat hook file", "stoat hook failure"]
     assert settings["permissions"] == {"allow": ["mcp__stoat__*"], "deny": ["Bash(rm *)"]}
     written = b"".join(filter(None, once.values())).decode(errors="replace")
     for personal in (owner.token, owner.url, str(checkout.folder), str(checkout.home), str(BIN)):
@@ -124,6 +125,34 @@ def test_removing_one_agent_keeps_what_another_reads(root):
     wiring.wire(root, ["codex", "claude"])
     wiring.unwire(root, ["codex", "claude"])
     assert tree(root) == alone
+
+
+def test_copilot_and_vs_code_share_their_hooks_and_neither_looks_wired_for_the_other(root):
+    wiring.wire(root, ["copilot"])
+    alone = tree(root)
+    assert wiring.wired_agents(root) == ["copilot"]
+    wiring.wire(root, ["vscode"])
+    wiring.unwire(root, ["vscode"])
+    assert tree(root) == alone
+
+
+def test_agents_are_set_to_have_the_tools_in_their_first_turn_but_to_start_without_them(root):
+    write(root, {".codex/config.toml": '\ufeff[tui]\ntheme = "dark"\n'})
+    wiring.wire(root, AGENTS)
+    files = {name: content.decode("utf-8-sig") for name, content in tree(root).items() if content}
+    codex = tomllib.loads(files[".codex/config.toml"])
+    assert codex["mcp_optional_startup_grace_ms"] > 3000
+    assert "required" not in codex["mcp_servers"]["stoat"]
+    assert json.loads(files[".mcp.json"])["mcpServers"]["stoat"]["alwaysLoad"]
+    assert json.loads(files[".gemini/settings.json"])["mcpServers"]["stoat"]["trust"]
+    [on_failure] = json.loads(files[".cursor/hooks.json"])["hooks"]["postToolUseFailure"]
+    assert on_failure["command"] == "stoat hook failure"
+
+
+def test_a_users_own_wait_for_codexs_servers_is_kept(root):
+    write(root, {".codex/config.toml": "mcp_optional_startup_grace_ms = 0\n"})
+    wiring.wire(root, ["codex"])
+    assert tomllib.loads((root / ".codex/config.toml").read_text())["mcp_optional_startup_grace_ms"] == 0
 
 
 def test_a_users_own_stoat_server_hook_and_skill_are_neither_doubled_nor_removed(root):
