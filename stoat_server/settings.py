@@ -88,6 +88,18 @@ GITHUB_API_URL = env.str("STOAT_GITHUB_API_URL", "https://api.github.com").rstri
 REGISTRY_URLS = {name: env.str(f"STOAT_{name.upper()}_URL", "") for name in ("nuget", "pypi", "npm")}
 POLL_SECONDS = env.float("STOAT_POLL_SECONDS", 30)
 
+# Review links to these, besides the hosts whose names say what they are.
+_CODE_HOST = r"[a-z0-9.-]+=(github|gitlab|gitea|azure)"
+CODE_HOSTS = env.parse_value(
+    _checked(
+        "STOAT_CODE_HOSTS",
+        "",
+        f"{_CODE_HOST}(,{_CODE_HOST})*",
+        "a list such as git.example.com=gitlab, whose kinds are github, gitlab, gitea or azure",
+    ),
+    dict,
+)
+
 INSTALLED_APPS = [
     "stoat_server",
     "dashboard",

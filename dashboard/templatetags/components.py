@@ -1,5 +1,6 @@
 """Built-in tags and filters: templates need not load them."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from django import template
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
 
 from accounts.views.access import TeamRequest
 from stoat_common.remotes import without_host
@@ -86,6 +88,12 @@ def short_repository(name: str) -> str:
 @register.filter
 def spaced(name: str) -> str:
     return name.replace("_", " ").replace("-", " ")
+
+
+@register.filter
+def code_spans(text: str) -> str:
+    """Plain text, but for what is between backticks."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.filter

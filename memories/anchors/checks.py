@@ -1,6 +1,5 @@
 """Background work: updating cached trust, announcing drift on the default branch, and the daily counts."""
 
-import uuid
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,7 +7,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from memories.anchors.doubt import doubt_of
-from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered
+from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered, anchor_stream
 from memories.anchors.models import Anchor, CachedTrust, Checkout, DailyTrustCount
 from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
@@ -89,7 +88,7 @@ def _announce(
             commit=view.commit,
         )
         reporter = replace(Principal.server(view.team_id), actor=Actor.model_validate(view.reported_by))
-        stream = uuid.uuid5(memory.id, "anchors")
+        stream = anchor_stream(memory.id)
         log.append(
             reporter, stream, payload, repository=view.repository, plan=memory.plan, subjects=[memory.id]
         )

@@ -1,5 +1,6 @@
 """What Stoat saw on a default branch. These have a stream of their own, so a memory's version stays put."""
 
+import uuid
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,10 @@ from accounts.events import AuditEvent
 from streams.log.payloads import EventPayload, stored_as
 from streams.models import Subject
 from streams.tenancy.viewer import Viewer
+
+
+def anchor_stream(memory_id: uuid.UUID) -> uuid.UUID:
+    return uuid.uuid5(memory_id, "anchors")
 
 
 class AnchorEvent(EventPayload, frozen=True):

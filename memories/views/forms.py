@@ -6,6 +6,8 @@ from django import forms
 
 from accounts.queries import repositories
 from memories.events import Kind, Relation
+from memories.fields import EDITABLE_FIELDS
+from memories.models import Memory
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import plan_repositories
 
@@ -53,6 +55,10 @@ class LinksPageForm(forms.Form):
     links_after = forms.IntegerField(min_value=0, max_value=2**31 - 1)
 
 
+def place_choice(memory: Memory) -> str:
+    return f"{memory.scope}:{memory.plan or memory.repository}"
+
+
 class PlaceForm(forms.Form):
     place = forms.ChoiceField(label="Filed under", error_messages={"required": "Choose where this belongs."})
 
@@ -72,6 +78,26 @@ class PlaceForm(forms.Form):
 
 class RecordForm(PlaceForm, MemoryFieldsForm):
     pass
+
+
+class SupersedeForm(RecordForm, ReviseForm):
+    anchors = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2, "class": "source"}),
+        help_text="One to a line. The next client to sync checks them on the default branch.",
+    )
+    # Where the anchors were judged when the page was shown.
+    repository = forms.CharField(required=False, widget=forms.HiddenInput)
+    commit = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def record_arguments(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        arguments = {name: given[name] for name in EDITABLE_FIELDS} | self.place_arguments()
+        arguments["anchors"] = [line for line in given["anchors"].splitlines() if line.strip()]
+        if arguments["anchors"] and given["commit"]:
+            repository = arguments.setdefault("repository", given["repository"])
+            arguments["commit"] = given["commit"] if repository == given["repository"] else ""
+        return arguments
 
 
 class LinkForm(forms.Form):

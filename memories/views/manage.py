@@ -1,11 +1,8 @@
 """Refiling, archiving, linking and vouching, from a memory's page or from Review."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
-from django.utils.http import urlencode
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_as_form_errors, validated_data
@@ -13,18 +10,12 @@ from memories.actions import archiving, links, reverting, scope, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.ranking import search
-from memories.views.forms import LinkForm, PlaceForm, ReasonForm, VersionForm
+from memories.views.forms import LinkForm, PlaceForm, ReasonForm, VersionForm, place_choice
+from memories.views.returning import redirect_back
 from memories.views.version_checks import checking_versions, versioned_page
 from streams.tenancy.principal import Principal
 
 _CANDIDATES = 8
-
-
-def _redirect_back(request: TeamRequest, slug: str, message: str) -> HttpResponse:
-    messages.success(request, message)
-    if shown := request.GET.get("review"):
-        return redirect(f"{reverse('review', args=[request.team])}?{urlencode({'show': shown})}")
-    return redirect("memory", request.team, slug)
 
 
 def _form_page(request: TeamRequest, slug: str, form: forms.Form, verb: str, effect: str) -> HttpResponse:
@@ -35,14 +26,13 @@ def _form_page(request: TeamRequest, slug: str, form: forms.Form, verb: str, eff
 @versioned_page
 def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     memory = access_memory(principal, slug)
-    place = f"{memory.scope}:{memory.plan or memory.repository}"
-    form = PlaceForm(principal, request.POST or None, initial={"place": place})
+    form = PlaceForm(principal, request.POST or None, initial={"place": place_choice(memory)})
     if form.is_valid():
         with refusals_as_form_errors(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
             with checking_versions(request, slug):
                 scope.refile(principal, slug, given.scope, given.repository, given.plan)
-            return _redirect_back(request, slug, "Refiled.")
+            return redirect_back(request, slug, "Refiled.")
     return _form_page(
         request, slug, form, "Refile", "Where a memory is filed decides which agents recall it."
     )
@@ -56,7 +46,7 @@ def archive(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
             given = ReasonArguments.parse({"slug": slug, "reason": form.cleaned_data["reason"] or None})
             with checking_versions(request, slug):
                 memory = archiving.archive(principal, slug, given.reason)
-            return _redirect_back(request, slug, f"Archived “{memory.title}”.")
+            return redirect_back(request, slug, f"Archived “{memory.title}”.")
     effect = "Agents stop recalling it. Its history stays, and it can be restored."
     return _form_page(request, slug, form, "Archive", effect)
 
@@ -67,7 +57,7 @@ def restore(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
     given = RestoreArguments.parse({"slug": slug, "version": request.POST.get("restored_version")})
     with checking_versions(request, slug):
         reverting.restore(principal, given)
-    return _redirect_back(
+    return redirect_back(
         request, slug, f"Restored version {given.version}." if given.version else "Restored."
     )
 
@@ -81,7 +71,7 @@ def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
             given = LinkArguments.parse({"slug": slug, **form.cleaned_data})
             with checking_versions(request, slug, given.target):
                 links.link(principal, slug, given.relation, given.target)
-            return _redirect_back(
+            return redirect_back(
                 request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}."
             )
     text = request.GET.get("q") or memory.title
@@ -98,7 +88,7 @@ def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
     given = LinkArguments.parse(posted)
     with checking_versions(request, slug, given.slug, given.target):
         links.unlink(principal, given.slug, given.relation, given.target)
-    return _redirect_back(request, slug, "Unlinked.")
+    return redirect_back(request, slug, "Unlinked.")
 
 
 @require_POST
@@ -106,7 +96,7 @@ def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
 def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     with checking_versions(request, slug):
         vouching.vouch(principal, slug, validated_data(VersionForm(request.POST))["version"])
-    return _redirect_back(request, slug, "Agents now see that you vouch for this wording.")
+    return redirect_back(request, slug, "Agents now see that you vouch for this wording.")
 
 
 @require_POST
@@ -114,4 +104,4 @@ def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse
 def withdraw_vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     with checking_versions(request, slug):
         vouching.withdraw(principal, slug)
-    return _redirect_back(request, slug, "You no longer vouch for it.")
+    return redirect_back(request, slug, "You no longer vouch for it.")

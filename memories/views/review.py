@@ -1,14 +1,14 @@
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, team_page
 from memories.presentation import cards
 from memories.review import duplicates
+from memories.review.drift import drifts
 from memories.review.queries import review_lists
+from memories.views.returning import redirect_back
 from memories.views.version_checks import check_versions, versioned_page
 from streams.tenancy.principal import Access, Principal
 
@@ -32,9 +32,13 @@ def review(request: TeamRequest, principal: Principal) -> HttpResponse:
         (row, [(memory, card_of[memory]) for memory in group])
         for row, group in zip(page, groups, strict=True)
     ]
-    return render(
-        request, "memories/review.html", {"counts": counts, "shown": shown, "page": page, "rows": rows}
-    )
+    if shown == "drifted":
+        drift_of = drifts({memory.id: card for memory, card in card_of.items()})
+        for row in page:
+            row.drift = drift_of.get(row.id)
+    query = f"?review={shown}&page={page.number}"  # brings each action back here
+    context = {"counts": counts, "shown": shown, "page": page, "rows": rows, "query": query}
+    return render(request, "memories/review.html", context)
 
 
 @require_POST
@@ -42,5 +46,4 @@ def review(request: TeamRequest, principal: Principal) -> HttpResponse:
 def dismiss(request: TeamRequest, principal: Principal, slug: str, older: str) -> HttpResponse:
     check_versions(request, slug, older)
     duplicates.dismiss(principal, slug, older)
-    messages.success(request, "Both are kept. They return here only if one is reworded.")
-    return redirect(f"{reverse('review', args=[request.team])}?show=duplicates")
+    return redirect_back(request, slug, "Both are kept. They return here only if one is reworded.")

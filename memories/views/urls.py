@@ -11,6 +11,7 @@ urlpatterns = [
     path("memories/<slug>/", reading.memory, name="memory"),
     path("memories/<slug>/history/", reading.history, name="memory_history"),
     path("memories/<slug>/edit/", editing.edit, name="edit_memory"),
+    path("memories/<slug>/supersede/", editing.supersede, name="supersede_memory"),
     path("memories/<slug>/refile/", manage.refile, name="refile_memory"),
     path("memories/<slug>/link/", manage.link, name="link_memory"),
     path("memories/<slug>/unlink/", manage.unlink, name="unlink_memory"),

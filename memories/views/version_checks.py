@@ -17,6 +17,7 @@ from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.views.forms import VersionForm
 from memories.views.reading import versions_between
+from memories.views.returning import back_url
 from streams.refusals import Conflict, Invalid
 from streams.tenancy import writing
 from streams.tenancy.principal import Access, Principal
@@ -80,7 +81,11 @@ def versioned_page(view: View) -> Callable[..., HttpResponseBase]:
                 for memory, _, seen in outdated.newer
             ]
             fields = request.POST.dict() | {field: memory.version for memory, field, _ in outdated.newer}
-            context = {"changed": changed, "fields": fields.items(), "slug": arguments["slug"]}
+            context = {
+                "changed": changed,
+                "fields": fields.items(),
+                "back": back_url(request, arguments["slug"]),
+            }
             return render(request, "memories/outdated.html", context, status=HTTPStatus.CONFLICT)
 
     return team_page(Access.WRITE)(page)

@@ -20,7 +20,7 @@ from stoat_client.wiring.agents import AGENTS
 # -P keeps a package of the same name in the worktree from standing in for this one.
 _STOAT_MCP = {"command": sys.executable, "args": ["-P", "-m", "stoat_client", "mcp"]}
 # Not `stoat gate`, which runs any command: allowing that would turn the permission checks off.
-_ALLOWED = [f"git {verb}" for verb in ("status", "diff", "log", "rev-parse", "add", "rm", "commit", "merge")]
+_ALLOWED = [f"git {verb}" for verb in ("status", "rev-parse", "add", "rm", "commit", "merge")]
 
 
 class Preset(NamedTuple):
@@ -41,7 +41,7 @@ def worker_command(
 
 def _wiring(agent: str, path: str) -> Json:
     """What `stoat setup` writes to one of the agent's files."""
-    text = AGENTS[agent].files[path].added("")
+    text = {**AGENTS[agent].files, **AGENTS[agent].shared}[path].added("")
     return tomllib.loads(text) if path.endswith(".toml") else dict(json.loads(text))
 
 

@@ -115,17 +115,16 @@ def test_a_person_links_a_memory_that_they_search_for(visit, owner):
 def test_review_is_worked_down_to_nothing(visit, sample, owner):
     page = visit("review/")
     expect(page.locator("#review-retry-ceiling")).to_contain_text("billing/retries.py#backoff")
-    page.get_by_role("button", name="Vouch").click()
-    expect(page.get_by_role("button", name="Withdraw vouch")).to_be_visible()
-    assert owner.get("retry-ceiling")["vouched_by"] == [owner.email]
-    page.get_by_role("button", name="Archive").click()
+    page.get_by_role("link", name="Supersede").click()
+    page.get_by_label("Title").fill("Retries have no ceiling")
+    page.get_by_role("button", name="Save memory").click()
 
     page.get_by_role("link", name="Contradictions").click()
     page.locator(".pair > *", has_text="Every merge").get_by_role("button", name="Keep this one").click()
     page.get_by_role("link", name="Duplicates").click()
     page.get_by_role("button", name="They differ").click()
     expect(page.locator(".tabs .count")).to_have_text(["0", "0", "0", "0"])
-    assert owner.get("retry-ceiling")["archived"]
+    assert owner.get("retry-ceiling")["superseded_by"] == ["retries-have-no-ceiling"]
     assert owner.get("deploy-on-weekdays")["superseded_by"] == ["deploy-on-merge"]
 
 

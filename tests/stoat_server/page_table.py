@@ -51,6 +51,7 @@ TEAM_PAGES = {
     _TEAM + "memories/-/new/": Page("member", "member"),
     _TEAM + "memories/-/preview/": Page(post="member"),
     _MEMORY: Page("viewer", path=a_memory),
+    _MEMORY + "supersede/": Page("member", "member", path=a_memory),
     _MEMORY + "history/": Page("viewer", path=a_memory),
     _MEMORY + "edit/": Page("member", "member", path=a_memory),
     _MEMORY + "refile/": Page("member", "member", path=a_memory),

@@ -21,6 +21,7 @@ def team_pages(team, memory, plan, nodes):
         "memories/?archived=1",
         "memories/-/new/",
         *(f"memories/{memory}/{page}" for page in ("", "history/", "edit/", "refile/", "link/", "archive/")),
+        f"memories/{memory}/supersede/",
         *(f"review/?show={name}" for name in ("unmerged", "contradictions", "duplicates")),
         f"plans/{plan}/edit/",
         *(f"plans/{plan}/?node={node}" for node in nodes),

@@ -1,0 +1,61 @@
+"""Links to a repository's pages on its code host. Stoat never requests them."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from django.conf import settings
+
+
+class _Paths(NamedTuple):
+    commit: str
+    compare: str
+    file_history: str
+
+
+_PATHS = {
+    "github": _Paths("commit/{commit}", "compare/{base}...{commit}", "commits/{commit}/{path}"),
+    "gitlab": _Paths("-/commit/{commit}", "-/compare/{base}...{commit}", "-/commits/{commit}/{path}"),
+    "gitea": _Paths("commit/{commit}", "compare/{base}...{commit}", "commits/commit/{commit}/{path}"),
+    "bitbucket": _Paths(
+        "commits/{commit}", "branches/compare/{commit}%0D{base}#diff", "history-node/{commit}/{path}"
+    ),
+    "azure": _Paths(
+        "commit/{commit}",
+        "branchCompare?baseVersion=GC{base}&targetVersion=GC{commit}&_a=files",
+        "?path=/{path}&version=GC{commit}&_a=history",
+    ),
+}
+_PUBLIC_HOSTS = {"bitbucket.org": "bitbucket", "dev.azure.com": "azure", "codeberg.org": "gitea"}
+# As in github.com or gitlab.example.com. A self-hosted Bitbucket has other paths than the public one.
+_FIRST_LABELS = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea"}
+
+
+class RepositoryPages(NamedTuple):
+    url: str
+    paths: _Paths
+
+    def commit(self, commit: str) -> str:
+        return self._page(self.paths.commit, commit=commit)
+
+    def compare(self, base: str, commit: str) -> str:
+        return self._page(self.paths.compare, base=base, commit=commit)
+
+    def file_history(self, path: str, commit: str) -> str:
+        return self._page(self.paths.file_history, path=path, commit=commit)
+
+    def _page(self, template: str, **values: str) -> str:
+        page = template.format_map({name: quote(value) for name, value in values.items()})
+        return self.url + (page if page.startswith("?") else f"/{page}")
+
+
+def pages_of(repository: str) -> RepositoryPages | None:
+    """None unless the kind of its host is known."""
+    host, *path = repository.split("/")
+    kind = (_PUBLIC_HOSTS | settings.CODE_HOSTS).get(host)
+    if not kind and "." in host:
+        kind = _FIRST_LABELS.get(host.partition(".")[0])
+    if not kind or len(path) < 2:
+        return None
+    if kind == "azure" and "_git" not in path:
+        path.insert(-1, "_git")
+    return RepositoryPages(f"https://{quote('/'.join([host, *path]))}", _PATHS[kind])
