@@ -38,7 +38,7 @@ def test_one_edit_parses_one_file_and_no_edit_parses_none(mine, monkeypatch):
     assert parsed == []
     mine.write({"module2.py": "def f2():\n    return None\n"})
     mine.sync()
-    assert parsed == ["module2.py"]
+    assert parsed == ["module2.py"] * 2  # as it is, and as it was, to weigh the change
 
 
 def test_reports_and_anchors_travel_in_batches(mine, theirs, owner, monkeypatch):
