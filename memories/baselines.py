@@ -107,6 +107,47 @@ class Baseline(StoredBaseline, frozen=True):
 Baselines = Annotated[list[Baseline], Field(max_length=MAX_BASELINES)]
 
 
+class Marker(StoredAnchor, frozen=True):
+    """A part of the code as a branch left it, by which a client tells whether a tree has that work."""
+
+    absent: bool = Field(False, description="The branch deleted the part. The fingerprints are from before.")
+    base: str = Field(description="The commit at which the branch left the default one.")
+    on_default_branch: bool = False
+    authors: Sequence[str] = Field((), description="Digests of the names and addresses that commit there.")
+
+
+class StoredCode(BaseModel, frozen=True):
+    """What a checkout has done to a memory's code that the default branch lacks."""
+
+    repository: str
+    commit: str
+    branch: str
+    checkout: str
+    markers: Sequence[Marker]
+
+    def as_baseline(self) -> StoredBaseline:
+        """With the fingerprints wrapped, so that nothing that reads ordinary ones can misjudge a marker."""
+        anchors = [
+            StoredAnchor(target=marker.target, fingerprints={"marker": marker.model_dump(mode="json")})
+            for marker in self.markers
+        ]
+        return StoredBaseline(**self.model_dump(exclude={"markers"}), anchors=anchors)
+
+
+class TakenMarker(Marker, TakenAnchor, frozen=True):
+    target: Target
+    base: Commit
+    authors: Annotated[list[Digest], Field(max_length=20)] = []
+
+
+class UnmergedCode(StoredCode, frozen=True):
+    repository: Annotated[str, Field(max_length=1000)]
+    commit: Commit = ""
+    branch: Name = ""
+    checkout: Digest = ""
+    markers: Annotated[list[TakenMarker], Field(max_length=3 * MAX_ANCHORS)]
+
+
 class Anchoring(BaseModel, frozen=True):
     """What an event says of a memory's anchors. With no baseline they are unverified until confirmed."""
 

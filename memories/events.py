@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from memories.baselines import Anchoring
+from memories.baselines import Anchoring, StoredCode
 from memories.fields import ERASABLE_FIELDS
 from streams.log.payloads import EVENT_TYPES, EventPayload, stored_as
 from streams.models import Subject
@@ -17,6 +17,7 @@ from streams.tenancy.viewer import Viewer
 Kind = Literal["decision", "gotcha", "convention", "how-to", "reference", "todo"]
 Scope = Literal["global", "repository", "plan", "session"]
 Relation = Literal["example-of", "supersedes", "explains", "contradicts"]
+ChangeAction = Literal["revise", "archive", "supersede"]
 
 
 class Place(BaseModel, frozen=True):
@@ -137,6 +138,49 @@ class MemoryConfirmationWithdrawn(MemoryEvent, frozen=True):
     erasable = frozenset({"reason"})
 
     confirmation: int  # its version
+    reason: str | None = None
+
+
+class Proposal(BaseModel, frozen=True):
+    edits: dict[str, Any]  # of the editable fields
+    anchoring: Anchoring | None
+    code: StoredCode
+
+
+@stored_as("MemoryChangeProposed", version=1)
+class MemoryChangeProposed(MemoryEvent, frozen=True):
+    """A change that applies only where a branch's code is. A successor is the event's second subject."""
+
+    erasable = frozenset({"proposal", "reason"})
+
+    action: ChangeAction
+    successor: UUID | None = None
+    replaces: int | None = None  # the version of the same branch's earlier proposal
+    proposal: Proposal | None = None
+    reason: str | None = None
+
+    def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
+        data = super().shown(viewer, subjects)
+        data.pop("successor", None)
+        if data.pop("proposal", None) and self.proposal:
+            data["proposed"] = self.proposal.edits
+            if viewer.sees(self.proposal.code.repository):
+                data["branch"] = self.proposal.code.branch
+        return data
+
+
+@stored_as("MemoryChangeLanded", version=1)
+class MemoryChangeLanded(MemoryEvent, frozen=True):
+    """The default branch has a proposal's code. The change itself follows, as an ordinary event."""
+
+    change: int  # the proposal's version
+
+
+@stored_as("MemoryChangeDropped", version=1)
+class MemoryChangeDropped(MemoryEvent, frozen=True):
+    erasable = frozenset({"reason"})
+
+    change: int  # the proposal's version
     reason: str | None = None
 
 

@@ -28,6 +28,8 @@ class Memory(Snapshot):
     archived = models.BooleanField(default=False)
     redacted = models.BooleanField(default=False)  # its text was erased for good
     anchored = models.BooleanField(default=False)
+    # A change to it awaits a merge, or is to make it a successor. This spares all other reads a query.
+    has_pending = models.BooleanField(default=False, db_default=False)
     author = models.JSONField()
     revised_by = models.JSONField(null=True)  # who last changed the title or the body
     vouched_by = ArrayField(models.TextField(), default=list)  # people, for the present title and body

@@ -12,19 +12,29 @@ from memories.anchors.trust import trust_reports
 from memories.fields import EXCERPT_LENGTH
 from memories.history import history_after
 from memories.models import Link, Memory
-from memories.schemas import MemoryCard, MemoryDetail, ShownLink
+from memories.pending.holding import Holding, holdings
+from memories.schemas import MemoryCard, MemoryDetail, PendingNote, ShownLink
 from memories.supersession import find_supersessions
 from stoat_common.text import shortened
 from streams.tenancy.principal import Principal
 
 MAX_LINKS = 100  # in any one list of a reply
+_MAX_NOTES = 10
 _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_by", "updated_at", "version")
 
 
 def cards(
     principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None = None
 ) -> list[MemoryCard]:
-    """In a constant number of queries. With no `checkout`, trust is that of the team view."""
+    """Each memory as it holds in the checkout, or with none, in the team view."""
+    return _cards(principal, holdings(principal, memories, checkout), checkout)
+
+
+def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName | None) -> list[MemoryCard]:
+    """In a constant number of queries."""
+    memories = [holding.memory for holding in held]
+    baselines = {holding.memory.id: holding.baseline for holding in held if holding.baseline}
+    notes = _pending_notes(principal, held)
     links = queries.card_links([memory.id for memory in memories])
     supersessions = find_supersessions(
         principal, {target for _, relation, target in links if relation == "supersedes"}
@@ -40,19 +50,47 @@ def cards(
             repository=memory.repository or None,
             plan=memory.plan or None,
             excerpt=shortened(memory.body, EXCERPT_LENGTH),
-            superseded_by=supersessions.nearest_slugs(memory.id)[:MAX_LINKS],
+            superseded_by=[
+                *(note.successor for note in notes[memory.id] if note.successor and note.applies_here),
+                *supersessions.nearest_slugs(memory.id),
+            ][:MAX_LINKS],
+            pending=notes[memory.id][-_MAX_NOTES:],
             contradicts=sorted(contradicts[memory.id])[:MAX_LINKS],
         )
-        for memory, report in zip(memories, trust_reports(principal, memories, checkout), strict=True)
+        for memory, report in zip(
+            memories, trust_reports(principal, memories, checkout, baselines), strict=True
+        )
     ]
 
 
+def _pending_notes(principal: Principal, held: Sequence[Holding]) -> dict[UUID, list[PendingNote]]:
+    changes = [(holding, change) for holding in held for change in holding.waiting + holding.applied]
+    ids = {change.successor_id for _, change in changes if change.successor_id}
+    slugs = dict(queries.live_memories(principal, Q(id__in=ids)).values_list("id", "slug")) if ids else {}
+    notes = defaultdict(list)
+    for holding, change in changes:
+        if principal.covers(change.repository) and change.successor_id in (None, *slugs):
+            notes[change.memory_id].append(
+                PendingNote(
+                    action=change.action,
+                    by=change.actor,
+                    branch=change.branch or None,
+                    since=change.since,
+                    version=change.version,
+                    successor=slugs.get(change.successor_id),
+                    applies_here=change in holding.applied,
+                )
+            )
+    return notes
+
+
 def _contradicting_slugs(principal: Principal, pairs: list[tuple[UUID, UUID]]) -> dict[UUID, set[str]]:
-    """For each memory in `pairs`, the live ones that contradict it, whichever side made the link."""
+    """For each memory in `pairs`, those in use that contradict it, whichever side made the link."""
     found: dict[UUID, set[str]] = defaultdict(set)
     if pairs:
-        ends = queries.id_array({end for pair in pairs for end in pair})
-        slugs = dict(queries.live_memories(principal, Q(id__in=ends)).values_list("id", "slug"))
+        ends = {end for pair in pairs for end in pair}
+        current = queries.id_array(ends - find_supersessions(principal, ends).superseded)
+        slugs = dict(queries.live_memories(principal, Q(id__in=current)).values_list("id", "slug"))
         for source, target in pairs:
             for one, other in ((source, target), (target, source)):
                 if other in slugs:
@@ -72,7 +110,8 @@ def detail(
     history, history_next = (
         ([], None) if history_from is None else history_after(principal, memory, history_from)
     )
-    [card] = cards(principal, [memory], checkout)
+    [holding] = holdings(principal, [memory], checkout)
+    [card], memory = _cards(principal, [holding], checkout), holding.memory
     with_ends = queries.visible_links(principal, memory).select_related("source", "target")
     links = list(with_ends.defer("source__body", "target__body")[links_after : links_after + MAX_LINKS + 1])
     return MemoryDetail(

@@ -7,6 +7,9 @@ from memories.anchors.clientless import projections  # noqa: F401 (registers the
 from memories.anchors.projections import add_baseline, replace_anchors, withdraw_baseline
 from memories.events import (
     MemoryArchived,
+    MemoryChangeDropped,
+    MemoryChangeLanded,
+    MemoryChangeProposed,
     MemoryConfirmationWithdrawn,
     MemoryConfirmed,
     MemoryLinked,
@@ -21,6 +24,7 @@ from memories.events import (
 )
 from memories.fields import EDITABLE_FIELDS, ERASABLE_FIELDS
 from memories.models import Link, Memory
+from memories.pending import projections as pending_projections  # noqa: F401 (registers them)
 from memories.search.indexing import reindex
 from streams.log.payloads import projection
 from streams.models import Event, Subject
@@ -80,6 +84,13 @@ def confirmed(event: Event, payload: MemoryConfirmed) -> None:
 @projection
 def confirmation_withdrawn(event: Event, payload: MemoryConfirmationWithdrawn) -> None:
     withdraw_baseline(event, payload.confirmation)
+    advance(event)
+
+
+@projection
+def pending_changed(
+    event: Event, payload: MemoryChangeProposed | MemoryChangeLanded | MemoryChangeDropped
+) -> None:
     advance(event)
 
 

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from memories import slugs
 from memories.anchors.schemas import CheckoutName, TrustReport
-from memories.baselines import Baseline, Baselines, NamedCommit, Targets
-from memories.events import Kind, Relation, Scope
+from memories.baselines import Baseline, Baselines, NamedCommit, Targets, UnmergedCode
+from memories.events import ChangeAction, Kind, Relation, Scope
 from memories.models import Memory
 from stoat_common.slugs import check_slug
 from streams.log.feed import ShownEvent
@@ -32,6 +32,7 @@ RepositorySpelling = Annotated[str, Field(max_length=1000)]
 Version = Annotated[int, Field(ge=0, lt=2**31)]
 KindChoice = Annotated[Kind, CHOICE]
 ScopeChoice = Annotated[Scope, CHOICE]
+CallersCode = Annotated[UnmergedCode | None, LOCAL]
 CallersCheckout = Annotated[CheckoutName | None, LOCAL]
 
 
@@ -76,6 +77,7 @@ class ReviseArguments(Arguments):
     commit: NamedCommit = ""
     reason: Reason | None = None
     baselines: Annotated[Baselines, LOCAL] = []
+    unmerged: CallersCode = None
 
 
 class RefileArguments(Arguments):
@@ -91,9 +93,18 @@ class LinkArguments(Arguments):
     target: Slug
 
 
+class NewLinkArguments(LinkArguments):
+    unmerged: CallersCode = None
+
+
 class ReasonArguments(Arguments):
     slug: Slug
     reason: Reason | None = None
+
+
+class ArchiveArguments(ReasonArguments):
+    everywhere: bool = Field(False, description="Do not wait for this branch's merge.")
+    unmerged: CallersCode = None
 
 
 class RestoreArguments(ReasonArguments):
@@ -104,6 +115,7 @@ class RestoreArguments(ReasonArguments):
 class ConfirmArguments(ReasonArguments):
     withdraw: int | None = Field(None, description="Instead, take back the confirmation of this version.")
     baseline: Annotated[Baseline | None, LOCAL] = None
+    unmerged: CallersCode = None
     expected_version: Annotated[int | None, LOCAL] = None
 
 
@@ -117,10 +129,13 @@ class AwaitArguments(Arguments):
 class Written(BaseModel):
     slug: str
     version: int
+    notice: str | None = Field(
+        None, description="Set if the change awaits a merge.", exclude_if=lambda notice: notice is None
+    )
 
     @staticmethod
-    def of(memory: Memory) -> "Written":
-        return Written(slug=memory.slug, version=memory.version)
+    def of(memory: Memory, notice: str | None = None) -> "Written":
+        return Written(slug=memory.slug, version=memory.version, notice=notice)
 
 
 class Similar(BaseModel):
@@ -140,9 +155,21 @@ class Recorded(Written):
     similar: list[Similar] = Field(description="Advice only: nothing is merged or refused.")
 
 
+class PendingNote(BaseModel):
+    """A change to a memory that awaits the merge of its code."""
+
+    action: ChangeAction
+    by: Actor
+    branch: str | None
+    since: datetime
+    version: int = Field(description="At which it was proposed.")
+    successor: str | None
+    applies_here: bool = Field(description="The code is here, so the memory is shown with the change.")
+
+
 class _Summary(BaseModel):
+    title: str  # first, since a slug may still spell what a revision has corrected
     slug: str
-    title: str
     kind: Kind
     scope: Scope
     repository: str | None
@@ -156,6 +183,7 @@ class _Summary(BaseModel):
     version: int
     superseded_by: list[str]
     contradicts: list[str] = Field(description="Live memories that disagree with it, whichever side said so.")
+    pending: list[PendingNote] = Field([], exclude_if=lambda notes: not notes)
 
 
 class MemoryCard(TrustReport, _Summary):

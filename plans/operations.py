@@ -80,7 +80,9 @@ def claim_node(principal: Principal, arguments: ClaimArguments) -> Claimed:
         instructions=node.spec.rules.instructions,
         notes=presentation.notes(principal, board, arguments.node),
         answers=presentation.answers(board, node),
-        memories=cards(principal, relevant_memories(principal, board, node), arguments.checkout),
+        memories=cards(
+            principal, relevant_memories(principal, board, node, arguments.checkout), arguments.checkout
+        ),
     )
 
 

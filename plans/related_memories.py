@@ -1,6 +1,8 @@
 """The memories that go with a node."""
 
+from memories.anchors.schemas import CheckoutName
 from memories.models import Memory
+from memories.pending.holding import in_force
 from memories.search.places import current_memories, searched_places
 from memories.search.ranking import search
 from plans.board import Board, NodeState
@@ -10,7 +12,9 @@ _MATCHES = 5
 _OF_THE_PLAN = 3
 
 
-def relevant_memories(principal: Principal, board: Board, node: NodeState) -> list[Memory]:
+def relevant_memories(
+    principal: Principal, board: Board, node: NodeState, checkout: CheckoutName | None = None
+) -> list[Memory]:
     """Those that match the node's wording, then the latest that were filed under its plan."""
     spec = node.spec
     # Without words of its own, a node such as `core#41` is about whatever its plan is about.
@@ -21,7 +25,5 @@ def relevant_memories(principal: Principal, board: Board, node: NodeState) -> li
         for _, memory in search(principal, "\n".join(wording), places, limit=_MATCHES).memories(0, None)
     ]
     filed = current_memories(principal, places).filter(plan=board.plan.slug)
-    return [
-        *matches,
-        *filed.exclude(id__in=[memory.id for memory in matches]).order_by("-updated_at")[:_OF_THE_PLAN],
-    ]
+    latest = filed.exclude(id__in=[memory.id for memory in matches]).order_by("-updated_at")[:_OF_THE_PLAN]
+    return in_force(principal, [*matches, *latest], checkout, places)

@@ -64,6 +64,13 @@ def doubt(memory: Json) -> Iterator[str]:
         yield f"{memory['doubt']} doubt: {cause}"
 
 
+def pending(note: Json) -> str:
+    change = f"superseded by {note['successor']}" if note["successor"] else f"{note['action']}d"
+    where = f" on {note['branch']}" if note["branch"] else ""
+    reach = "applies here, and elsewhere once merged" if note["applies_here"] else "awaits its merge"
+    return f"pending: {change}{where}, by {actor_name(note['by'])}; that {reach}"
+
+
 def _anchor_lines(memory: Json) -> Iterator[str]:
     for shown in memory["anchors"]:
         yield f"  {anchor(shown)}"
@@ -91,6 +98,7 @@ def card(memory: Json) -> Iterator[str]:
     for key, label in _CARD_LISTS.items():
         if memory[key]:
             yield f"  {label} {', '.join(memory[key])}"
+    yield from (f"  {pending(note)}" for note in memory.get("pending", []))
     yield from (f"  {line}" for line in doubt(memory))
     yield from _anchor_lines(memory)
 
@@ -133,6 +141,8 @@ def recorded(result: Json) -> Iterator[str]:
 
 def written(result: Json) -> Iterator[str]:
     yield f"{result['slug']} is at version {result['version']}."
+    if result.get("notice"):
+        yield result["notice"]
 
 
 def event(entry: Json) -> str:

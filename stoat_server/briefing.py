@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from accounts.queries import find_repository
 from memories.models import Memory
+from memories.pending.holding import stand_ins
 from memories.presentation import cards
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling
 from memories.search.places import current_memories, searched_places
@@ -49,18 +50,22 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     repository = find_repository(principal, arguments.repository)
     if repository is None:
         raise NotFound("is not registered. Run `stoat setup` in it.", field="repository")
-    memories = current_memories(principal, searched_places(principal, repository, None))
+    places = searched_places(principal, repository, None)
+    memories = current_memories(principal, places)
     weights = dict(_weighed(memories)[:_MEMORIES])
-    chosen = list(Memory.objects.filter(id__in=weights))
+    stored = list(Memory.objects.filter(id__in=weights))
+    given = zip(stored, stand_ins(principal, stored, arguments.checkout, places), strict=True)
+    weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
+    chosen = list(weight_of)
     shown = zip(chosen, cards(principal, chosen, arguments.checkout), strict=True)
     ranked = sorted(
-        shown, key=lambda pair: -weights[pair[0].id] * (_STALE_WEIGHT if pair[1].trust == "stale" else 1)
+        shown, key=lambda pair: -weight_of[pair[0]] * (_STALE_WEIGHT if pair[1].trust == "stale" else 1)
     )
     ready = ready_work(principal, repository=repository)
     return Briefing(
         repository=repository,
         memories=[card for _, card in ranked],
-        total_memories=memories.count(),
+        total_memories=memories.count() - len(stored) + len(chosen),
         ready=ready.nodes[:_NODES],
         total_ready=ready.total,
     )

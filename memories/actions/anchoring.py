@@ -6,9 +6,10 @@ from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust
 from memories.anchors.past_texts import current_wording
-from memories.baselines import Anchoring, Baseline
+from memories.baselines import Anchoring, Baseline, StoredCode
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
 from memories.models import Memory
+from memories.pending import proposing
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
 from streams.models import Event
@@ -78,6 +79,9 @@ def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:
         raise Conflict(f"'{memory.slug}' is archived. Restore it first.", field="slug")
     if arguments.withdraw:
         return _withdraw(principal, memory, arguments.withdraw, arguments.reason)
+    baseline = arguments.baseline
+    if baseline and proposing.holding_at(principal, memory, baseline.repository, baseline.checkout).revision:
+        return _confirm_pending_revision(principal, memory, arguments, baseline)
     anchoring = _confirmed_anchoring(principal, memory, arguments) if memory.anchored else None
     payload = MemoryConfirmed(reason=arguments.reason, anchoring=anchoring)
     return (
@@ -85,6 +89,21 @@ def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:
         if _repeats_last_event(principal, memory, payload)
         else append_anchoring(principal, memory, payload)
     )
+
+
+def _confirm_pending_revision(
+    principal: Principal, memory: Memory, arguments: ConfirmArguments, baseline: Baseline
+) -> Memory:
+    """The caller read the branch's words. As the memory's own baseline, this would verify the old ones."""
+    _require_unchanged(memory, arguments)
+    code = arguments.unmerged or StoredCode(**baseline.model_dump(exclude={"anchors"}), markers=[])
+    anchoring = anchoring_for(principal, baseline.targets, [baseline], None)
+    return proposing.propose(principal, memory, code, "revise", anchoring=anchoring, reason=arguments.reason)
+
+
+def _require_unchanged(memory: Memory, arguments: ConfirmArguments) -> None:
+    if arguments.expected_version not in (None, memory.version):
+        raise Conflict(f"'{memory.slug}' changed a moment ago. Read it again, then confirm it.", field="slug")
 
 
 def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: ConfirmArguments) -> Anchoring:
@@ -100,8 +119,7 @@ def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: Confir
     baseline = arguments.baseline
     if baseline is None:
         raise needs_checkout
-    if arguments.expected_version not in (None, memory.version):
-        raise Conflict(f"'{memory.slug}' changed a moment ago. Read it again, then confirm it.", field="slug")
+    _require_unchanged(memory, arguments)
     anchoring = reanchoring_for(principal, memory, baseline.targets, [baseline], reworded=False)
     if repository not in ("", anchoring.repository):
         raise needs_checkout

@@ -10,6 +10,7 @@ from memories.actions.stream import append_to
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.fields import EDITABLE_FIELDS, changes_wording
 from memories.models import Memory
+from memories.pending import proposing
 from memories.queries import access_memory_to_change, require_version, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
 from streams import log
@@ -97,6 +98,22 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
     given = arguments.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if not given and arguments.anchors is None:
         raise Invalid(f"There is nothing to revise. Give a {', '.join(EDITABLE_FIELDS)} or anchors.")
+    is_about_code = changes_wording(given) or arguments.anchors is not None
+    if is_about_code and arguments.unmerged and proposing.must_wait(principal, memory, arguments.unmerged):
+        proposed = None
+        if arguments.anchors is not None:
+            proposed = anchoring_for(
+                principal, arguments.anchors, arguments.baselines, arguments.unmerged.repository
+            )
+        return proposing.propose(
+            principal,
+            memory,
+            arguments.unmerged,
+            "revise",
+            edits=given,
+            anchoring=proposed,
+            reason=arguments.reason,
+        )
     changes = {name: value for name, value in given.items() if value != getattr(memory, name)}
     reworded = changes_wording(changes)
     if arguments.anchors is not None and (arguments.anchors or memory.anchored):

@@ -12,6 +12,7 @@ from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRevised
 from memories.fields import changes_wording
 from memories.models import Memory
+from memories.pending import proposing
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
 from memories.versions import MemoryState, outlines
@@ -29,6 +30,11 @@ def restore(principal: Principal, arguments: RestoreArguments) -> Memory:
     revision = _revision_to_version(principal, memory, arguments.version) if arguments.version else None
     if arguments.expected_version is not None and (revision or memory.archived):
         require_version(memory, arguments.expected_version)
+    if arguments.version:  # which takes back the caller's own later revisions, merged or not
+        own = {"version__gt": arguments.version, "actor__person": principal.actor.person}
+        proposing.drop(principal, memory.slug, arguments.reason, action="revise", **own)
+    elif not memory.archived:
+        proposing.drop(principal, memory.slug, arguments.reason, action="archive")
     memory = archiving.restore(principal, memory.slug, arguments.reason)
     if revision is None:
         return memory

@@ -1,4 +1,4 @@
-from memories.events import MemoryEvent, MemoryLinked, MemoryRefiled, MemoryUnlinked
+from memories.events import MemoryChangeProposed, MemoryEvent, MemoryLinked, MemoryRefiled, MemoryUnlinked
 from memories.models import Memory
 from streams import log
 from streams.tenancy.principal import Principal
@@ -8,6 +8,8 @@ def append_to(principal: Principal, memory: Memory, payload: MemoryEvent) -> Mem
     """Appends an event to a memory that the caller has locked, and returns the updated memory."""
     place = payload.place if isinstance(payload, MemoryRefiled) else memory
     targets = [payload.target] if isinstance(payload, MemoryLinked | MemoryUnlinked) else []
+    if isinstance(payload, MemoryChangeProposed) and payload.successor:
+        targets = [payload.successor]
     log.append(
         principal,
         memory.id,

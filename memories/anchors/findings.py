@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.anchors.models import Anchor, AnchorFinding, CachedTrust, Checkout
@@ -27,7 +27,8 @@ class StoreResult(NamedTuple):
 
 
 def reportable_anchors(principal: Principal, repository: str) -> QuerySet[Anchor]:
-    return Anchor.objects.filter(Viewer.of(principal).rows("memory"), repository=repository, active=True)
+    in_use = Q(active=True) | Q(is_pending=True)
+    return Anchor.objects.filter(Viewer.of(principal).rows("memory"), in_use, repository=repository)
 
 
 def drop_obsolete(checkout: Checkout, current: QuerySet[Anchor]) -> list[UUID]:

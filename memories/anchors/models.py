@@ -20,6 +20,8 @@ class Anchor(Snapshot):
     baseline = models.IntegerField()  # counts from 1 in each memory
     position = models.SmallIntegerField()
     active = models.BooleanField()  # False once its baseline is retired
+    # Of a change that awaits its merge: a marker, at NO_BASELINE, or its baseline, below that.
+    is_pending = models.BooleanField(default=False, db_default=False)
     repository = models.TextField(blank=True)  # blank until a baseline or the author names one
     target = models.TextField(db_collation="C")
     fingerprints = models.JSONField(null=True)

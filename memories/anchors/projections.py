@@ -18,16 +18,16 @@ from streams.models import Event
 
 def replace_anchors(event: Event, anchoring: Anchoring) -> None:
     if event.version > 1:
-        Anchor.objects.filter(memory_id=event.stream).delete()
+        Anchor.objects.filter(memory_id=event.stream, is_pending=False).delete()
     Memory.objects.filter(id=event.stream).update(anchored=bool(anchoring.targets))
-    _create_anchors(event, anchoring, first_baseline=1)
+    create_anchors(event, anchoring, first_baseline=1)
     if len(anchoring.baselines) > 1:
         _retire_baselines(event)
 
 
 def add_baseline(event: Event, anchoring: Anchoring) -> None:
     last = max(Anchor.objects.filter(memory_id=event.stream).values_list("baseline", flat=True))
-    _create_anchors(event, anchoring, first_baseline=last + 1)
+    create_anchors(event, anchoring, first_baseline=last + 1)
     _retire_baselines(event)
 
 
@@ -36,7 +36,9 @@ def withdraw_baseline(event: Event, version: int) -> None:
     _retire_baselines(event)
 
 
-def _create_anchors(event: Event, anchoring: Anchoring, first_baseline: int) -> None:
+def create_anchors(
+    event: Event, anchoring: Anchoring, first_baseline: int, *, is_pending: bool = False
+) -> None:
     shared = anchoring.model_dump(include={"repository", "wording", "previous_wording"})
     # With the time, because a restored backup hands out the same versions again.
     id_prefix = f"{event.version}/{event.at.timestamp()}"
@@ -48,7 +50,8 @@ def _create_anchors(event: Event, anchoring: Anchoring, first_baseline: int) -> 
             memory_id=event.stream,
             baseline=baseline,
             position=position,
-            active=True,
+            active=not is_pending,
+            is_pending=is_pending,
             version=event.version,
             taken_at=event.at,
             **shared,
@@ -71,7 +74,7 @@ def _create_anchors(event: Event, anchoring: Anchoring, first_baseline: int) -> 
 
 def _retire_baselines(event: Event) -> None:
     """Keeps active only the baselines of the latest wording, and of identical ones only the newest."""
-    anchors = Anchor.objects.filter(memory_id=event.stream)
+    anchors = Anchor.objects.filter(memory_id=event.stream, is_pending=False)
     with_fingerprint = anchors.annotate(fingerprint=KT("fingerprints__fingerprint"))
     newest_first = with_fingerprint.order_by("-baseline", "position").values_list(
         "baseline", "wording", "target", "fingerprint", named=True

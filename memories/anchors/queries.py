@@ -46,7 +46,8 @@ def anchored_at(
     principal: Principal, path: str, repository: str | None, checkout: CheckoutName | None
 ) -> QuerySet[Memory]:
     """The memories with an anchor in this file or folder, or one that has moved there."""
-    anchors = Anchor.objects.filter(_visible_repositories(principal), active=True)
+    in_use = Q(active=True) | Q(baseline__lt=NO_BASELINE)
+    anchors = Anchor.objects.filter(_visible_repositories(principal), in_use)
     if repository is not None:
         anchors = anchors.filter(repository__in=["", repository])
     if path == ".":

@@ -67,7 +67,9 @@ class Judged(BaseModel):
     branch: str | None
     commit: str | None
     reported_at: datetime
-    baseline: int = Field(description="Which of the memory's baselines fits best there, counting from 1.")
+    baseline: int = Field(
+        description="The baseline that fits best, from 1. A pending revision's is negative."
+    )
 
 
 class Wording(BaseModel):
@@ -184,6 +186,9 @@ class TeamViewReport(TeamViewArguments):
 class TeamViewReported(BaseModel):
     accepted: bool = Field(description="False if the view has another branch or tip by now.")
     deferred: list[UUID] = Field([], description="Findings that were too many to store now. Send them again.")
+    landed: bool = Field(
+        False, description="Pending changes took effect, so there may be new anchors to judge."
+    )
 
 
 class Anchored(BaseModel):

@@ -30,6 +30,7 @@ from streams import sql
 from streams.tenancy import current
 from streams.tenancy.principal import Principal
 
+_NONE_PENDING: Mapping[UUID, int] = {}
 _NOT_ARRIVED = ("awaiting_merge", "behind")
 # One entry however many there are: their paths and their number belong to the other repository.
 _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reason="other_repository")
@@ -37,7 +38,8 @@ _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reas
 # Named SQL and tuples, because every recall runs these: the ORM and its instances took a fifth of its time.
 _ANCHORS = """
 SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, problem FROM memories_anchor
-WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND active ORDER BY baseline, position
+WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND (active OR baseline < 0)
+ORDER BY baseline, position
 """
 _FINDINGS = """
 SELECT checkout_id, anchor_id, state, reason, unreached, moved_to, changed_uses, landed, evidence::text
@@ -117,8 +119,15 @@ class BaselineTrust(NamedTuple):
 class TrustEvaluator:
     """Some memories' active anchors, and the findings for them in some checkouts and in the team views."""
 
-    def __init__(self, memory_ids: Collection[UUID], checkout_ids: Collection[UUID]) -> None:
-        anchors = [AnchorRow(*row) for row in sql.run(_ANCHORS, memories=list(memory_ids))]
+    def __init__(
+        self,
+        memory_ids: Collection[UUID],
+        checkout_ids: Collection[UUID],
+        pending: Mapping[UUID, int] = _NONE_PENDING,
+    ) -> None:
+        """`pending` numbers the baselines of pending revisions, which stand in for those memories' own."""
+        stored = (AnchorRow(*row) for row in sql.run(_ANCHORS, memories=list(memory_ids)))
+        anchors = [row for row in stored if min(row.baseline, 0) == pending.get(row.memory_id, 0)]
         self.anchors: dict[UUID, list[AnchorRow]] = defaultdict(list)
         for anchor in anchors:
             self.anchors[anchor.memory_id].append(anchor)
@@ -228,14 +237,17 @@ def locate(principal: Principal, checkout: CheckoutName | None) -> dict[str, UUI
 
 
 def trust_reports(
-    principal: Principal, memories: Sequence[Memory], checkout: CheckoutName | None
+    principal: Principal,
+    memories: Sequence[Memory],
+    checkout: CheckoutName | None,
+    pending: Mapping[UUID, int] = _NONE_PENDING,
 ) -> list[TrustReport]:
     """Each memory's trust: in the caller's checkout if it is anchored there, or else in the team view."""
     anchored = [memory.id for memory in memories if memory.anchored]
     if not anchored:
         return [TrustReport() for _ in memories]
     own = locate(principal, checkout)
-    evaluator = TrustEvaluator(anchored, list(own.values()))
+    evaluator = TrustEvaluator(anchored, list(own.values()), pending)
     reports: dict[UUID, TrustReport] = {}
     earlier_versions: dict[UUID, int] = {}
     for memory_id in anchored:

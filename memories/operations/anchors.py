@@ -18,6 +18,8 @@ from memories.anchors.schemas import (
     TeamViewReported,
     TeamViewState,
 )
+from memories.pending import landing, proposing
+from memories.pending.holding import in_force
 from memories.queries import access_memory
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
 from memories.search.places import current_memories
@@ -32,7 +34,7 @@ _STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 def confirm_memory(principal: Principal, arguments: ConfirmArguments) -> Written:
     """Say that a stale or unverified memory holds for the code as it is now, once you have checked.
     If it does not, revise or supersede it."""
-    return Written.of(confirm(principal, arguments))
+    return proposing.written(confirm(principal, arguments))
 
 
 @operation("POST", "/checkouts/report", Access.READ, tool=False)
@@ -51,7 +53,10 @@ def report_checkout(principal: Principal, arguments: CheckoutReport) -> Checkout
 def report_team_view(principal: Principal, arguments: TeamViewReport) -> TeamViewReported:
     """Report what became of anchors at the tip of the remote default branch."""
     repository = access_repository(principal, arguments.repository)
-    return team_view.report(principal, repository, arguments)
+    changed = landing.lock_changed_memories(repository)
+    reply = team_view.report(principal, repository, arguments)
+    reply.landed = reply.accepted and landing.land_merged(principal.team_id, changed)
+    return reply
 
 
 @operation("POST", "/checkouts/team-view/dispute", Access.WRITE, tool=False)
@@ -90,9 +95,10 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     fitting = queries.count_within(page, _STALE_PAGE_ANCHORS)
     if fitting < len(page):
         page, more = page[:fitting], True
+    here = [memory for memory in in_force(principal, page, arguments.checkout) if memory in page]
     return Stale(
         memories=[
-            card for card in presentation.cards(principal, page, arguments.checkout) if card.trust in listed
+            card for card in presentation.cards(principal, here, arguments.checkout) if card.trust in listed
         ],
         next=page[-1].slug if more else None,
     )

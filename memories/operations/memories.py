@@ -7,12 +7,15 @@ from memories.anchors.queries import anchored_at
 from memories.anchors.schemas import RegisteredCheckout
 from memories.events import memory_event_types
 from memories.fields import EXCERPT_LENGTH
+from memories.pending import proposing
+from memories.pending.holding import stand_ins
 from memories.schemas import (
+    ArchiveArguments,
     AwaitArguments,
     GetArguments,
     LinkArguments,
     MemoryDetail,
-    ReasonArguments,
+    NewLinkArguments,
     RecordArguments,
     Recorded,
     RefileArguments,
@@ -77,11 +80,13 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         )
     within = None if arguments.everywhere or not arguments.repository else repository or ""
     among = anchored_at(principal, arguments.path, within, checkout) if arguments.path else None
+    places = searched_places(principal, repository, plan, everywhere=arguments.everywhere)
+    filters = SearchFilters(arguments.kinds, arguments.tags, among)
     results = search(
         principal,
         arguments.query,
-        searched_places(principal, repository, plan, everywhere=arguments.everywhere),
-        SearchFilters(arguments.kinds, arguments.tags, among),
+        places,
+        filters,
         limit=arguments.limit + (EXTRA_HITS if arguments.query else 0),
         min_relevance=arguments.min_relevance,
     )
@@ -89,6 +94,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     return answer(
         results,
         arguments.limit,
+        lambda memories: stand_ins(principal, memories, checkout, places, filters),
         lambda memories: presentation.cards(principal, memories, checkout),
         coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
         notice if arguments.report else with_problems(principal, notice),  # a client shows them itself
@@ -113,7 +119,7 @@ def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
 @operation("PATCH", "/memories/{slug}", Access.WRITE)
 def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
     """Correct a memory. Pass the version you read and only what changes; tags and anchors replace the old."""
-    return Written.of(record.revise(principal, arguments))
+    return proposing.written(record.revise(principal, arguments))
 
 
 @operation("POST", "/memories/{slug}/refile", Access.WRITE)
@@ -125,9 +131,12 @@ def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
 
 
 @operation("POST", "/memories/{slug}/link", Access.WRITE)
-def link_memories(principal: Principal, arguments: LinkArguments) -> Written:
+def link_memories(principal: Principal, arguments: NewLinkArguments) -> Written:
     """Say that `slug` relates to `target`. A superseded target gives way to `slug` in recall."""
-    return Written.of(links.link(principal, arguments.slug, arguments.relation, arguments.target))
+    memory, waits = links.link_once_merged(
+        principal, arguments.slug, arguments.relation, arguments.target, arguments.unmerged
+    )
+    return Written.of(memory, proposing.AWAITS_MERGE if waits else None)
 
 
 @operation("POST", "/memories/{slug}/unlink", Access.WRITE)
@@ -137,9 +146,10 @@ def unlink_memories(principal: Principal, arguments: LinkArguments) -> Written:
 
 
 @operation("POST", "/memories/{slug}/archive", Access.WRITE)
-def archive_memory(principal: Principal, arguments: ReasonArguments) -> Written:
+def archive_memory(principal: Principal, arguments: ArchiveArguments) -> Written:
     """Take a wrong or obsolete memory out of recall. Its history stays, and it can be restored."""
-    return Written.of(archiving.archive(principal, arguments.slug, arguments.reason))
+    unmerged = None if arguments.everywhere else arguments.unmerged
+    return proposing.written(archiving.archive(principal, arguments.slug, arguments.reason, unmerged))
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from pgvector import HalfVector
 
 from memories.models import Memory
+from memories.pending.queries import pending_texts
 from memories.search import hnsw, passages
 from memories.search.calibration import Vectors
 from memories.search.embedder import Embedder, embedder, is_configured
@@ -68,6 +69,8 @@ def _embed_newest(model: Embedder) -> bool:
     embedded = {}
     for memory in Memory.objects.filter(id__in=wordings).order_by("-updated_at"):
         embedded[memory.id] = section_vectors(model, memory.title, memory.tags, memory.body)
+        for text in pending_texts(memory):
+            embedded[memory.id] += section_vectors(model, *text)
         if time.monotonic() > ends:
             break
     # Locked only now, so that no write waits for the model. What changed meanwhile gets another turn.

@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from memories.models import Memory
+from memories.pending.queries import pending_texts
 from memories.search.models import (
     BLOCK_SIZE,
     OCCURRENCE,
@@ -81,7 +82,7 @@ def _entry_for(memory: Memory) -> IndexedMemory:
         team_id=memory.team_id,
         memory_id=memory.id,
         place=place_key(memory),
-        wording=fingerprint([memory.title, *memory.tags, memory.body]),
+        wording=fingerprint([memory.title, *memory.tags, memory.body, *map(repr, pending_texts(memory))]),
         kind=memory.kind,
         model=0,
         changed_at=memory.updated_at,
@@ -142,6 +143,8 @@ def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
             )
         weights = weighted_terms(memory.title, memory.tags, memory.body)
         entry.number, entry.block, entry.length = number, block.number, min(weights.total(), _MAX_COUNT)
+        for text in pending_texts(memory):  # so that it is found by the words that hold in any checkout
+            weights |= weighted_terms(*text)
         weights.update([label("kind", memory.kind), *(label("tag", tag) for tag in memory.tags)])
         entry.terms = list(weights)
         for term, weight in weights.items():

@@ -21,14 +21,21 @@ _Row = tuple[Hit, Memory, MemoryCard]
 def answer(
     search_results: SearchResults,
     limit: int,
+    stand_ins: Callable[[Sequence[Memory]], list[list[Memory]]],
     cards: Callable[[Sequence[Memory]], list[MemoryCard]],
     searched: Searched,
     notice: str | None,
 ) -> Recalled:
-    """`cards` presents memories as the caller's checkout judges them."""
+    """`stand_ins` gives what holds for each memory in the caller's checkout, and `cards` presents that."""
+    placed: set[Memory] = set()
 
     def load(start: int, stop: int | None) -> list[_Row]:
-        found = search_results.memories(start, stop)
+        matched, found = search_results.memories(start, stop), []
+        for (hit, stored), given in zip(matched, stand_ins([memory for _, memory in matched]), strict=True):
+            for memory in given:
+                if memory not in placed:
+                    placed.add(memory)
+                    found.append((hit if memory == stored else Hit(memory.id, hit.relevance), memory))
         shown = cards([memory for _, memory in found]) if found else []
         return [(hit, memory, card) for (hit, memory), card in zip(found, shown, strict=True)]
 
@@ -65,7 +72,8 @@ def _abridged(result: RecallResult) -> RecallResult:
     drifted_first = sorted(result.anchors, key=lambda anchor: anchor.state == "valid")[:_ABRIDGED]
     anchors = [anchor.model_copy(update={"changed_uses": []}) for anchor in drifted_first]
     lists = {
-        name: getattr(result, name)[:_ABRIDGED] for name in ("contradicts", "superseded_by", "vouched_by")
+        name: getattr(result, name)[:_ABRIDGED]
+        for name in ("contradicts", "superseded_by", "vouched_by", "pending")
     }
     return result.model_copy(update={"anchors": anchors, **lists})
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 
+from stoat_client.anchors import unmerged
 from stoat_client.anchors.baselines import hash_anchors, locate
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
@@ -92,6 +93,30 @@ def write_anchors(server: Server, checkout: Checkout, arguments: Json, send: Sen
     return result
 
 
+def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
+    """For a revision, an archiving or a link. Says what this branch did to the code of those memories."""
+    is_other_link = str(arguments.get("relation", "supersedes")).strip().lower() != "supersedes"
+    if is_other_link or not checkout.repository:
+        return send(arguments)
+    synced = sync(server, checkout, _BEFORE_READ_SECONDS)
+    slugs = [arguments[key] for key in ("slug", "target") if key in arguments]
+    try:
+        memories = [server.call("get_memory", {"slug": slug, "checkout": synced.name}) for slug in slugs]
+    except Refused:
+        return send(arguments)  # whose refusal names the right argument
+    code = unmerged.describe(checkout, synced, memories, _new_anchors(arguments))
+    is_concerned = code and (code["markers"] or any(memory.get("pending") for memory in memories))
+    result = send({**arguments, "unmerged": code} if is_concerned else arguments)
+    if is_concerned or "anchors" in arguments:
+        _sync_after_write(server, checkout)
+    return result
+
+
+def _new_anchors(arguments: Json) -> list[str]:
+    anchors = arguments.get("anchors")
+    return [anchor for anchor in anchors if isinstance(anchor, str)] if isinstance(anchors, list) else []
+
+
 def confirm(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
     if not arguments.get("withdraw"):
         arguments = arguments | _confirmation(server, arguments, checkout)
@@ -108,7 +133,8 @@ def _sync_after_write(server: Server, checkout: Checkout) -> None:
 
 def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
     """A new baseline of the memory's anchors, each at the place where it now is."""
-    named = {"checkout": sync(server, checkout).name} if checkout.repository else {}
+    synced = sync(server, checkout) if checkout.repository else None
+    named = {"checkout": synced.name} if synced else {}
     memory = server.call("get_memory", {"slug": arguments.get("slug"), **named})
     if not memory["anchors"]:
         return {}
@@ -131,4 +157,7 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
         raise InvalidArgument(
             "slug", f"cannot be confirmed, because two anchors now name one place. {advice}"
         )
-    return {"baseline": baseline, "expected_version": memory["version"]}
+    confirmation = {"baseline": baseline, "expected_version": memory["version"]}
+    if synced and memory.get("pending"):
+        confirmation["unmerged"] = unmerged.describe(checkout, synced, [memory])
+    return confirmation

@@ -4,6 +4,7 @@ from typing import NamedTuple, cast
 
 from stoat_client.anchors import origins
 from stoat_client.anchors.history import FileUnavailable
+from stoat_client.anchors.markers import Marker, arrival
 from stoat_client.anchors.neighbours import Neighbours, find_rename
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.state import AnchorRecord, Finding
@@ -40,6 +41,9 @@ def check_anchor(record: AnchorRecord, tree: Tree, witness: Witness | None = Non
     if record["fingerprints"] is None:
         return Outcome("unverified", "no_baseline")
     try:
+        if marker := Marker.of(record):
+            state = arrival(marker, tree)
+            return Outcome(state) if state else Outcome("changed", unreached="awaiting_merge")
         return _check(Anchor.of(record), tree, witness)
     except FileUnavailable as problem:
         return Outcome("unverified", problem.reason)

@@ -120,7 +120,7 @@ def _was_superseded(anchor: Anchor, tree: Tree, moved_to: Target | None) -> bool
     for path in {baseline.path, moved_to.path if moved_to else baseline.path}:
         before, now = (tree.history.read(commit, path) for commit in (start, tree.commit))
         fingerprints = _part_fingerprint(baseline, before), _part_fingerprint(baseline, now)
-        if (before is None) != (now is None) or not _same_fingerprint(*fingerprints):
+        if (before is None) != (now is None) or not same_fingerprint(*fingerprints):
             return True
     return False
 
@@ -148,7 +148,7 @@ def _part_fingerprint(baseline: Baseline, source: Source | None) -> str:
     return part.fingerprint if part else ""
 
 
-def _same_fingerprint(first: str, second: str) -> bool:
+def same_fingerprint(first: str, second: str) -> bool:
     return first == second or (bool(first and second) and compare(first, second) == "same")
 
 

@@ -75,6 +75,9 @@ def sync(
         if view and checkout.remote:
             try:
                 reporter.update_team_view(history, view, ask_remote=ask_remote)
+                if view.get("landed"):  # which gave memories new anchors
+                    view = reporter.report_checkout(tree) or view
+                    reporter.update_team_view(history, view, ask_remote=ask_remote)
             except (OutOfTime, GitError) as error:  # the checkout's own report stands
                 view["unmoved"] = str(error)
         local.team["settled"] = _settled_view(history, view)
@@ -243,6 +246,8 @@ class _Reporter(NamedTuple):
             if not reply["accepted"]:
                 return False
             view.update({"branch": tip.branch, "commit": tip.commit, "unreported": []})
+            if reply.get("landed"):
+                view["landed"] = True
             if tip.settles:
                 view["disputed_by"] = ""
             has_changed, due = False, reply["deferred"] + [key for key in due if key not in findings]

@@ -148,6 +148,7 @@ def add_slug_and_reason(parser: ArgumentParser) -> None:
 
 def archive(parser: ArgumentParser) -> Run:
     add_slug_and_reason(parser)
+    parser.add_argument("--everywhere", action="store_true", help="do not wait for this branch's merge")
     return tool_command(parser, "archive_memory")
 
 

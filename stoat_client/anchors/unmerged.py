@@ -1,0 +1,92 @@
+"""Describes what a checkout has done to some memories' code that the default branch does not have yet."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from stoat_client.anchors import default_branch
+from stoat_client.anchors.baselines import hash_anchors
+from stoat_client.anchors.diffs import baseline_of
+from stoat_client.anchors.history import FileUnavailable, History
+from stoat_client.anchors.markers import author_digests, fits
+from stoat_client.anchors.origins import MALFORMED, Anchor
+from stoat_client.anchors.sync import Synced
+from stoat_client.anchors.trees import WorkingTree
+from stoat_client.connection import Json
+from stoat_client.errors import InvalidArgument
+from stoat_client.fingerprints import Baseline, parse_target
+from stoat_client.git import Checkout, as_utf8
+
+
+def describe(
+    checkout: Checkout, synced: Synced, memories: Iterable[Json], new_anchors: Iterable[str] = ()
+) -> Json | None:
+    """The `unmerged` argument for a change to memories, which are as the server showed them here.
+
+    None if there is no default branch to merge into.
+    """
+    with History(checkout.root, checkout.remote) as history:
+        tree = WorkingTree(history)
+        tip = default_branch.tracked_tip(history, synced.team_view["branch"] if synced.team_view else "")
+        if not (tip.commit and tree.commit):
+            return None
+        # A shallow clone may lack the point at which they parted.
+        base = history.first_line("merge-base", tip.commit, tree.commit) or tip.commit
+        markers = list(_markers(checkout, synced, tree, base, list(memories), new_anchors))
+        shared = {
+            "base": base,
+            "on_default_branch": tree.branch == tip.branch,
+            "authors": _authors(tree, base) if markers else [],
+        }
+    return {
+        "repository": checkout.repository,
+        "commit": tree.commit,
+        "branch": as_utf8(tree.branch),
+        "checkout": tree.key,
+        "markers": [marker | shared for marker in markers],
+    }
+
+
+def _markers(
+    checkout: Checkout,
+    synced: Synced,
+    tree: WorkingTree,
+    base: str,
+    memories: list[Json],
+    new_anchors: Iterable[str],
+) -> Iterator[Json]:
+    """One for each anchored part that is not as it was at `base`."""
+    places = list(new_anchors)
+    for memory in memories:
+        for shown, record in zip(memory["anchors"], baseline_of(memory, synced.state), strict=False):
+            if shown["state"] != "missing":
+                places.append(shown["moved_to"] or shown["target"])
+                continue
+            with suppress(*MALFORMED):
+                baseline = Anchor.of(record).baseline
+                if not fits(baseline, tree.history.source(base, baseline.path), absent=True):
+                    yield {"target": record["target"], "fingerprints": record["fingerprints"], "absent": True}
+    for place in dict.fromkeys(places):
+        with suppress(FileUnavailable, InvalidArgument):
+            path = parse_target(place).path
+            before, now = tree.history.source(base, path), tree.read(path)
+            if now is None or tree.in_submodule(path) or (before and before.fingerprint == now.fingerprint):
+                continue
+            taken = _hashed(checkout, place)
+            if not fits(Baseline.from_json(taken["fingerprints"]), before):
+                yield taken
+
+
+def _hashed(checkout: Checkout, place: str) -> Json:
+    """The whole file stands in for a part that cannot be anchored as it now is."""
+    try:
+        hashed = hash_anchors(checkout, [place])
+    except InvalidArgument:
+        hashed = hash_anchors(checkout, [parse_target(place).path])
+    taken: Json = hashed["baselines"][0]["anchors"][0]
+    return taken
+
+
+def _authors(tree: WorkingTree, base: str) -> list[str]:
+    configured = tree.history.lines("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+    of_branch = tree.history.lines("log", "-5", "--format=%an <%ae>", tree.commit, f"^{base}", "--")
+    return sorted(author_digests([*configured, *of_branch]))
