@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Max, QuerySet
 from django.db.models.fields.json import KT
 
-from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRevised
+from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryLinked, MemoryRevised
 from memories.fields import EDITABLE_FIELDS
-from memories.models import Memory
+from memories.models import Link, Memory
 from streams.log.feed import EventBatch, ShownEvent
 from streams.log.payloads import payload_of
 from streams.models import Event
@@ -18,6 +18,7 @@ from streams.tenancy.principal import Principal
 _PAGE_BYTES = 500_000
 _EVENT_BYTES = 1000  # what any event counts for beside its text, which also bounds their number
 _FETCHED_AT_ONCE = 10
+_MAX_SUPERSESSIONS = 20
 
 
 def first_within(events: QuerySet[Event], max_bytes: int) -> Iterator[Event]:
@@ -39,7 +40,22 @@ def history_after(principal: Principal, memory: Memory, version: int) -> tuple[l
     later = Event.objects.filter(stream=memory.id, version__gt=version, version__lte=memory.version)
     page = list(first_within(later.order_by("version"), _PAGE_BYTES))
     is_last = not page or page[-1].version == memory.version
-    return shown(principal, page), None if is_last else page[-1].version
+    if is_last:
+        return shown(principal, page) + supersessions_of(principal, memory), None
+    return shown(principal, page), page[-1].version
+
+
+def supersessions_of(principal: Principal, memory: Memory) -> list[ShownEvent]:
+    """The events that made the `supersedes` links which stand. They are in the successors' streams."""
+    successors = Link.objects.filter(target=memory, relation="supersedes").values("source_id")
+    linkings = Event.objects.filter(
+        stream__in=successors,
+        type=MemoryLinked.stored_type,
+        data__relation="supersedes",
+        data__target=str(memory.id),
+    )
+    latest = linkings.order_by("stream", "-version").distinct("stream")[:_MAX_SUPERSESSIONS]
+    return shown(principal, sorted(latest, key=lambda event: event.position))
 
 
 def last_content_change(memory: Memory) -> int:

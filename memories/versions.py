@@ -69,6 +69,7 @@ class MemoryState:
     place: dict[str, str] = field(default_factory=dict)
     archived: bool = False
     links: set[LinkEnd] = field(default_factory=set)
+    proposals: set[int] = field(default_factory=set)  # the versions of the changes that await a merge
 
     @classmethod
     def after(cls, history: Iterable[Outline]) -> "MemoryState":
@@ -87,6 +88,9 @@ class MemoryState:
                 self.anchored_at, self.confirmations = event.version, []
         if event.data.get("confirmation") in self.confirmations:
             self.confirmations.remove(event.data["confirmation"])
+        self.proposals -= {event.data.get("replaces"), event.data.get("change")}
+        if event.type == events.MemoryChangeProposed.stored_type:
+            self.proposals.add(event.version)
         self.place = event.data.get("place", self.place)
         if event.type in _ARCHIVINGS:
             self.archived = event.type == events.MemoryArchived.stored_type

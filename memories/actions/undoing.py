@@ -19,6 +19,7 @@ from memories.events import (
 )
 from memories.fields import EDITABLE_FIELDS, WORDING_FIELDS, parts_of
 from memories.models import Memory
+from memories.pending import proposing
 from memories.versions import LinkEnd, MemoryState, Outline, Value
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
@@ -41,6 +42,8 @@ class Undo:
             parts.add("archiving")
         if present.links != wanted.links:
             parts.add("links")
+        if present.proposals - wanted.proposals:
+            parts.add("pending changes")
         if not (self.is_writers_own or (present.archived and wanted.archived)):
             parts |= parts_of(present.differing_values(wanted))
             if present.anchor_versions != wanted.anchor_versions:
@@ -124,6 +127,9 @@ def apply_undos(principal: Principal, undos: Sequence[Undo], reason: str) -> lis
 
 def _restore_fields(principal: Principal, undo: Undo, reason: str) -> None:
     memory, parts = undo.memory, set(undo.parts)
+    if "pending changes" in parts:
+        theirs = undo.present.proposals - undo.wanted.proposals
+        memory = proposing.drop(principal, memory.slug, reason, version__in=theirs)
     if "archiving" in parts and not undo.wanted.archived:
         memory = archiving.restore(principal, memory.slug, reason)
     if parts & {*parts_of(EDITABLE_FIELDS), "anchors"}:

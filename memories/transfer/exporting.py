@@ -15,10 +15,18 @@ from memories.actions.scope import place_of
 from memories.anchors.clientless.events import with_taken_baseline
 from memories.anchors.queries import anchoring_of
 from memories.baselines import Anchoring
-from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryRecorded, Place
+from memories.events import (
+    MemoryChangeProposed,
+    MemoryConfirmationWithdrawn,
+    MemoryConfirmed,
+    MemoryRecorded,
+    Place,
+    Proposal,
+)
 from memories.fields import EDITABLE_FIELDS
 from memories.history import first_within
 from memories.models import Link, Memory
+from memories.pending.models import PendingChange
 from memories.projections import erased_slug
 from memories.queries import visible_memories
 from memories.transfer.schemas import Author, ExportArguments, ExportedLink, ExportedMemory, ExportPage, Step
@@ -83,6 +91,14 @@ def _exportable_events(principal: Principal, exportable: QuerySet[Memory]) -> Qu
     events = Event.objects.alias(target=Cast(KT("data__target"), UUIDField())).filter(
         Q(target=None) | Exists(exportable.filter(id=OuterRef("target")))
     )
+    # A change that has landed is there as an ordinary event, and a dropped one changed nothing.
+    pending = PendingChange.objects.filter(
+        Q(successor_id=None) | Q(successor_id__in=exportable.values("id")),
+        Q() if principal.repositories is None else Q(repository__in=principal.repositories),
+        memory=OuterRef("stream"),
+        version=OuterRef("version"),
+    )
+    events = events.filter(~Q(type__startswith="MemoryChange") | Exists(pending))
     if principal.repositories is None:
         return events
     events = events.alias(
@@ -152,6 +168,8 @@ def _history(
             arguments |= seen.shown(viewer)
         if event.subjects[1:]:
             arguments["target"] = slugs[event.subjects[1]]
+        if isinstance(payload, MemoryChangeProposed) and payload.proposal:
+            arguments |= {"action": payload.action, **_proposal(payload.proposal)}
         if isinstance(payload, MemoryConfirmationWithdrawn):
             numbers = numbers or _step_numbers(steps.filter(stream=memory.id))
             arguments["withdraw"] = numbers[payload.confirmation]
@@ -180,6 +198,14 @@ def _anchors(payload: EventPayload, anchoring: Anchoring) -> dict[str, Any]:
         **where,
         **anchoring.model_dump(include={"commit"}),
     }
+
+
+def _proposal(proposal: Proposal) -> dict[str, Any]:
+    stored = proposal.model_dump(mode="json")
+    revision = stored["edits"]
+    if proposal.anchoring:
+        revision |= {"anchors": proposal.anchoring.targets, "baselines": stored["anchoring"]["baselines"]}
+    return {"revision": revision, "unmerged": stored["code"]}
 
 
 def _author(event: Event) -> Author:

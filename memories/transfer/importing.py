@@ -28,7 +28,7 @@ from memories.transfer.matching import (
     matching_versions,
     parts_changed_locally,
 )
-from memories.transfer.schemas import ImportArguments, ImportedStep, StepOutcome
+from memories.transfer.schemas import ImportArguments, ImportedStep, ProposalArguments, StepOutcome
 from streams.models import Event
 from streams.operations.arguments import Arguments
 from streams.refusals import Conflict, Invalid, Refusal
@@ -152,6 +152,8 @@ def _withdraw_argument(memory: Memory, step: ImportedStep) -> dict[str, int]:
 def _parts_affected(principal: Principal, step: ImportedStep) -> set[str]:
     """What the step changes or depends on. A baseline or an archiving depends on the wording."""
     arguments = step.arguments
+    if step.type == "MemoryChangeProposed":
+        return {WORDING}
     if "target" in arguments:
         link = LinkArguments.parse(arguments)
         return {link_part(link.relation, access_memory(principal, link.target).id)}
@@ -166,6 +168,17 @@ def _parts_affected(principal: Principal, step: ImportedStep) -> set[str]:
 
 def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
     return record.revise(principal, ReviseArguments.parse({**raw, "expected_version": memory.version}))
+
+
+def _propose(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
+    given = ProposalArguments.parse(raw)
+    if given.action == "revise":
+        shared = {"slug": memory.slug, "reason": given.reason, "unmerged": raw["unmerged"]}
+        return _revise(principal, memory, given.revision | shared)
+    if given.action == "archive":
+        return archiving.archive(principal, memory.slug, given.reason, given.unmerged)
+    links.link_once_merged(principal, given.target or "", "supersedes", memory.slug, given.unmerged)
+    return access_memory(principal, memory.slug)
 
 
 def _with_arguments(action: Callable[..., Memory], schema: type[Arguments]) -> _Action:
@@ -184,6 +197,7 @@ _LATER_STEPS: dict[str, _Action] = {
     "MemoryUnlinked": _with_arguments(links.unlink, LinkArguments),
     "MemoryArchived": _with_arguments(archiving.archive, ReasonArguments),
     "MemoryRestored": _with_arguments(archiving.restore, ReasonArguments),
+    "MemoryChangeProposed": _propose,
     "MemoryConfirmed": _confirm,
     "MemoryConfirmationWithdrawn": _confirm,
     # These stay in the history and count for nothing: only a signed-in person can vouch.

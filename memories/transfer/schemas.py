@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
-from memories.schemas import RepositorySpelling, Slug
+from memories.baselines import UnmergedCode
+from memories.events import ChangeAction
+from memories.schemas import Reason, RepositorySpelling, Slug
 from streams.operations.arguments import LINE, Arguments
 
 MAX_STEPS = 50
@@ -55,6 +57,17 @@ class ImportedStep(Step):
     withdraws: StepName | None = Field(None, description="The confirmation that this step takes back.")
     key: Annotated[str, Field(max_length=200)] = Field("", description="On a first step: names its source.")
     follows_source: bool = Field(False, description="On a first step: take new wording for the same key.")
+
+
+class ProposalArguments(Arguments):
+    """The step for a change that awaits its merge."""
+
+    slug: Slug
+    action: ChangeAction
+    unmerged: UnmergedCode
+    revision: dict[str, Any] = {}
+    target: Slug | None = Field(None, description="The successor.")
+    reason: Reason | None = None
 
 
 class ImportArguments(Arguments):

@@ -11,7 +11,7 @@ from memories import presentation, queries
 from memories.anchors.queries import states_of
 from memories.events import MemoryRedacted
 from memories.fields import EDITABLE_FIELDS
-from memories.history import fields_at, first_within, last_content_change, shown
+from memories.history import fields_at, first_within, last_content_change, shown, supersessions_of
 from memories.models import Memory
 from memories.views.forms import HistoryForm, LinksPageForm
 from streams.log.feed import ShownEvent
@@ -69,6 +69,7 @@ def history(request: TeamRequest, principal: Principal, slug: str) -> HttpRespon
     context = {
         "memory": presentation.detail(principal, found),
         "versions": versions,
+        "supersessions": supersessions_of(principal, found)[::-1] if newest >= found.version else [],
         "older": versions[-1].event.version - 1,
         "restorable": principal.access >= Access.WRITE and not (found.immutable or found.redacted),
         "last_content_change": last_content_change(found),
@@ -85,6 +86,6 @@ def versions_between(principal: Principal, memory: Memory, after: int, upto: int
     fields = fields_at(memory, events[-1].version - 1)
     versions = []
     for event in reversed(events):
-        versions.append(ShownVersion(event, changes(fields, event.data)))
+        versions.append(ShownVersion(event, changes(fields, event.data.get("proposed", event.data))))
         fields |= event.data
     return versions[::-1]

@@ -14,6 +14,8 @@ from memories.anchors.clientless.events import baseline_stream
 from memories.anchors.models import Anchor, Checkout
 from memories.events import MemoryRedacted
 from memories.models import Link, Memory
+from memories.pending.models import PendingChange
+from memories.pending.projections import flag_memories
 from memories.projections import erased_slug
 from plans.actions.stream import advance_plan
 from plans.models import Node, Plan, Watch
@@ -127,6 +129,7 @@ def _replay_streams(affected: _Affected, report: ProgressReport) -> None:
     memories, plans = affected.memories, affected.plans
     snapshots: list[QuerySet[Any]] = [
         Anchor.objects.filter(memory_id__in=memories),
+        PendingChange.objects.filter(memory_id__in=memories),
         Link.objects.filter(source_id__in=memories),
         Subject.objects.filter(id__in=memories),
         Memory.objects.filter(id__in=memories),
@@ -136,6 +139,7 @@ def _replay_streams(affected: _Affected, report: ProgressReport) -> None:
     for rows in snapshots:
         rows.delete()
     replay(affected.events_to_replay(), report)
+    flag_memories(memories)  # a successor is named in another memory's stream
 
 
 def _has_reused_a_folded_name() -> bool:

@@ -12,14 +12,16 @@ from typing import Any
 from urllib.parse import quote
 from uuid import UUID
 
-from memories.events import MemoryRecorded, MemoryRevised
+from memories.events import MemoryChangeProposed, MemoryRecorded, MemoryRevised
 from memories.slugs import slug_from
 from plans.events import PlanSaved
 from stoat_common.text import visible
 from streams.models import Event
 
 REPLACEMENT = "REDACTED"  # a plain word, which breaks neither YAML nor Markdown
-DOCUMENT_TYPES = {payload.stored_type for payload in (MemoryRecorded, MemoryRevised, PlanSaved)}
+DOCUMENT_TYPES = {
+    payload.stored_type for payload in (MemoryRecorded, MemoryRevised, MemoryChangeProposed, PlanSaved)
+}
 
 _PREFIX_LENGTH = 40  # enough for Postgres to pass over nearly everything else
 _PREFIXES_PER_PATTERN = 100
@@ -30,6 +32,7 @@ _KEPT_FIELDS = {
     *("kind", "state", "scope", "relation", "role", "access", "registry", "service", "trust", "origin"),
     *("commit", "commits", "checkout", "fingerprint", "file", "retry_key", "digest"),
     *("blob", "blobs", "earlier_blobs", "ancestors"),
+    *("action", "base", "authors"),
     *("email", "person", "at", "since", "expires_at"),
 }
 _ANCHOR_FIELDS = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance

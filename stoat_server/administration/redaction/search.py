@@ -37,7 +37,9 @@ class Target:
         for event in events_of_memory(memory_id) if memory_id else ():
             self.own_positions.append(event.position)
             self.own_streams.add(event.stream)
-            texts = [((event.text or {}).get(field) or "").strip() for field in ("slug", "title", "body")]
+            stored = event.text or {}
+            words = stored["proposal"]["edits"] if stored.get("proposal") else stored
+            texts = [(words.get(field) or "").strip() for field in ("slug", "title", "body")]
             self.wordings.update(text for text in texts if len(text) >= _DISTINCTIVE_LENGTH)
             self.memory_holds_secret = self.memory_holds_secret or secret_redactor.matches(event.text)
         self.redactor = Redactor(secret, self.wordings)
