@@ -192,10 +192,12 @@ class LocalTool:
 
 # Every tool that depends on the checkout. `stoat mcp` offers each a `workdir` argument.
 LOCAL_TOOLS = {
+    "archive_memory": LocalTool(in_checkout=calls.change_memory),
     "await_memories": LocalTool(takes_repository=True),
     "claim_node": LocalTool(in_checkout=partial(calls.read_memories, key="memories")),
     "confirm_memory": LocalTool(in_checkout=calls.confirm),
     "get_memory": LocalTool(in_checkout=calls.read_memories),
+    "link_memories": LocalTool(in_checkout=calls.change_memory),
     "recall": LocalTool(
         takes_repository=True,
         local_arguments=calls.path_from_root,
@@ -215,6 +217,6 @@ LOCAL_TOOLS = {
     "review_memories": LocalTool(takes_repository=True, in_checkout=review.review_memories, run=_review),
     "settle_memories": LocalTool(run=_settle),
     "revise_memory": LocalTool(
-        local_arguments=calls.anchor_hashes, in_checkout=calls.write_anchors, registers=_has_anchors
+        local_arguments=calls.anchor_hashes, in_checkout=calls.change_memory, registers=_has_anchors
     ),
 }

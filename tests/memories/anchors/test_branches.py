@@ -176,16 +176,14 @@ def test_a_baseline_that_names_no_default_branch_is_overtaken_too(mine, theirs, 
     assert theirs.state(slug) == "changed"
 
 
-def test_a_revision_that_awaits_its_merge_also_shows_the_previous_wording(mine, theirs):
+def test_a_checkout_that_is_behind_a_revisions_code_is_also_shown_the_previous_wording(mine, theirs):
     slug = mine.record(RETRY, title="Retry says gave up")
-    mine.branch("feature")
-    mine.commit({"src/app.py": EDITED})
-    mine.tool("revise_memory", slug=slug, expected_version=1, title="Retry says faild", anchors=[RETRY])
-    mine.tool("revise_memory", slug=slug, expected_version=2, title="Retry says failed", anchors=[RETRY])
+    mine.push({"src/app.py": EDITED})
+    mine.tool("revise_memory", slug=slug, expected_version=1, title="Retry says failed", anchors=[RETRY])
 
     memory = theirs.get(slug)
 
-    assert (state(memory), memory["title"]) == ("awaiting_merge", "Retry says failed")
+    assert (state(memory), memory["title"]) == ("behind", "Retry says failed")
     assert (memory["previous_wording"]["version"], memory["previous_wording"]["title"]) == (
         1,
         "Retry says gave up",

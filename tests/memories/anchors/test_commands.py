@@ -145,8 +145,7 @@ def test_a_memory_of_one_line_is_shown_once_and_retitled_whole(mine):
 
 def test_the_present_body_is_not_shown_as_part_of_the_previous_wording(mine, theirs):
     slug = mine.record(RETRY, title="Old title", body="Old body")
-    mine.branch("feature")
-    mine.commit({"src/app.py": EDITED})
+    mine.push({"src/app.py": EDITED})
     mine.stoat("revise", slug, "--body", "New body", "--anchor", RETRY)
 
     assert theirs.stoat("show", slug).stdout.splitlines()[-4:] == [
