@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from memories.anchors.clientless.problems import without_baseline
 from memories.anchors.queries import drifted, long_unmerged
 from memories.models import Link, Memory
 from memories.queries import id_array
@@ -26,6 +27,7 @@ def review_lists() -> dict[str, QuerySet[Any]]:
     return {
         "drifted": drifted(memories),
         "unmerged": long_unmerged(memories).order_by("since", "slug"),
+        "unverifiable": without_baseline(memories).order_by("-since", "slug"),
         "contradictions": Link.objects.filter(in_use("source__"), in_use("target__"), relation="contradicts")
         .select_related("source", "target")
         .order_by("-source__updated_at", "source_id", "target_id"),

@@ -77,7 +77,13 @@ def test_the_overview_counts_what_waits_and_charts_trust_by_day(team, sample, si
     context = sign_in("viewer").get(f"/t/{team.slug}/").context
     assert context["steps"] is None
     assert len(context["decisions"]) == 1
-    assert context["to_review"] == {"drifted": 1, "unmerged": 0, "contradictions": 1, "duplicates": 1}
+    assert context["to_review"] == {
+        "drifted": 1,
+        "unmerged": 0,
+        "unverifiable": 0,
+        "contradictions": 1,
+        "duplicates": 1,
+    }
     assert context["breakdowns"]["repository"] == [("example.com/shop/api", 7), ("example.com/shop/web", 4)]
     heights = [[segment.height for segment in bar.segments] for bar in context["chart"].bars]
     assert heights == [[100, 0, 0], [40, 0, 10]]

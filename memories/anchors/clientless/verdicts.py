@@ -77,13 +77,11 @@ class _Judge:
         return ReportedFinding(state="changed" if blob else "missing")
 
     def _renamed_to(self, baseline: Baseline) -> str | None:
-        """Where a whole file went. A copy that was there before does not count."""
-        if baseline.selector or baseline.crowded:
+        """Where a whole file went. If it had a twin, a copy elsewhere may as well be that one."""
+        if baseline.selector or baseline.twins:
             return None
         copies = (path for path, blob in self.elsewhere if blob in baseline.blobs)
-        known = baseline.twins + baseline.namesakes
-        # With a twin, a new path may as well be that twin's.
-        return None if baseline.twins else next((one for one in copies if Target(one) not in known), None)
+        return next((path for path in copies if Target(path) not in baseline.namesakes), None)
 
     def _why_unreached(self, anchor: Anchor, baseline: Baseline, blob: str | None) -> str:
         """Empty if the anchored code has been in the listed commit's history, or can no longer arrive."""
@@ -99,4 +97,8 @@ class _Judge:
             return "no_history"
         if blob.startswith(tuple(baseline.earlier_blobs)):
             return "behind" if has_landed else "awaiting_merge"
-        return ""
+        # It is a version that the baseline never knew, so a later one, unless its branch began before.
+        began_before = len(self.history) > 1 and self.history.isdisjoint(
+            {anchor.commit, baseline.default_tip}
+        )
+        return "no_history" if began_before else ""
