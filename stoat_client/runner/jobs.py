@@ -21,6 +21,7 @@ from stoat_client.feed import is_transient
 from stoat_client.home import write_private
 from stoat_client.plans.committed_work import why_not_committed
 from stoat_client.plans.worktrees import Worktree
+from stoat_client.runner.left_stale import left_stale
 from stoat_client.runner.presets import worker_command
 from stoat_client.runner.prompts import prompt
 from stoat_client.teams import labels
@@ -59,6 +60,7 @@ class Job:
         """`notify` shows a line about the node, and wakes the scheduler."""
         self.stop = threading.Event()
         self.uses_slot = True  # false once its worker has exited and it only waits to see the node done
+        self.left_stale: list[str] | None = None  # slugs, once a worker has run
         self._session = str(uuid.uuid4())
         self._server = server._replace(session=self._session)
         self._workers, self._worktree, self._builds_on, self._notify = workers, worktree, builds_on, notify
@@ -96,6 +98,9 @@ class Job:
         finally:
             self._release(note)
         self._notify(note)
+        if self._worktree.clone.repository and outcome != "again":
+            with suppress(StoatError):  # the node's outcome stands
+                self.left_stale = left_stale(self._server, self._worktree)
         return outcome
 
     def _take_claim(self) -> Json | None:

@@ -32,6 +32,7 @@ class Scheduler:
         self._jobs: dict[str, tuple[Job, Future[Outcome]]] = {}
         self._failures: Counter[str] = Counter()
         self._uncommitted: set[str] = set()
+        self._left_stale: dict[str, list[str]] = {}
         # Anything put here wakes the loop. Unlike a lock, it may be used in a signal handler.
         self._messages: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
         self._interrupted = False
@@ -80,7 +81,10 @@ class Scheduler:
     def _step(self, pool: ThreadPoolExecutor, parallel: int, attempts: int) -> int | None:
         # Before the plan is read, so that a job that has ended is never judged on an older state.
         for key in [key for key, (_, future) in self._jobs.items() if future.done()]:
-            outcome = self._jobs.pop(key)[1].result()
+            job, future = self._jobs.pop(key)
+            outcome = future.result()
+            if job.left_stale is not None:
+                self._left_stale[key] = job.left_stale
             self._failures[key] += outcome == "failed"
             if outcome == "uncommitted":
                 self._uncommitted.add(key)
@@ -147,6 +151,9 @@ class Scheduler:
         ]
         if not self._jobs and not awaited:
             self._wait_for_messages(0)
+            for key, slugs in self._left_stale.items():
+                if slugs:
+                    self._show(key, f"left these memories stale: {', '.join(slugs)}")
             for key, why in dead_ends.items():
                 self._show(key, why)
             self._show(None, "can go no further" if dead_ends else "is done")
