@@ -19,6 +19,7 @@ _TRUST = {
 }
 _NAMED_ANCHORS = 3
 _MAX_LINES = 12
+_SETTLED_BODY = 2_000  # characters
 
 
 def _label(text: str, length: int = 120) -> str:
@@ -32,8 +33,16 @@ def _name(actor: Json) -> str:
 
 def _quote(*parts: str) -> str:
     lines = [line for part in parts for line in visible(part).split("\n") if line.strip()]
-    kept = [*lines[: _MAX_LINES - 1], " ".join(lines[_MAX_LINES - 1 :])]
-    return quoted(_TAG.sub("&lt;", "\n".join(kept)))
+    return _quote_whole("\n".join([*lines[: _MAX_LINES - 1], " ".join(lines[_MAX_LINES - 1 :])]))
+
+
+def _quote_whole(text: str) -> str:
+    return quoted(_TAG.sub("&lt;", visible(text)))
+
+
+def _drift(memory: Json) -> str:
+    drifted = [anchor for anchor in memory["anchors"] if anchor["state"] in DRIFTED]
+    return " ".join(f"({anchor['state']}: {_label(anchor['target'])})" for anchor in drifted[:_NAMED_ANCHORS])
 
 
 def memory_entry(memory: Json, length: int) -> str:
@@ -45,9 +54,7 @@ def memory_entry(memory: Json, length: int) -> str:
         *(f"contradicted by {_label(slug)}" for slug in memory["contradicts"][:1]),
     ]
     excerpt = "" if memory["excerpt"] == memory["title"] else shortened(memory["excerpt"], length)
-    doubtful = [anchor for anchor in memory["anchors"] if anchor["state"] in DRIFTED]
-    drift = [f"({anchor['state']}: {_label(anchor['target'])})" for anchor in doubtful[:_NAMED_ANCHORS]]
-    words = _quote(memory["title"], " ".join(drift), excerpt)
+    words = _quote(memory["title"], _drift(memory), excerpt)
     return f"- {_label(memory['slug'])}: {'; '.join(facts)}\n{words}"
 
 
@@ -60,6 +67,42 @@ def reminder(subject: str, entries: list[str], more: int) -> str:
     opening = f"The team's Stoat memory has notes {subject}. {REFERENCE} get_memory has each in full."
     closing = [f"{more} more are left out; the recall tool finds them."] if more else []
     return "\n".join([opening, *entries, *closing])
+
+
+def settle_request(memories: list[Json], more: int) -> str:
+    lines = [
+        "Your edits changed code that the team's Stoat memories below depend on. Before you finish, judge "
+        "each by its diff and make one settle_memories call. Give each item its slug, its expected_version "
+        "and an action: confirm if it still holds, revise with a corrected title or body, or archive. "
+        f"You are asked only once. {REFERENCE}"
+    ]
+    for memory in memories:
+        doubt = f"; {memory['doubt']} doubt" if memory.get("doubt") else ""
+        cut = "; its text is cut, and get_memory has it whole" if memory["body"][_SETTLED_BODY:] else ""
+        body = "" if memory["body"] == memory["title"] else shortened(memory["body"], _SETTLED_BODY)
+        diffs = [anchor["diff"] for anchor in memory["anchors"] if anchor.get("diff")]
+        lines += [
+            f"\n- {_label(memory['slug'])}: version {memory['version']}{doubt}{cut}",
+            _quote_whole(f"{memory['title']}\n{body}"),
+            "  What changed:",
+            _quote_whole("\n".join(filter(None, [memory.get("doubt_cause"), _drift(memory), *diffs]))),
+        ]
+    if more:
+        lines.append(f"\n{more} more are left out; review_memories with mine: true lists them.")
+    return "\n".join(lines)
+
+
+def corrections(changes: list[Json]) -> str:
+    lines = [f"Stoat memories that this session was given have been corrected since. {REFERENCE}"]
+    for change in changes:
+        now = change["now"]
+        successor = f"; {_label(now['slug'])} replaces it" if change["change"] == "superseded" else ""
+        lines.append(f"- {_label(change['slug'])}: {change['change']} by {_name(change['by'])}{successor}")
+        if words := (
+            [now["title"], now["excerpt"]] if now else [change["reason"]] if change["reason"] else []
+        ):
+            lines.append(_quote(*dict.fromkeys(words)))
+    return "\n".join(lines)
 
 
 def briefing(
