@@ -21,6 +21,7 @@ MAX_PARSE_SECONDS = 4.0  # of processor time
 MAX_NODES = 200_000  # in one definition
 MAX_PIECES = 5000  # definitions of one symbol, and the conditions around them
 
+_UP_TO_LINE_END = re.compile(rb"[ \t]*(\S[^\n]*)")
 _SELF = ("self", "cls", "this", "Self")
 _ACCESSORS = (".", "::", "?.", "&.")
 _LABELS = ("property_identifier", "field_identifier")
@@ -51,7 +52,7 @@ class Symbols(Outline):
         self._hashes: dict[Node | str, _Hashes] = {}  # one node can be part of many symbols
         root = _parse(language, text)
         self.method = f"{language.scheme}@{'+'.join(map(_grammar_version, language.packages))}"
-        self.damaged = root.has_error
+        self._root, self.damaged = root, root.has_error
         self._collect(root, "", (), 0)
         self._roles: dict[str, str] = {}
         for name, sites in self._sites.items():
@@ -114,8 +115,8 @@ class Symbols(Outline):
             nodes = self._nodes(site)
             hashes += map(self._hashed, (*site.context, *nodes))
             rest = self._lines_after_error(nodes[0], nodes[-1])
-            if rest:
-                hashes.append(_Hashes(digest(rest), None))
+            if unparsed := self._errors_beside(nodes[0], nodes[-1]) + rest:
+                hashes.append(_Hashes(digest(unparsed), None))
             first, _ = nodes[0].start_point
             whole = self._text[nodes[0].start_byte : nodes[-1].end_byte] + rest
             spans.append((first + 1, first + 1 + whole.rstrip().count(b"\n")))
@@ -152,6 +153,21 @@ class Symbols(Outline):
         deeper = rb"[^\n]*+(?:\n(?:[ \t]*+\n)*+[ \t]{%d,}+\S[^\n]*+)++" % (len(line) - len(line.lstrip()) + 1)
         rest = re.compile(deeper).match(self._text, last.end_byte)
         return rest[0] if rest else b""
+
+    def _errors_beside(self, first: Node, last: Node) -> bytes:
+        """What does not parse on a symbol's first and last lines. The parser leaves it out of the nodes."""
+        if not self.damaged:
+            return b""
+        _, column = first.start_point
+        before = _UP_TO_LINE_END.search(self._text, first.start_byte - column, first.start_byte)
+        after = _UP_TO_LINE_END.match(self._text, last.end_byte)
+        return b"".join(side[1] for side in (before, after) if side and self._is_error_at(side.start(1)))
+
+    def _is_error_at(self, offset: int) -> bool:
+        leaf = self._root.descendant_for_byte_range(offset, offset + 1)
+        if leaf is None or is_comment(leaf):
+            return False
+        return leaf.is_error or bool(leaf.parent and leaf.parent.is_error)
 
     def _mentions(self, name: str) -> Iterator[tuple[str, str]]:
         """Each word in a symbol, with the word before its dot if it has one."""

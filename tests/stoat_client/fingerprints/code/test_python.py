@@ -142,3 +142,12 @@ def test_a_statement_that_the_grammar_splits_in_two_is_covered_whole():
 
 def test_every_kind_of_definition_has_a_name():
     assert names("a.py", DEFINITIONS) == NAMES.split()
+
+
+@pytest.mark.parametrize("broken", ["LIMIT = 5 +", "LIMIT = 5)", "]LIMIT = 5", "<<<<<<< LIMIT = 5"])
+def test_a_syntax_error_on_a_symbols_line_is_not_valid_and_leaves_its_neighbours_so(broken):
+    old = "FIRST = 1  # one\n\nLIMIT = 5\n"
+    new = old.replace("LIMIT = 5", broken)
+
+    assert edit("a.py#LIMIT", old, new).state in ("changed", "unverified")
+    assert edit("a.py#FIRST", old, new).state == "valid"
