@@ -30,6 +30,7 @@ COMMANDS = {
     "archive": ("memories", "archive", "Take a memory out of recall."),
     "restore": ("memories", "restore", "Bring back an archived memory, or an earlier version of one."),
     "confirm": ("anchors", "confirm", "Say that a memory still holds for the code as it is here."),
+    "review": ("review", "review", "Go through the stale memories, and confirm, revise or archive each."),
     "diff": ("anchors", "diff", "Show what changed in a memory's anchored code."),
     "check": ("anchors", "check", "List the memories that are stale here. Exit 1 if any is, 2 if unsure."),
     "sync": ("anchors", "sync", "Report what became of anchored code, here and on the default branch."),

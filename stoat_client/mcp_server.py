@@ -25,7 +25,7 @@ from stoat_common.instructions import INSTRUCTIONS
 from stoat_common.mcp_messages import parseable, refused, succeeded
 
 _LISTING_SECONDS = 3
-_WORKDIR = {"type": "string", "description": "The folder you work in, if you changed it."}
+_WORKDIR = {"type": "string"}  # INSTRUCTIONS explain it once, to keep the tool list short
 
 
 class Relay:

@@ -5,6 +5,7 @@ from typing import Any
 from memories.events import MemoryArchived, MemoryConfirmed, MemoryEvent, MemoryRevised
 from memories.fields import WORDING_FIELDS
 from memories.models import Memory
+from memories.pending.models import PendingChange
 from memories.queries import access_memory_to_change, require_version
 from memories.review.schemas import Outcome, Settlement
 from memories.schemas import Written
@@ -52,7 +53,7 @@ def _settle_one(principal: Principal, item: dict[str, Any]) -> Outcome:
     written = tool.function(principal, arguments)
     assert isinstance(written, Written)
     lacks_baseline = settlement.action == "revise" and memory.anchored and "baselines" not in given
-    detail = _NO_BASELINE if lacks_baseline else getattr(written, "notice", None)
+    detail = _NO_BASELINE if lacks_baseline else written.notice
     return Outcome(slug=memory.slug, status=status, version=written.version, detail=detail)
 
 
@@ -61,9 +62,13 @@ def _is_repeat(principal: Principal, memory: Memory, settlement: Settlement, wor
     if memory.version != settlement.expected_version + 1:
         return False
     last = Event.objects.get(stream=memory.id, version=memory.version)
-    actor = principal.actor.model_dump(mode="json")
-    return (
-        last.type == _EVENTS[settlement.action].stored_type
-        and {**last.actor, "session": None} == {**actor, "session": None}
-        and all(text in (None, getattr(memory, name)) for name, text in words.items())
-    )
+    if {**last.actor, "session": None} != {**principal.actor.model_dump(mode="json"), "session": None}:
+        return False
+    now = {name: getattr(memory, name) for name in words}
+    if pending := PendingChange.objects.filter(memory=memory, version=memory.version).first():
+        now |= pending.edits
+        # Confirming a pending revision proposes it anew.
+        is_alike = pending.action == ("archive" if settlement.action == "archive" else "revise")
+    else:
+        is_alike = last.type == _EVENTS[settlement.action].stored_type
+    return is_alike and all(text in (None, now[name]) for name, text in words.items())

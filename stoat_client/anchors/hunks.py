@@ -13,6 +13,7 @@ _HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _BOILERPLATE = re.compile(r"\W*$|\s*(?:#|//|/?\*|(?:import|from|using|use|package|require)\b)")
 _WIDTH = 160
 _HEADER_CHARACTERS = 24
+_SMALL_EDIT = 8  # lines
 _PAIRED_LINES, _PAIRING_DISTANCE = 5, 200
 _MAX_RANKED_LINES = 20_000
 
@@ -94,17 +95,23 @@ def _counterpart(lines: list[Line], index: int) -> int | None:
 
 
 def _choose(lines: list[Line], scores: list[float], room: Room) -> list[int]:
-    """The best changed lines that fit, each with the unchanged lines that touch it."""
+    """The best changed lines that fit. Each brings its whole edit, if that is small, and its context."""
     kept: set[int] = set()
     changed = [index for index, line in enumerate(lines) if line.is_changed]
+    edit_of = {index: edit for edit in _runs(lines, changed) if len(edit) <= _SMALL_EDIT for index in edit}
     for index in sorted(changed, key=lambda index: -scores[index]):
-        beside = [other for other in (index - 1, index + 1) if 0 <= other < len(lines)]
-        context = [other for other in beside if lines[other].hunk == lines[index].hunk and not scores[other]]
-        more = kept | {index, *context}
-        if not _fits(lines, sorted(more), room):
+        options = (_with_context(lines, edit_of.get(index, [index])), {index})
+        fitting = next((more for more in options if _fits(lines, sorted(kept | more), room)), None)
+        if fitting is None:
             break
-        kept = more
+        kept |= fitting
     return sorted(kept)
+
+
+def _with_context(lines: list[Line], edit: list[int]) -> set[int]:
+    beside = [index for index in (edit[0] - 1, edit[-1] + 1) if 0 <= index < len(lines)]
+    same_hunk = [index for index in beside if lines[index].hunk == lines[edit[0]].hunk]
+    return {*edit, *(index for index in same_hunk if not lines[index].is_changed)}
 
 
 def _fits(lines: list[Line], kept: list[int], room: Room) -> bool:

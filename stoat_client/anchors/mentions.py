@@ -10,6 +10,7 @@ _LIST_NUMBER = re.compile(r"^ {0,8}\d+[.)] ", re.MULTILINE)
 # Closing marks are optional, so that a stray opening one cannot make the search quadratic.
 _STRING = r"""(?P<string>"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
 _LONG_STRING = r'''(?P<long>"""(?s:.*?)(?:"""|\Z))'''
+_DOCSTRING = r'''(?:\A|:[ ]*\n)[ \t]*r?"""(?s:.*?)(?:"""|\Z)'''
 _HASH_COMMENT, _SLASH_COMMENT = r"(?<!\S)#.*", r"(?<!\S)//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)"
 _SLASH_SUFFIXES = ".c .cc .cpp .cs .go .h .hpp .java .js .jsonc .jsx .kt .kts .mjs .php .rs .swift .ts .tsx"
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".rst", ".adoc")
@@ -64,9 +65,9 @@ def _pieces(code: str, path: str) -> Iterator[tuple[str, bool]]:
         yield _LIST_NUMBER.sub("", code), True
         yield from ((span, False) for span in _CODE_SPAN.findall(code))
         return
-    comment = _SLASH_COMMENT if suffix in _SLASH_SUFFIXES.split() else _HASH_COMMENT
+    comment = _SLASH_COMMENT if suffix in _SLASH_SUFFIXES.split() else f"{_DOCSTRING}|{_HASH_COMMENT}"
     start = 0
-    for match in re.finditer(f"{_LONG_STRING}|{_STRING}|{comment}", code):
+    for match in re.finditer(f"{comment}|{_LONG_STRING}|{_STRING}", code):
         yield code[start : match.start()], False
         if text := (match["long"] or match["string"] or "").strip("\"'"):
             yield text, " " in text

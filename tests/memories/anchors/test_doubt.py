@@ -24,6 +24,7 @@ def doubt(memory):
         ("It fails with: pool is empty", 'raise Error("pool is empty")', "a.py", {"pool is empty"}),
         ("Set maxAge, for the cache", "// maxAge\n/* cache */ for (;;) {}", "a.ts", set()),
         ("The cache is slow", 'log("the cache warmed up")  # cache', "a.py", set()),
+        ("It sorts by rank", 'def f():\n    """It sorts by rank"""', "a.py", set()),
         ("Never use `with` here", "with lock: pass", "a.py", {"with"}),
         ("Steps:\n1. Run it with NO_COLOR", "1. Run `NO_COLOR=yes make` first", "a.md", {"NO_COLOR"}),
     ],
