@@ -44,8 +44,9 @@ lock: .venv/dev.installed
 	$(LOCK) --group build --output-file requirements/server.txt
 	$(LOCK) --group dev --output-file requirements/dev.txt
 
+# Without that variable, macOS tells some Pythons that it is 10.16.
 .venv/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Stoat needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@SYSTEM_VERSION_COMPAT=0 $(PYTHON) -I stoat_server/platforms.py
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: requirements/%.txt pyproject.toml .venv/pyvenv.cfg

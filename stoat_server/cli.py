@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 
 from stoat_common import __version__
+from stoat_server.platforms import SUPPORTED
 
 
 def main() -> None:
@@ -14,6 +15,8 @@ def main() -> None:
             'the way you did: `uv tool install ".[server]"`, `pipx install --force ".[server]"` '
             'or `pip install ".[server]"`.'
         )
+    if find_spec("py_rust_stemmers") is None:  # left out where it would have to be compiled
+        sys.exit(SUPPORTED)
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -146,8 +147,14 @@ class _Loader:
 _loader = cache(_Loader)
 
 
+@cache
+def has_runtime() -> bool:
+    """It is left out on the platforms that it has no build for."""
+    return find_spec("fastembed") is not None
+
+
 def is_configured() -> bool:
-    return bool(settings.EMBEDDING_MODEL.lower() != "none")
+    return settings.EMBEDDING_MODEL.lower() != "none" and has_runtime()
 
 
 def embedder(*, wait: bool = True) -> Embedder | None:

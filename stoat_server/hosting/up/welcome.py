@@ -15,7 +15,7 @@ from django.conf import settings
 
 from accounts.actions.links import sign_in_link
 from accounts.models import Membership, Token
-from memories.search.embedder import is_configured
+from memories.search.embedder import has_runtime, is_configured
 from stoat_server.hosting.up import starter
 
 _SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -26,6 +26,8 @@ def welcome() -> Iterator[str]:
     address = urlsplit(settings.PUBLIC_URL)
     if address.scheme == "http" and address.hostname not in ("127.0.0.1", "localhost", "::1"):
         yield "Tokens will cross the network unencrypted. docs/deployment.md shows how to add TLS."
+    if not has_runtime():
+        yield "The embedding model has no runtime on this platform, so recall goes by words alone."
     if is_configured() and not settings.MODEL_DIR.exists() and not Path(settings.EMBEDDING_MODEL).exists():
         yield "The embedding model is downloading. Until it is here, recall goes by words alone."
     owner = Membership.objects.filter(team__slug=starter.SLUG, person__email=starter.OWNER).first()

@@ -99,21 +99,30 @@ def test_whatever_dies_is_started_again(running):
     wait_until(lambda: running.agent.call("status")["pending_embeddings"] == 0, "the worker")
 
 
-def test_a_backup_moves_the_server_to_external_services(running, services, tmp_path):
+def test_a_backup_moves_the_server_to_external_services_on_a_platform_with_no_model_runtime(
+    running, services, tmp_path
+):
     slug = running.agent.record("Written before the move")
     own_redis = services.redis_url.removesuffix("/0") + "/1"
     external = {"STOAT_DATABASE_URL": services.new_database(), "STOAT_REDIS_URL": own_redis}
-    moved = ScratchServer(tmp_path, STOAT_EMBEDDING_MODEL="none", **external)
+    absent = ["fastembed", "onnxruntime", "tokenizers", "PIL"]
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({absent}))")
+    moved = ScratchServer(tmp_path, PYTHONPATH=str(tmp_path), **external)
     running.run("backup", tmp_path / "move.zip")
 
     moved.process.start()
     try:
         moved.run("restore", tmp_path / "move.zip")
         answer = running.agent.request("GET", f"{moved.url}/api/v1/memories/{slug}")
+        recalled = running.agent.request(
+            "POST", f"{moved.url}/api/v1/call/recall", json={"query": "move"}
+        ).json()
+        wait_until(lambda: "has no runtime on this platform" in moved.log.read_text())
     finally:
         moved.process.stop()
 
     assert answer.json()["title"] == "Written before the move"
+    assert (recalled["results"][0]["slug"], recalled["semantic"]) == (slug, False)
     del moved.environment["STOAT_DATABASE_URL"]
     with pytest.raises(ServiceError, match="last ran on a database of your own"):
         moved.run("up", f"--port={moved.port}")
