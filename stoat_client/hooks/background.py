@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 from typing import IO
 
+# Windows has no sessions. There, a hidden console of its own keeps it from closing with the agent's.
+_APART_ON_WINDOWS = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
 
 def run_in_background(
     module: str, *arguments: str, cwd: Path | None = None, stdin: IO[bytes] | int = subprocess.DEVNULL
@@ -17,4 +20,5 @@ def run_in_background(
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=_APART_ON_WINDOWS,
     )

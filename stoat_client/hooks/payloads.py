@@ -47,7 +47,8 @@ class Payload(NamedTuple):
     def folder(self) -> Path:
         roots = self.fields.get("workspace_roots")
         root = str(roots[0]) if roots and isinstance(roots, list) else ""
-        return Path(self.text("cwd") or root).absolute()
+        # On Windows, Cursor writes C:/work as /c:/work.
+        return Path(re.sub(r"^/(?=\w:/)", "", self.text("cwd") or root)).absolute()
 
     @property
     def prompt(self) -> str:

@@ -1,6 +1,7 @@
 """Runs a gate's command, and tells the server what happened."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -72,21 +73,32 @@ def _run(command: list[str], root: Path, quiet: bool) -> int:
     try:
         environment = {**os.environ, "PWD": str(root)}
         return subprocess.run(
-            command, cwd=root, env=environment, stdout=sys.stderr if quiet else None
+            [_program(command[0], root), *command[1:]],
+            cwd=root,
+            env=environment,
+            stdout=sys.stderr if quiet else None,
         ).returncode
-    except (FileNotFoundError, PermissionError) as error:
+    except OSError as error:
         warn(f"stoat: {command[0]} cannot be run in {root}: {error.strerror}.")
         return _NOT_FOUND
 
 
-def _written_at(root: Path, patterns: Sequence[str]) -> dict[Path, int]:
+def _program(name: str, root: Path) -> str:
+    """Windows by itself would look for `npm.exe` alone, never `npm.cmd`, and not from the root."""
+    folder, file = os.path.split(name)
+    folders = [str(root / entry) for entry in ([folder] if folder else os.get_exec_path())]
+    return shutil.which(file, path=os.pathsep.join(folders)) or name
+
+
+def _written_at(root: Path, patterns: Sequence[str]) -> dict[Path, tuple[int, int]]:
+    """Both times: a copy may keep its modification time, and on Windows `st_ctime` is that of creation."""
     names = [
         name
         for pattern in patterns
         for name in (pattern, *glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207 (may be absolute)
     ]
     paths = [(root / name).resolve() for name in names]
-    return {path: path.stat().st_ctime_ns for path in paths if path.is_file()}
+    return {path: (path.stat().st_mtime_ns, path.stat().st_ctime_ns) for path in paths if path.is_file()}
 
 
 def _counts(paths: list[Path], patterns: Sequence[str]) -> dict[str, int]:
