@@ -96,7 +96,7 @@ def _from_status(url: str, status: Json) -> Iterator[Check]:
     if status["semantic"]:
         yield Check("model", "ok", f"loaded, with {status['pending_embeddings']} memories left to embed")
     else:
-        fix = "Unless STOAT_EMBEDDING_MODEL is `none`, see the server's log for why the model did not load."
+        fix = "Unless STOAT_EMBEDDING_MODEL is `none`, the server's output says why it has no model."
         yield Check("model", "warning", "recall is on words alone", fix)
 
 
@@ -147,24 +147,21 @@ def _program() -> Check:
     return Check("program", "failed", "agents will not find `stoat`, which is not on PATH", PUT_ON_PATH)
 
 
-def _wiring(root: Path) -> Iterator[Check]:
-    wired = wiring.wired_agents(root)
-    if not wired:
-        fix = f"Run `stoat setup`, or name an agent with --agent: {', '.join(AGENTS)}."
-        yield Check("wiring", "failed", "no agent is wired in this checkout", fix)
-    for name in wired:
-        outcomes = wiring.inspect(root, name)
-        faults = [
-            one.reason or f"{one.path} is missing or out of date."
-            for one in outcomes
-            if one.action != "unchanged"
-        ]
-        if faults:
-            first = "Mend the file, then run" if any(outcome.reason for outcome in outcomes) else "Run"
-            detail = f"{AGENTS[name].title}: {' '.join(faults)}"
-            yield Check("wiring", "failed", detail, f"{first} `stoat setup --agent {name}`.")
-        else:
-            yield Check("wiring", "ok", AGENTS[name].title)
+def _wiring(root: Path) -> list[Check]:
+    checks = [_agent_wiring(place, name) for place in (root, None) for name in wiring.wired_agents(place)]
+    fix = f"Run `stoat setup` or `stoat setup --user`. --agent names an agent: {', '.join(AGENTS)}."
+    return checks or [Check("wiring", "failed", "no agent is wired in this checkout, or for this user", fix)]
+
+
+def _agent_wiring(root: Path | None, name: str) -> Check:
+    title = AGENTS[name].title if root else f"{AGENTS[name].title}, for this user"
+    faulty = [outcome for outcome in wiring.inspect(root, name) if outcome.action != "unchanged"]
+    if not faulty:
+        return Check("wiring", "ok", title)
+    faults = " ".join(outcome.reason or f"{outcome.path} is {outcome.action}." for outcome in faulty)
+    first = "Mend the file, then run" if any(outcome.reason for outcome in faulty) else "Run"
+    command = "stoat setup" if root else "stoat setup --user"
+    return Check("wiring", "failed", f"{title}: {faults}", f"{first} `{command} --agent {name}`.")
 
 
 def _round_trip(folder: Path) -> Check:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from stoat_client.commands import Run
 from stoat_client.hooks.delivery import Delivery
+from stoat_client.hooks.duplicates import is_duplicate
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.responses import briefing_under_way
 
@@ -46,7 +47,8 @@ def hook(parser: ArgumentParser) -> Run:
 
 def _work(name: str, deliveries: list[Delivery]) -> None:
     with suppress(Exception):  # bad input
-        if (fields := _read_input()) is not None:
+        fields = _read_input()
+        if fields is not None and not is_duplicate(name, fields):
             delivery = Delivery(Payload(name, fields))
             delivery.plan()
             deliveries.append(delivery)

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -8,11 +9,13 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout
+from stoat_client.hooks.duplicates import expect_duplicates
 from stoat_client.output import add_json_option, show, warn
 from stoat_client.teams import team_of
 from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
+from stoat_client.wiring.user import NEXT_STEPS
 
 
 def setup(parser: ArgumentParser) -> Run:
@@ -23,6 +26,12 @@ def setup(parser: ArgumentParser) -> Run:
         type=str.lower,
         help="may be repeated (default: those found on this machine or in this repository)",
     )
+    parser.add_argument(
+        "--user",
+        action="store_true",
+        help="wire your own agents for every registered repository, and change no repository",
+    )
+    parser.add_argument("--register", action="store_true", help="with --user, register this repository too")
     parser.add_argument("--remove", action="store_true", help="take the wiring out; memories are kept")
     parser.add_argument(
         "--new", action="store_true", help="register it even if it shares its history with a known repository"
@@ -30,20 +39,28 @@ def setup(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
-        checkout = find_checkout(Path.cwd())
-        if checkout is None:
-            raise StoatError("Run this inside the git repository that your agents work in.")
+        only_user = options.user and not (options.register or options.new)
+        checkout = None if only_user else _require_checkout()
+        root = checkout.root if checkout and not options.user else None
         named = list(dict.fromkeys(options.agent or []))
         if options.remove:
-            result = _result(wiring.unwire(checkout.root, named or AGENTS))
+            result = _result(wiring.unwire(root, named or AGENTS))
         else:
-            result = _set_up(checkout, named or wiring.agents_in_use(checkout.root), options.new)
+            result = _set_up(root, named or wiring.agents_in_use(root))
+            if checkout:
+                _try_to_register(result, checkout, options.new)
         show(options, result, _removal_lines if options.remove else _setup_lines)
         for problem in result["problems"]:
             warn(f"stoat: {problem}")
         return int(bool(result["problems"]))
 
     return run
+
+
+def _require_checkout() -> Checkout:
+    if checkout := find_checkout(Path.cwd()):
+        return checkout
+    raise StoatError("Run this inside the git repository that your agents work in, or give --user alone.")
 
 
 def _result(outcomes: list[wiring.Outcome]) -> Json:
@@ -53,16 +70,22 @@ def _result(outcomes: list[wiring.Outcome]) -> Json:
     }
 
 
-def _set_up(checkout: Checkout, agents: list[str], is_new: bool) -> Json:
-    """Wiring needs no server, so it goes ahead even if registering fails."""
-    result = {"repository": None, "agents": agents, **_result(wiring.wire(checkout.root, agents))}
+def _set_up(root: Path | None, agents: list[str]) -> Json:
+    if root is None:
+        expect_duplicates()
+    outcomes = wiring.wire(root, agents)
+    ignored = wiring.ignored_by_git(root, outcomes) if root else []
+    return {"repository": None, "agents": agents, "user": not root, "ignored": ignored, **_result(outcomes)}
+
+
+def _try_to_register(result: Json, checkout: Checkout, is_new: bool) -> None:
+    """Wiring needs no server, so it stands even if this fails."""
     try:
         result |= _register(checkout, is_new)
     except StoatError as error:
         result["problems"].append(
             f"{error} Hooks stay silent until `stoat setup` has registered the repository."
         )
-    return result
 
 
 def _register(checkout: Checkout, is_new: bool) -> Json:
@@ -98,8 +121,24 @@ def _setup_lines(result: Json) -> Iterator[str]:
         yield f"No agent was found. Name yours with --agent: {', '.join(AGENTS)}."
     if not shutil.which("stoat"):
         yield f"Agents will not find `stoat`, which is not on PATH. {PUT_ON_PATH}"
-    if changes and result["agents"] and not result["problems"]:
-        yield "Commit these files to wire every clone and worktree. Then check with `stoat doctor`, and in"
+    if result["ignored"]:
+        yield "Git ignores these files, so other clones and worktrees will lack them:"
+        yield from (f"  {name}" for name in result["ignored"])
+        yield "Have each person run `stoat setup --user`. Or, if the files hold nothing private, run here:"
+        yield f"  git add --force {shlex.join(':/' + name for name in result['ignored'])}"
+    if not (changes and result["agents"]) or result["problems"]:
+        return
+    if result["user"]:
+        yield "Stoat works in registered repositories only. `stoat setup --user --register` in one adds it."
+        yield "Start new sessions, and check with `stoat doctor`."
+        yield from (
+            f"  {AGENTS[name].title}: {step}."
+            for name, step in NEXT_STEPS.items()
+            if name in result["agents"]
+        )
+    else:
+        which = "the other files" if result["ignored"] else "these files"
+        yield f"Commit {which} to wire every clone and worktree. Then check with `stoat doctor`, and in"
         yield from (f"  {AGENTS[name].title}: {AGENTS[name].next_step}." for name in result["agents"])
 
 

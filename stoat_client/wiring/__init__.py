@@ -1,1 +1,1 @@
-"""`stoat setup`: adds Stoat to each agent's configuration files in a repository, and removes it."""
+"""`stoat setup`: adds Stoat to each agent's configuration files of a repository or a user, and removes it."""

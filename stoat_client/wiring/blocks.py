@@ -9,6 +9,7 @@ from stoat_client.wiring.edits import BOM, LINE_BREAK, UnusableFile, is_blank, l
 
 BEGIN, END = "stoat:begin", "stoat:end"
 _MARKER = re.compile(rf"(?:^|(?<=[{BOM}\r]))(?:<!--|#) ({BEGIN}|{END})\b[^\r\n]*", re.MULTILINE)
+_OTHER_TABLE = re.compile(r"^\[(?!mcp_servers\.stoat[.\]])", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,41 @@ class TomlServer:
     """The table `mcp_servers.stoat`. An edit that would change any other setting is refused."""
 
     block: Block
+    former: str = ""  # the table that an earlier release wrote
 
     def added(self, text: str) -> str:
-        if "stoat" in _parsed(text)["mcp_servers"]:
-            return text
+        servers = _parsed(text)["mcp_servers"]
+        if "stoat" in servers:
+            return self._upgraded(text, servers["stoat"])
         fault = "writes mcp_servers as an inline table. Give each server a [mcp_servers.NAME] table"
         return _checked_edit(text, self.block.added(text), fault)
 
     def removed(self, text: str) -> str:
         fault = f"has other settings in Stoat's block, or Stoat's after its {END} line. Move them"
-        return _checked_edit(text, self.block.removed(text), fault)
+        try:
+            return _checked_edit(text, self.block.removed(text), fault)
+        except UnusableFile:
+            edited = _checked_edit(text, self.block.removed(_closed_early(text)), fault)
+            if "stoat" in _parsed(edited)["mcp_servers"]:
+                raise
+            return edited
+
+    def _upgraded(self, text: str, table: Any) -> str:
+        """Only the table's own lines are replaced: Codex may have put others between the marks."""
+        if not self.former or table != _parsed(self.former)["mcp_servers"]["stoat"]:
+            return text
+        ending = line_ending(text)
+        return text.replace(self.former.replace("\n", ending), self.block.content.replace("\n", ending))
+
+
+def _closed_early(text: str) -> str:
+    """Codex adds its tables above a file's last comment, and so within the block. This moves the end mark."""
+    begin, end = _block_span(text) or (0, 0)
+    if not (other := _OTHER_TABLE.search(text, begin, end)):
+        return text
+    mark = text.rindex("#", 0, text.rindex(END, begin, end))
+    tables = text[other.start() : mark].rstrip()
+    return text[: other.start()] + text[mark:end] + line_ending(text) + tables + text[end:]
 
 
 def _parsed(text: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""The interface of an edit to an agent's file, and helpers for line endings."""
+"""The interface of an edit to an agent's file, and helpers for its text."""
 
 import re
+from importlib.resources import files
 from typing import Protocol
 
 
@@ -18,6 +19,10 @@ class Edit(Protocol):
 
 BOM = "\ufeff"
 LINE_BREAK = r"(?>\r\n|\r|\n)"
+
+
+def packaged_text(name: str) -> str:
+    return files("stoat_client.wiring").joinpath("texts", name).read_text(encoding="utf-8")
 
 
 def line_ending(text: str) -> str:

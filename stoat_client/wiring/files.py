@@ -1,4 +1,4 @@
-"""Applies an edit to a file in a checkout, and reverts it."""
+"""Applies an edit to a file of a checkout or of the user's, and reverts it."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from stoat_client.home import home, write_private
 from stoat_client.wiring.edits import Edit, UnusableFile
 
-_MAX_BYTES = 2 * 2**20
+_MAX_MEGABYTES, _MAX_PERSONAL_MEGABYTES = 2, 50  # Claude Code keeps its state beside its settings
 # Bytes that are not UTF-8 pass through as they are: all that Stoat adds is ASCII.
 _CODEC = ("utf-8", "surrogateescape")
 
@@ -20,10 +20,21 @@ class WiredFile(NamedTuple):
     root: Path
     name: str
     edit: Edit
+    is_personal: bool = False  # the user's own, not a repository's
 
-    def is_complete(self) -> bool:
+    @property
+    def label(self) -> str:
+        return str(self.root / self.name) if self.is_personal else self.name
+
+    @property
+    def real_path(self) -> Path:
+        return Path(os.path.realpath(self.root / self.name))
+
+    def state(self) -> str:
         text = self._read() or ""
-        return self.edit.added(text) == text
+        if self.edit.added(text) == text:
+            return "unchanged"
+        return "out of date" if self.has_our_entries() else "missing"
 
     def has_our_entries(self) -> bool:
         text = self._read() or ""
@@ -74,7 +85,9 @@ class WiredFile(NamedTuple):
     @property
     def _target(self) -> Path:
         """A cloned repository chooses where its links lead, so only those to its own files are followed."""
-        root, target = self.root.resolve(), Path(os.path.realpath(self.root / self.name))
+        root, target = self.root.resolve(), self.real_path
+        if self.is_personal:
+            return target
         if not target.is_relative_to(root) or ".git" in map(str.lower, target.relative_to(root).parts):
             raise UnusableFile("is reached through a link that leaves the repository's files")
         return target
@@ -85,8 +98,9 @@ class WiredFile(NamedTuple):
             return None
         if not target.is_file():
             raise UnusableFile("is not a file")
-        if target.stat().st_size > _MAX_BYTES:
-            raise UnusableFile("is larger than 2 MB")
+        megabytes = _MAX_PERSONAL_MEGABYTES if self.is_personal else _MAX_MEGABYTES
+        if target.stat().st_size > megabytes * 2**20:
+            raise UnusableFile(f"is larger than {megabytes} MB")
         content = target.read_bytes()
         if b"\0" in content:
             raise UnusableFile("is not UTF-8 text. Save it as UTF-8")

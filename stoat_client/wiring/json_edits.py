@@ -30,6 +30,14 @@ def appended(text: str, container: Node, key: str | None, value: Any) -> str:
     return f"{text[: last.end]},{text[last.end : at]}{item}{text[at:]}"
 
 
+def replaced(text: str, node: Node, value: Any) -> str:
+    """`text` with another value in the place of `node`, on one line if that was."""
+    is_one_line = not re.search(LINE_BREAK, text[node.opening : node.end])
+    written = json.dumps(value, indent=None if is_one_line else _indent_step(text))
+    written = written.replace("\n", line_ending(text) + _indent_at(text, node.start))
+    return text[: node.opening] + written + text[node.end :]
+
+
 def without(text: str, node: Node) -> str:
     """`text` less a member or an element, its comma and the space before it. Comments around it stay."""
     assert node.parent

@@ -1,6 +1,6 @@
-"""Stoat's entries in an agent's JSON settings. An entry that is there already is left as the user has it."""
+"""Stoat's entries in an agent's JSON settings. An entry that the user has changed is left as it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,11 @@ class Member:
     path: tuple[str, ...]
     value: Any
 
+    @property
+    def identity(self) -> object:
+        """What stays the same when an entry's value is upgraded."""
+        return self.path
+
     def our_nodes(self, found: Node) -> Iterator[Node]:
         """A server with this name but another command was added by the user, and is kept."""
         if isinstance(found.value, dict) and found.value.get("command") == self.value["command"]:
@@ -30,6 +35,10 @@ class Item:
     path: tuple[str, ...]
     value: Any
 
+    @property
+    def identity(self) -> object:
+        return self.path, self.value
+
     def missing_from(self, found: Node) -> bool:
         return self.value not in found.value
 
@@ -42,6 +51,10 @@ class Hook(Item):
     """A handler that runs `command`, by itself or in a group with a matcher."""
 
     command: str
+
+    @property
+    def identity(self) -> object:
+        return self.path, self.command
 
     def missing_from(self, found: Node) -> bool:
         return not any(self.command in command for command, _ in _handlers(found))
@@ -67,6 +80,7 @@ class Settings:
     entries: tuple[Entry, ...]
     dialect: Dialect = Dialect.STRICT
     version: int | None = None  # of the format, for a file that has to state it
+    former: tuple[Entry, ...] = ()  # what earlier releases wrote
 
     def added(self, text: str) -> str:
         if is_blank(text):
@@ -75,14 +89,14 @@ class Settings:
             text = self._with_entry(text, Member(("version",), self.version))
         for entry in self.entries:
             text = self._with_entry(text, entry)
+        for former in self.former:
+            text = self._upgraded(text, former)
         return text
 
     def removed(self, text: str) -> str:
         original = text
-        while not is_blank(text) and (node := next(self._our_nodes(text), None)):
-            while node.parent and node.parent.parent and _has_one_child_only(node.parent):
-                node = node.parent
-            text = json_edits.without(text, node)
+        while not is_blank(text) and (node := next(self._our_nodes(text, self.entries + self.former), None)):
+            text = _pruned(text, node)
         if text == original:
             return text
         root = self._root(text)
@@ -97,9 +111,19 @@ class Settings:
             raise UnusableFile("does not hold a JSON object")
         return root
 
-    def _our_nodes(self, text: str) -> Iterator[Node]:
-        root = self._root(text)
+    def _upgraded(self, text: str, former: Entry) -> str:
+        """In place, since Codex ties its trust in each hook, the user's too, to the hook's position."""
+        unchanged = (node for node in self._our_nodes(text, [former]) if node.value == former.value)
+        if former in self.entries or not (node := next(unchanged, None)):
+            return text
         for entry in self.entries:
+            if entry.identity == former.identity:
+                return json_edits.replaced(text, node, entry.value)
+        return _pruned(text, node)
+
+    def _our_nodes(self, text: str, entries: Iterable[Entry]) -> Iterator[Node]:
+        root = self._root(text)
+        for entry in entries:
             found, rest = _descend(root, entry.path)
             if not rest:
                 yield from entry.our_nodes(found)
@@ -128,6 +152,13 @@ def _descend(node: Node, path: tuple[str, ...]) -> tuple[Node, tuple[str, ...]]:
 def _require_type(node: Node, kind: type, name: str) -> None:
     if not isinstance(node.value, kind):
         raise UnusableFile(f'has a "{node.key}" that is not {name}')
+
+
+def _pruned(text: str, node: Node) -> str:
+    """`text` less the node, and the containers that held nothing else."""
+    while node.parent and node.parent.parent and _has_one_child_only(node.parent):
+        node = node.parent
+    return json_edits.without(text, node)
 
 
 def _has_one_child_only(container: Node) -> bool:

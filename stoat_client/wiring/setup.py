@@ -1,4 +1,4 @@
-"""Wiring a checkout's agents, and unwiring them."""
+"""Wiring agents, and unwiring them: in the checkout at `root`, or with None in the user's own files."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -6,67 +6,82 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from stoat_client.git import checked_git
 from stoat_client.wiring.agents import AGENTS, POLICY_FILE
 from stoat_client.wiring.edits import Edit, UnusableFile
 from stoat_client.wiring.files import WiredFile
+from stoat_client.wiring.upgrades import upgrading
+from stoat_client.wiring.user import user_files
 
 
 class Outcome(NamedTuple):
     path: str
-    action: str  # created, updated, unchanged, restored, deleted, missing or skipped
+    action: str  # created, updated, unchanged, restored, deleted, missing, out of date or skipped
     reason: str | None = None  # why it was skipped
 
 
-def agents_in_use(root: Path) -> list[str]:
-    return [name for name, agent in AGENTS.items() if agent.is_used(root)]
+def agents_in_use(root: Path | None) -> list[str]:
+    return [name for name, agent in AGENTS.items() if agent.is_used(root or Path.home())]
 
 
-def wired_agents(root: Path) -> list[str]:
+def wired_agents(root: Path | None) -> list[str]:
     """Those with anything of Stoat's in their settings. Their instructions may be links to another's."""
 
-    def has_our_entries(name: str, edit: Edit) -> bool:
+    def has_our_entries(file: WiredFile) -> bool:
         with suppress(UnusableFile, OSError):
-            return not name.endswith(".md") and WiredFile(root, name, edit).has_our_entries()
+            return not file.name.endswith(".md") and file.has_our_entries()
         return False
 
     return [
-        name for name, agent in AGENTS.items() if any(has_our_entries(*file) for file in agent.files.items())
+        name for name, agent in AGENTS.items() if any(map(has_our_entries, _placed(root, name, agent.files)))
     ]
 
 
-def wire(root: Path, agents: Collection[str]) -> list[Outcome]:
-    return _apply(root, {**_files_of(agents), **POLICY_FILE}, WiredFile.wire)
+def wire(root: Path | None, agents: Collection[str]) -> list[Outcome]:
+    policy = [WiredFile(root, name, edit) for name, edit in POLICY_FILE.items()] if root else []
+    return _apply([*_files_of(root, agents), *policy], WiredFile.wire)
 
 
-def unwire(root: Path, agents: Collection[str]) -> list[Outcome]:
+def unwire(root: Path | None, agents: Collection[str]) -> list[Outcome]:
     """Files that the remaining agents read are kept."""
     remaining = [name for name in wired_agents(root) if name not in agents]
-    needed = {os.path.realpath(root / name) for name in _files_of(remaining)}
-    files = {
-        name: edit for name, edit in _files_of(agents).items() if os.path.realpath(root / name) not in needed
-    }
-    return _apply(root, files, WiredFile.unwire)
+    needed = {file.real_path for file in _files_of(root, remaining)}
+    return _apply(
+        [file for file in _files_of(root, agents) if file.real_path not in needed], WiredFile.unwire
+    )
 
 
-def inspect(root: Path, agent: str) -> list[Outcome]:
-    return _apply(root, _files_of([agent]), lambda file: "unchanged" if file.is_complete() else "missing")
+def inspect(root: Path | None, agent: str) -> list[Outcome]:
+    return _apply(_files_of(root, [agent]), WiredFile.state)
 
 
-def _files_of(agents: Iterable[str]) -> dict[str, Edit]:
-    return {
-        name: edit
-        for agent in agents
-        for name, edit in {**AGENTS[agent].files, **AGENTS[agent].shared}.items()
-    }
+def ignored_by_git(root: Path, outcomes: Iterable[Outcome]) -> list[str]:
+    """The wired files that `git add` would pass over. A link stands for the file that it leads to."""
+    wired = [(root / outcome.path).resolve() for outcome in outcomes if not outcome.reason]
+    options = ("--others", "--ignored", "--exclude-standard", "-z")
+    listed = checked_git(root, "--literal-pathspecs", "ls-files", *options, "--", *map(str, wired))
+    return os.fsdecode(listed).split("\0")[:-1] if wired else []
 
 
-def _apply(root: Path, files: Mapping[str, Edit], action: Callable[[WiredFile], str]) -> list[Outcome]:
-    def outcome(name: str, edit: Edit) -> Outcome:
+def _files_of(root: Path | None, agents: Iterable[str]) -> list[WiredFile]:
+    return [
+        file for name in agents for file in _placed(root, name, {**AGENTS[name].files, **AGENTS[name].shared})
+    ]
+
+
+def _placed(root: Path | None, agent: str, edits: Mapping[str, Edit]) -> list[WiredFile]:
+    if root is None:
+        return user_files(agent, edits)
+    return [WiredFile(root, name, upgrading(name, edit)) for name, edit in edits.items()]
+
+
+def _apply(files: Iterable[WiredFile], action: Callable[[WiredFile], str]) -> list[Outcome]:
+    def outcome(label: str, file: WiredFile) -> Outcome:
         try:
-            return Outcome(name, action(WiredFile(root, name, edit)))
+            return Outcome(label, action(file))
         except UnusableFile as fault:
-            return Outcome(name, "skipped", f"{name} {fault}.")
+            return Outcome(label, "skipped", f"{label} {fault}.")
         except OSError as error:
-            return Outcome(name, "skipped", f"{name} cannot be used: {error.strerror}.")
+            return Outcome(label, "skipped", f"{label} cannot be used: {error.strerror}.")
 
-    return [outcome(name, edit) for name, edit in files.items()]
+    return [outcome(label, file) for label, file in {file.label: file for file in files}.items()]

@@ -10,6 +10,7 @@ from stoat_client.diagnosis import diagnose
 def checkout(make_checkout, owner, gateway):
     client = make_checkout(owner)
     client.environment["STOAT_URL"] = gateway.url
+    client.environment["HOME"] = str(client.home)  # whoever runs the tests may be wired
     return client
 
 

@@ -9,6 +9,7 @@ import yaml
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, POLICY_FILE
 from tests.support.checkouts import BIN
+from tests.support.files import tree, write
 from tests.support.teams import API
 
 EVERY_AGENT = [option for name in AGENTS for option in ("--agent", name)]
@@ -26,24 +27,6 @@ THEIRS = {
     "AGENTS.md": "# Café\n\nRun the tests.".encode("cp1252"),
     "GEMINI.md": "",
 }
-
-
-@pytest.fixture
-def root(tmp_path, monkeypatch):
-    monkeypatch.setenv("STOAT_HOME", str(tmp_path / "home"))
-    (tmp_path / "repository").mkdir()
-    return tmp_path / "repository"
-
-
-def write(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def tree(root):
-    paths = (path for path in root.rglob("*") if ".git" not in path.relative_to(root).parts)
-    return {str(path.relative_to(root)): path.is_file() and path.read_bytes() for path in paths}
 
 
 def reasons(outcomes):
