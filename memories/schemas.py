@@ -49,7 +49,7 @@ class RecordArguments(Arguments):
         description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
         "package.json#react, deploy.sh#L10-L24 or a whole file.",
     )
-    commit: NamedCommit = Field("", description="With no workdir: a pushed commit that holds the anchors.")
+    commit: NamedCommit = Field("", description="With no checkout: a pushed commit that holds the anchors.")
     baselines: Annotated[Baselines, LOCAL] = []
     slug: Annotated[Slug, AfterValidator(lambda slug: check_slug(slug, "restore-needs-no-cache"))] | None = (
         None

@@ -23,7 +23,15 @@ _STATES_BY_TONE = {
     "good": ("trusted", "valid", "done"),
     "info": ("moved", "ready", "duplicates"),
     "violet": ("claimed",),
-    "warn": ("unverified", "waiting", "unknown", "contradicted", "contradictions", "unmerged"),
+    "warn": (
+        "unverified",
+        "waiting",
+        "unknown",
+        "contradicted",
+        "contradictions",
+        "unmerged",
+        "unverifiable",
+    ),
     "bad": ("stale", "changed", "missing", "failed", "drifted"),
 }
 _TONES = {state: tone for tone, states in _STATES_BY_TONE.items() for state in states}

@@ -37,7 +37,8 @@ _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reas
 
 # Named SQL and tuples, because every recall runs these: the ORM and its instances took a fifth of its time.
 _ANCHORS = """
-SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, problem FROM memories_anchor
+SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, commit, problem
+FROM memories_anchor
 WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND (active OR baseline < 0)
 ORDER BY baseline, position
 """
@@ -57,6 +58,7 @@ class AnchorRow(NamedTuple):
     target: str
     taken_at: datetime
     previous_wording: int | None
+    commit: str
     problem: str
 
 
@@ -202,9 +204,11 @@ def _shown(
         return ShownAnchor(
             target=anchor.target, state="unverified", reason="not_at_commit", problem=anchor.problem
         )
+    if anchor.baseline == NO_BASELINE:
+        problem = f"No client has had commit {anchor.commit[:10]} yet." if anchor.commit else None
+        return ShownAnchor(target=anchor.target, state="unverified", reason="no_baseline", problem=problem)
     if finding is None or not finding.state:
-        reason = "no_baseline" if anchor.baseline == NO_BASELINE else "not_reported"
-        return ShownAnchor(target=anchor.target, state="unverified", reason=reason)
+        return ShownAnchor(target=anchor.target, state="unverified", reason="not_reported")
     if finding.unreached and not finding.landed:
         reason = finding.unreached
         if reason in _NOT_ARRIVED and (merged := on_default_branch.get(anchor.id)):

@@ -31,6 +31,8 @@ def anchor_hashes(arguments: Json, checkout: Checkout | None, workdir: Path) -> 
         return {}
     if not isinstance(anchors, list) or not all(isinstance(anchor, str) for anchor in anchors):
         raise InvalidArgument("anchors", 'must be a list of strings, such as ["src/app.py#main"].')
+    if checkout is None and arguments.get("commit"):
+        return {}  # a client that has that commit will hash them
     if checkout is None:
         raise InvalidArgument(
             "anchors",

@@ -22,7 +22,7 @@ def team_pages(team, memory, plan, nodes):
         "memories/-/new/",
         *(f"memories/{memory}/{page}" for page in ("", "history/", "edit/", "refile/", "link/", "archive/")),
         f"memories/{memory}/supersede/",
-        *(f"review/?show={name}" for name in ("unmerged", "contradictions", "duplicates")),
+        *(f"review/?show={name}" for name in ("unmerged", "unverifiable", "contradictions", "duplicates")),
         f"plans/{plan}/edit/",
         *(f"plans/{plan}/?node={node}" for node in nodes),
         f"plans/{plan}/nodes/go/answer/",

@@ -106,10 +106,17 @@ def test_a_commit_that_never_arrives_ends_up_in_review_and_a_branch_does_not_pas
     slug = record(cloud, "abcdef1", RETRY)
 
     assert (mine.state(slug), in_review(team)) == ("no_baseline", [])
+    assert "commit abcdef1" in cloud.get(slug)["anchors"][0]["problem"]
     with mock.patch.object(timezone, "now", return_value=timezone.now() + timedelta(days=4)):
         assert in_review(team) == [slug]
         mine.tool("confirm_memory", slug=slug)
         assert in_review(team) == []
+
+
+def test_a_client_outside_any_checkout_may_name_a_commit_too(mine, tmp_path):
+    slug = mine.record(RETRY, repository=API, commit=mine.git("rev-parse", "HEAD"), workdir=str(tmp_path))
+
+    assert mine.state(slug) == "valid"
 
 
 def test_what_is_no_commit_or_has_no_repository_is_refused(cloud):
