@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from memories.anchors.checkouts import team_view_id
+from memories.anchors.clientless.verdicts import exact_markers
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
 from memories.anchors.schemas import CheckoutName, TrustReport
 from memories.anchors.trust import locate, trust_reports
@@ -92,6 +93,8 @@ def _marker_states(
         unreached="",
     )
     reported = {(finding.checkout_id, finding.anchor_id): finding.state for finding in findings}
+    for listing in Checkout.objects.filter(id__in=own.values(), listed_files__isnull=False):
+        reported |= {(listing.id, marker_id): _EXACT for marker_id in exact_markers(listing, markers)}
     marker_ids = defaultdict(list)
     for memory_id, version, marker_id in markers.values_list("memory_id", "version", "id"):
         marker_ids[memory_id, version].append(marker_id)

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorBlobs, AnchorFinding, Checkout, ListedFile
 from memories.anchors.schemas import ReportedFinding
@@ -20,6 +22,15 @@ def judge_listing(listing: Checkout, anchor_ids: Collection[UUID]) -> dict[UUID,
         judge = _Judge(listing, baselines)
         findings |= {one.id: judge.finding(one, baselines[one.id]) for one in anchors if one.id in baselines}
     return findings
+
+
+def exact_markers(listing: Checkout, markers: QuerySet[Anchor]) -> list[UUID]:
+    """The markers of pending changes whose files the listing has just as their branch left them."""
+    stored = dict(markers.values_list("id", "fingerprints__marker"))
+    kept = {one: marker["fingerprints"] for one, marker in stored.items() if not marker["absent"]}
+    files = ListedFile.objects.filter(checkout=listing, path__in=[taken["path"] for taken in kept.values()])
+    blob_at = dict(files.values_list("path", "blob"))
+    return [one for one, taken in kept.items() if blob_at.get(taken["path"]) in taken.get("blobs", [])]
 
 
 def _baselines(anchors: list[Anchor]) -> dict[UUID, Baseline]:

@@ -115,6 +115,17 @@ def test_nothing_is_stale_in_a_partial_listing_or_where_its_code_has_not_arrived
     assert (batch["complete"], states(owner, batch["checkout"], *slugs)) == (False, ["not_listed"] * 2)
 
 
+def test_a_change_that_awaits_its_merge_applies_in_a_listing_of_its_branch(mine, owner):
+    slug = mine.record(RETRY, title="Before")
+    mine.branch("work")
+    mine.commit({"src/app.py": EDITED})
+    mine.tool("revise_memory", slug=slug, expected_version=1, title="After", anchors=[RETRY])
+
+    seen = [owner.get(slug, checkout=push(mine, revision)) for revision in ("main", "work")]
+
+    assert [(one["title"], one["trust"]) for one in seen] == [("Before", "trusted"), ("After", "trusted")]
+
+
 def test_blob_ids_follow_line_endings_filters_and_uncommitted_files_in_a_sha256_repository(owner, tmp_path):
     clone = Clone(tmp_path / "clone", owner, tmp_path / "home")
     clone.folder.mkdir()
