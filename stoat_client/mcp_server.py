@@ -18,6 +18,7 @@ from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import find_checkout
 from stoat_client.logins import usable_logins
+from stoat_client.mcp_dormant import dormant_server
 from stoat_client.tools import LOCAL_TOOLS, call_from
 from stoat_client.unregistered import find_unregistered
 from stoat_common import __version__
@@ -106,8 +107,7 @@ async def _starts_in_registered(start: Path) -> bool:
 
 async def _mcp_server(start: Path, registered_only: bool) -> McpServer[Any]:
     if registered_only and not await _starts_in_registered(start):
-        # An agent that is told to recall and record would send a private project's matters to the team.
-        return McpServer("stoat", version=__version__, on_list_tools=_no_tools)
+        return dormant_server()
     relay = Relay(start, registered_only)
     return McpServer(
         "stoat",
@@ -116,10 +116,6 @@ async def _mcp_server(start: Path, registered_only: bool) -> McpServer[Any]:
         on_list_tools=relay.list_tools,
         on_call_tool=relay.call_tool,
     )
-
-
-async def _no_tools(*_: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[])
 
 
 async def serve(start: Path, registered_only: bool = False) -> None:

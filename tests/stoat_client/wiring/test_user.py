@@ -101,6 +101,7 @@ def test_a_users_server_has_tools_only_for_registered_repositories(make_checkout
     async def use_both():
         async with start(private) as client:
             assert ((await client.list_tools()).tools, client.instructions) == ([], None)
+            assert "Stoat is off" in (await client.read_resource("stoat://status")).contents[0].text
         assert gateway.operations == ["list_repositories"]
         async with start(work) as client:
             strayed = await client.call_tool("recall", {"query": "diary", "workdir": str(private.folder)})
