@@ -30,4 +30,6 @@ jobs:
         with:
           path: .cache
           key: downloads-${{ runner.os }}-${{ hashFiles('stoat_server/hosting/services/programs.py') }}
+      - name: Allow the user namespaces that the agents' tests and Codex's sandbox need
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -4,13 +4,19 @@ import json
 from importlib.resources import files
 
 import pytest
+import yaml
 
 from tests.agents.rig.programs import PROGRAMS
 from tests.agents.rig.steps import Edit, Read, Say, Shell, Tool
+from tests.support.checkouts import BIN
 from tests.support.clones import Clone
 from tests.support.teams import API
+from tests.support.waiting import wait_until
 
 TOOLS = json.loads(files("stoat_client").joinpath("tools.json").read_bytes())
+TEXTS = files("stoat_client.wiring").joinpath("texts")
+POLICY = max(TEXTS.joinpath("policy.md").read_text().splitlines(), key=len)
+SKILL = yaml.safe_load(TEXTS.joinpath("skill.md").read_text().split("---")[1])["description"][-40:]
 FILES = {
     **{f"src/{name}.py": "def run():\n    return 1\n" for name in ("read", "edited", "printed", "paged")},
     "Makefile": "restore:\n\t@sh tools/restore\nbuild:\n\t@sh tools/build\n",
@@ -26,6 +32,10 @@ MEMORIES = {
     "Deploys are frozen on Fridays": "No deploy goes out on a Friday, says DORMOUSE.",
 }
 ANCHORED = {"read": "EGRET", "edited": "FERRET", "printed": "GANNET", "paged": "HERON"}
+
+
+def has_the_tools(request):
+    return all(tool["description"][:40] in request.text for tool in TOOLS)
 
 
 @pytest.fixture
@@ -47,7 +57,8 @@ def checkout(make_checkout, team, owner, teammate):
 @pytest.mark.parametrize("agent", PROGRAMS)
 def test_the_briefing_each_hooks_memory_and_the_tools_reach_the_model(agent, make_desk, checkout, teammate):
     desk = make_desk(agent, checkout)
-    desk.delay_mcp_server(4)
+    # As on a busy machine. By default, Claude Code and Codex would start without the tools.
+    desk.write_script("stoat", f'[ "$1" = mcp ] && sleep 4\nexec {BIN}/stoat "$@"')
     lesson = {"title": "Totals are in cents", "body": "Never floats.", "kind": "gotcha"}
 
     run = desk.ask(
@@ -66,7 +77,9 @@ def test_the_briefing_each_hooks_memory_and_the_tools_reach_the_model(agent, mak
 
     arrived = {
         "briefing": "House rule" in run.first.text,
-        "tools": all(tool["description"][:40] in run.first.text for tool in TOOLS),
+        "tools": has_the_tools(run.first),
+        "policy": POLICY in run.first.text,
+        "skill": SKILL in run.first.text,
         "prompt": "ALBATROSS" in run.requests[-1].text,
         "read": "EGRET" in run.since(read),
         "edit": "FERRET" in run.since(edit),
@@ -82,28 +95,38 @@ def test_the_briefing_each_hooks_memory_and_the_tools_reach_the_model(agent, mak
     resumed = desk.ask(
         "Are deploys frozen on Fridays, or is that over?", Read("src/read.py"), Say(), resume=True
     )
-    assert PROMPT in resumed.first.text
+    assert "make restore" in resumed.first.text
     assert resumed.requests[-1].text.count("kept by EGRET") == run.requests[-1].text.count("kept by EGRET")
 
 
 @pytest.mark.parametrize("agent", PROGRAMS)
-def test_an_agent_starts_with_the_server_down_and_is_briefed_once_it_is_back(
+def test_an_agent_starts_with_its_tools_while_the_server_hangs_and_is_briefed_once_it_answers(
     agent, make_desk, checkout, gateway
 ):
     checkout.environment["STOAT_URL"] = gateway.url
     desk = make_desk(agent, checkout, also_wired=PROGRAMS)
-    gateway.mode = "down"
+    gateway.flowing.clear()
 
-    def once_it_is_back(request):
-        gateway.mode = "up"
+    def let_it_answer(request):
+        gateway.flowing.set()
+        wait_until(lambda: list(checkout.home.glob("undelivered/*.json")), "the late briefing")
         return Shell("true")
 
-    run = desk.ask(
-        "Go on", recall := Tool("recall", {"query": "deploys"}), once_it_is_back, Shell("true"), Say()
-    )
+    run = desk.ask("Go on", let_it_answer, Say())
 
-    assert "Nothing was searched" in run.after(recall)
+    assert has_the_tools(run.first)
     assert run.requests[-1].text.count("Recorded by earlier sessions") == 1
+
+
+def test_claude_code_uses_the_tools_over_http_as_the_manual_says(make_desk, checkout, owner):
+    desk = make_desk("claude", checkout)
+    header = f"Authorization: Bearer {owner.token}"
+    desk.run(["claude", "mcp", "add", "--transport", "http", "stoat", f"{owner.url}/mcp", "--header", header])
+    desk.write_script("stoat", "exit 127")
+
+    run = desk.ask("Go on", recall := Tool("recall", {"query": "frozen deploys", "repository": API}), Say())
+
+    assert "DORMOUSE" in run.after(recall)
 
 
 def test_copilot_gets_one_briefing_though_it_runs_another_agents_hooks_too(make_desk, checkout):
@@ -120,9 +143,8 @@ def test_copilot_gets_one_briefing_though_it_runs_another_agents_hooks_too(make_
 @pytest.mark.parametrize("agent", PROGRAMS)
 def test_an_agent_starts_for_a_teammate_who_has_no_stoat(agent, make_desk, make_checkout, owner):
     desk = make_desk(agent, make_checkout(owner))
-    desk.write_home("bin/stoat", "#!/bin/sh\nexit 127\n")
-    (desk.home / "bin/stoat").chmod(0o755)
+    desk.write_script("stoat", "exit 127")
 
-    run = desk.ask("Go on", shell := Shell("echo $((6 * 7))nd"), Say())
+    run = desk.ask("Go on", shell := Shell("expr 1234 + 4321"), Say())
 
-    assert "42nd" in run.after(shell)
+    assert "5555" in run.after(shell)

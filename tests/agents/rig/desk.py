@@ -58,10 +58,10 @@ class Desk:
         (self.home / name).parent.mkdir(parents=True, exist_ok=True)
         (self.home / name).write_text(content if isinstance(content, str) else json.dumps(content))
 
-    def delay_mcp_server(self, seconds):
-        """As on a busy machine, or at the first start after an upgrade."""
-        self.write_home("bin/stoat", f'#!/bin/sh\n[ "$1" = mcp ] && sleep {seconds}\nexec {BIN}/stoat "$@"\n')
-        (self.home / "bin/stoat").chmod(0o755)
+    def write_script(self, name, script):
+        """A command that comes first on the agent's PATH."""
+        self.write_home(f"bin/{name}", f"#!/bin/sh\n{script}\n")
+        (self.home / "bin" / name).chmod(0o755)
 
     def ask(self, prompt, *steps, resume=False):
         """Gives the agent a prompt, which the model answers with `steps`. `resume`: in the last session."""
