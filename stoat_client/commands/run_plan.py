@@ -10,7 +10,7 @@ from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
 from stoat_client.output import add_json_option, say, say_json, show
-from stoat_client.plans.worktrees import Worktree
+from stoat_client.plans.worktrees import Worktree, delete_old_ignored_files
 from stoat_client.runner.jobs import WorkerOptions
 from stoat_client.runner.presets import PRESETS, worker_command
 from stoat_client.runner.scheduler import Scheduler
@@ -98,6 +98,7 @@ def _run(options: Namespace) -> int:
             else:
                 say(f"{node}: {line}" if node else f"{options.plan} {line}")
 
+    delete_old_ignored_files()
     return Scheduler(server, options.plan, scope, workers, show_line).run(options.parallel, options.attempts)
 
 

@@ -2,7 +2,10 @@
 
 import hashlib
 import os
+import shutil
+import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +15,9 @@ from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, GitError, checked_git, git, git_text
 from stoat_client.home import home, write_private
 from stoat_client.plans.gates import changed_files
+from stoat_common.text import shortened
 
+_IGNORED_FILES_DAYS = 14
 _FETCHED = "refs/stoat/base"
 # Worktrees share their clone's refs and configuration, whose locks git does not wait for.
 _git_lock = threading.Lock()
@@ -105,14 +110,40 @@ class Worktree:
         git(self.path, "merge", "--abort")
         return False
 
-    def remove_if_saved(self, start: str) -> bool:
-        """Unsaved work is a changed or new file, or a commit that is on no remote."""
-        root = self.clone.root
-        with _git_lock, suppress(StoatError):
+    def remove_if_saved(self, start: str) -> list[str]:
+        """Unsaved work is a changed or new file, or a commit that is on no remote. Says what was kept."""
+        root, kept = self.clone.root, []
+        with _git_lock, suppress(StoatError, OSError):
             local = git_text(self.path, "rev-list", "--max-count=1", "HEAD", "--not", start, "--remotes")
             if local != "" or any(changed_files(self.path)):
-                return False
+                return [f"kept {self.path}, which holds unsaved work"]
+            kept = self._set_ignored_files_aside()
             git(root, "worktree", "remove", str(self.path))
             if git(root, "merge-base", "--is-ancestor", self.branch, start) is not None:
                 git(root, "branch", "--delete", "--force", self.branch)
-        return not self.path.exists()
+        return [*kept, f"kept {self.path}, which could not be removed"] if self.path.exists() else kept
+
+    def _set_ignored_files_aside(self) -> list[str]:
+        """Git would delete them with the worktree, and a worker's notes cannot be told from build output."""
+        listed = checked_git(self.path, "status", "--porcelain", "-z", "--ignored=matching", "-uall")
+        names = [entry[3:] for entry in os.fsdecode(listed).split("\0") if entry.startswith("!!")]
+        if not names:
+            return []
+        _ignored_files_folder().mkdir(mode=0o700, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix=f"{self.path.name}-", dir=_ignored_files_folder()))
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(self.path / name, folder / name)
+        shown = shortened(", ".join(names), 200)
+        return [f"moved what git ignores ({shown}) to {folder}, for {_IGNORED_FILES_DAYS} days"]
+
+
+def _ignored_files_folder() -> Path:
+    return home() / "ignored-files"
+
+
+def delete_old_ignored_files() -> None:
+    for folder in _ignored_files_folder().glob("*"):
+        with suppress(OSError):  # another run may be deleting it too
+            if folder.stat().st_mtime < time.time() - _IGNORED_FILES_DAYS * 24 * 3600:
+                shutil.rmtree(folder)

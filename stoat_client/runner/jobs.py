@@ -22,7 +22,7 @@ from stoat_client.home import write_private
 from stoat_client.plans.committed_work import why_not_committed
 from stoat_client.plans.worktrees import Worktree
 from stoat_client.runner.left_stale import left_stale
-from stoat_client.runner.presets import worker_command
+from stoat_client.runner.presets import PRESETS, worker_command
 from stoat_client.runner.prompts import prompt
 from stoat_client.teams import labels
 from stoat_client.tools import call_tool
@@ -76,8 +76,8 @@ class Job:
                 try:
                     return self._attempt(unmerged)
                 finally:
-                    if not self._worktree.remove_if_saved(start):
-                        self._notify(f"kept {self._worktree.path}, which holds unsaved work")
+                    for line in self._worktree.remove_if_saved(start):
+                        self._notify(line)
         except Timeout:  # another run on this machine has the worktree
             self.stop.wait(_RETRY_SECONDS)
             return "again"
@@ -141,6 +141,7 @@ class Job:
         """The worker's exit status, or why it was ended."""
         environment = {
             **os.environ,
+            **(PRESETS[self._workers.agent].environment if self._workers.agent else {}),
             # Hooks and gates call `stoat`, which may have been started by its full path.
             "PATH": os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")]),
             "PWD": str(self._worktree.path),

@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ class Preset(NamedTuple):
     options: Callable[[str], list[str]]  # for a session
     # Runs once the worktree exists, and returns more options.
     prepare: Callable[[Worktree], list[str]] = lambda worktree: []
+    environment: Mapping[str, str] = {}
 
 
 def worker_command(
@@ -119,13 +120,13 @@ def _prepare_copilot(worktree: Worktree) -> list[str]:
     """It takes hooks by flag only as a plugin."""
     plugin = worktree.file_beside("plugin")
     write_private(plugin / "plugin.json", json.dumps({"name": "stoat-worker", "hooks": "hooks.json"}))
-    write_private(plugin / "hooks.json", json.dumps(_wiring("vscode", ".github/hooks/stoat.json")))
+    write_private(plugin / "hooks.json", json.dumps(_wiring("copilot", ".github/hooks/stoat.json")))
     return ["--plugin-dir", str(plugin)]
 
 
 def _gemini(session: str) -> list[str]:
     allowed = ",".join(f"run_shell_command({command})" for command in _ALLOWED)
-    return ["--skip-trust", "--approval-mode", "auto_edit", f"--allowed-tools={allowed}"]
+    return ["--approval-mode", "auto_edit", f"--allowed-tools={allowed}"]
 
 
 def _prepare_gemini(worktree: Worktree) -> list[str]:
@@ -140,5 +141,6 @@ PRESETS = {
     "claude": Preset(_claude),
     "codex": Preset(_codex, _prepare_codex),
     "copilot": Preset(_copilot, _prepare_copilot),
-    "gemini": Preset(_gemini, _prepare_gemini),
+    # Under --skip-trust it would start, but not load the worktree's tools and hooks.
+    "gemini": Preset(_gemini, _prepare_gemini, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}),
 }

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -162,6 +163,26 @@ finish()
     assert (tmp_path / "c").read_text() == "a app.txt b"
     assert set(worktrees(clone)) == {"a", "b", "c"}
     assert clone.git("status", "--porcelain") == ""
+
+
+def test_ignored_files_outlast_their_worktree_for_a_while(team, owner, clone, tmp_path):
+    WorkedPlan(team, owner, f"id: a, {TASK}")
+    clone.commit({".gitignore": ".env\nnode_modules/\n"})
+    script = """
+sh("mkdir -p web/node_modules && echo kept > .env && touch web/node_modules/left")
+finish(no_changes=True)
+"""
+    with running(clone, "ship", "--base", "HEAD", *scripted_worker(tmp_path, script)) as run:
+        assert run.status() == 0
+
+    [folder] = clone.home.glob("ignored-files/*")
+    assert f"(.env, web/node_modules/) to {folder}" in run.output
+    assert (worktrees(clone), (folder / "web/node_modules/left").exists()) == ({}, True)
+    clone.stoat("run-plan", "ship", "--", "true")
+    assert (folder / ".env").read_text() == "kept\n"
+    os.utime(folder, (0, 0))
+    clone.stoat("run-plan", "ship", "--", "true")
+    assert not folder.exists()
 
 
 def test_leases_are_kept_alive_and_ctrl_c_ends_workers_releases_claims_and_keeps_work(
