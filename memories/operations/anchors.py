@@ -1,3 +1,4 @@
+from collections import defaultdict
 from uuid import UUID
 
 from django.db.models import Q
@@ -18,8 +19,9 @@ from memories.anchors.schemas import (
     TeamViewReported,
     TeamViewState,
 )
+from memories.baselines import Digest
 from memories.pending import landing, proposing
-from memories.pending.holding import in_force
+from memories.pending.holding import holdings, in_force
 from memories.queries import access_memory
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
 from memories.search.places import current_memories
@@ -106,6 +108,7 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
 
 class TextsArguments(Arguments):
     repository: RepositorySpelling
+    id: Digest = Field("", description="The checkout whose wordings to give. Default: the team view.")
     anchors: list[UUID] = Field(max_length=50)
 
 
@@ -125,12 +128,19 @@ def get_anchored_texts(principal: Principal, arguments: TextsArguments) -> Texts
     """What the memories of these anchors say, for a client to weigh a change against."""
     repository = access_repository(principal, arguments.repository)
     anchors = findings.reportable_anchors(principal, repository).filter(id__in=arguments.anchors)
-    texts: dict[UUID, MemoryText] = {}
+    anchor_ids = defaultdict(list)
     for anchor in anchors.select_related("memory").defer("fingerprints"):
-        memory = anchor.memory
-        text = MemoryText(anchors=[], version=memory.version, title=memory.title, body=memory.body)
-        texts.setdefault(memory.id, text).anchors.append(anchor.id)
-    return Texts(memories=list(texts.values()))
+        anchor_ids[anchor.memory].append(anchor.id)
+    checkout = CheckoutName(repository=repository, id=arguments.id) if arguments.id else None
+    held = [holding.memory for holding in holdings(principal, list(anchor_ids), checkout)]
+    return Texts(
+        memories=[
+            MemoryText(
+                anchors=anchor_ids[memory], version=memory.version, title=memory.title, body=memory.body
+            )
+            for memory in held
+        ]
+    )
 
 
 class BaselinesArguments(Arguments):

@@ -14,10 +14,23 @@ from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 _MAX_COMPARED_CHARACTERS = 1_000_000
 
 
-def unweighed(cached: TreeFindings) -> list[str]:
+def unweighed(cached: TreeFindings, anchors: dict[str, AnchorRecord]) -> list[str]:
     """The anchors that have changed in a tree, and have yet to be weighed."""
     findings = ((anchor_id, entry["finding"]) for anchor_id, entry in cached["entries"].items())
-    return [key for key, found in findings if found["state"] == "changed" and "evidence" not in found]
+    changed = [key for key, found in findings if found["state"] == "changed" and "evidence" not in found]
+    return [key for key in changed if not _is_marker(anchors[key])]
+
+
+def reworded_by(anchor_id: str, anchors: dict[str, AnchorRecord]) -> list[str]:
+    """A marker's finding decides whether a pending wording holds, and so bears on its memory's anchors."""
+    record = anchors[anchor_id]
+    if not _is_marker(record):
+        return []
+    return [key for key, other in anchors.items() if other["slug"] == record["slug"]]
+
+
+def _is_marker(record: AnchorRecord) -> bool:
+    return "marker" in (record["fingerprints"] or {})
 
 
 def weigh_again(cached: TreeFindings, anchor_ids: Iterable[str]) -> None:

@@ -116,7 +116,9 @@ class _Reporter(NamedTuple):
             return None
         self._refresh(local.here, tree, local.unsent)
         branch, commit = settled
-        if local.unsent or default_branch.tracked_tip(tree.history, branch).commit != commit:
+        if local.unsent or doubt.unweighed(local.here, local.anchors):
+            return None
+        if default_branch.tracked_tip(tree.history, branch).commit != commit:
             return None
         if local.team.get("may_write") and late_baselines.commit_has_arrived(local, tree.history):
             return None
@@ -161,6 +163,10 @@ class _Reporter(NamedTuple):
             doubt.weigh_again(local.here, wanted)
             unsent = [key for key in local.unsent if key not in findings and key in local.anchors]
             local.unsent = list(dict.fromkeys([*unsent, *wanted]))
+            if not local.unsent:
+                # Last, because the findings decide which wording of a memory holds here.
+                due = doubt.unweighed(local.here, local.anchors)[:_BATCH_TEXTS]
+                local.unsent = self._weigh(local.here, tree, due)
             if not local.unsent:
                 view: TeamView | None = reply["team_view"]
                 return view
@@ -230,8 +236,10 @@ class _Reporter(NamedTuple):
         """Returns whether the server accepted it."""
         cached, due = self.local.team, []
         if history.has(tip.commit):
+            tree = CommitTree(history, tip.commit)
+            self._refresh(cached, tree, [])
             doubt.weigh_again(cached, view["unreported"])
-            self._refresh(cached, CommitTree(history, tip.commit), [])
+            self._weigh(cached, tree, doubt.unweighed(cached, self.local.anchors))
             # What a partial clone cannot see is left for a client that can.
             entries = cached["entries"].items()
             due = [key for key, entry in entries if entry["finding"].get("reason") not in WITHHELD]
@@ -258,21 +266,21 @@ class _Reporter(NamedTuple):
             self.local.judged += 1
             if has_changed:
                 changed.append(anchor_id)
+                doubt.weigh_again(cached, doubt.reworded_by(anchor_id, self.local.anchors))
             self._seconds_left()
-        self._weigh(cached, tree, changed)
 
-    def _weigh(self, cached: TreeFindings, tree: Tree, changed: list[str]) -> None:
-        """Adds evidence to the findings of changed anchors. Only their memories' texts are fetched."""
-        due = doubt.unweighed(cached)
+    def _weigh(self, cached: TreeFindings, tree: Tree, due: list[str]) -> list[str]:
+        """Adds evidence to these anchors' findings, and returns those that got it."""
+        weighed = []
         for start in range(0, len(due), _BATCH_TEXTS):
-            texts = self._call("get_anchored_texts", anchors=due[start : start + _BATCH_TEXTS])
+            texts = self._call("get_anchored_texts", id=tree.key, anchors=due[start : start + _BATCH_TEXTS])
             for memory in texts["memories"]:
                 for anchor_id in memory["anchors"]:
                     finding = cached["entries"][anchor_id]["finding"]
                     finding["evidence"] = doubt.weigh(self.local.anchors[anchor_id], finding, tree, memory)
                     self.local.judged += 1
-                    changed.append(anchor_id)
-                self._seconds_left()
+                    weighed.append(anchor_id)
+        return weighed
 
     def _call(self, operation: str, **arguments: object) -> Json:
         timeout = min(self._seconds_left(), TIMEOUT_SECONDS)

@@ -75,6 +75,17 @@ def test_doubt_follows_a_rewording_and_a_further_edit(mine, theirs, owner):
     assert doubt(mine.get(slug)) == ("low", None)
 
 
+def test_doubt_follows_the_wording_that_holds_on_a_branch(mine):
+    slug = mine.record(RETRY, title="A failing action is tried again")
+    mine.branch("feature")
+    mine.commit({"src/app.py": FIVE_TIMES})
+    assert doubt(mine.get(slug)) == ("low", None)
+
+    assert mine.tool("revise_memory", slug=slug, expected_version=1, body="Up to LIMIT times.")["notice"]
+
+    assert doubt(mine.get(slug)) == ("high", f"`LIMIT` left {RETRY}")
+
+
 def test_check_puts_the_likeliest_first_and_can_fail_on_those_alone(mine):
     low = mine.record(RETRY, title="A failing action is tried again")
     high = mine.record(RETRY, title="Retry stops at LIMIT")

@@ -119,6 +119,27 @@ def test_a_confirmation_or_a_revision_applies_only_to_the_code_that_was_shown(mi
     assert statuses(settle(mine, *items)) == ["confirmed", "revised"]
 
 
+def test_settling_on_a_branch_waits_for_the_merge_and_can_be_sent_twice(mine, theirs):
+    revised, archived = (mine.record(RETRY, title=f"Memory {number}") for number in range(2))
+    mine.branch("feature")
+    mine.commit({"src/app.py": EDITED})
+    items = [item(revised, "revise", title="It says failed"), item(archived, "archive")]
+
+    first, again = settle(mine, *items), settle(mine, *items)
+
+    assert statuses(first) == statuses(again) == ["revised", "archived"]
+    assert all("merged" in outcome["detail"] for outcome in first)
+    assert (reviewed(mine), mine.get(revised)["trust"]) == ([], "trusted")
+    assert (theirs.get(revised)["title"], theirs.get(archived)["archived"]) == ("Memory 0", False)
+    mine.write({"src/app.py": APP.replace("gave up", "stopped")})
+    [memory] = mine.tool("review_memories", mine=True)["memories"]
+    assert (memory["title"], '-    return "failed"' in memory["anchors"][0]["diff"]) == (
+        "It says failed",
+        True,
+    )
+    assert statuses(settle(mine, item(revised, "confirm", memory["version"]))) == ["confirmed"]
+
+
 def test_what_another_session_was_shown_does_not_count(mine):
     slug = mine.record(RETRY)
     for session, word in (("first", "failed"), ("second", "stopped")):
