@@ -6,7 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 
-from stoat_client.anchors import unmerged
+from stoat_client.anchors import seen, unmerged
 from stoat_client.anchors.baselines import hash_anchors, locate
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
@@ -83,7 +83,9 @@ def read_memories(
     memories = result[key] if key else [result]
     if any(memory["trust"] == "stale" for memory in memories):
         with History(checkout.root) as history:
-            attach_short_diffs(memories, synced.state, WorkingTree(history))
+            tree = WorkingTree(history)
+            attach_short_diffs(memories, synced.state, tree)
+            seen.note(server, checkout, memories, tree)
     where = {"path": str(checkout.root), "branch": synced.branch or None, "commit": synced.commit or None}
     return {**result, "checkout": {"repository": checkout.repository, **where}}
 
@@ -109,7 +111,8 @@ def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Sen
     code = unmerged.describe(checkout, synced, memories, _new_anchors(arguments))
     is_concerned = code and (code["markers"] or any(memory.get("pending") for memory in memories))
     result = send({**arguments, "unmerged": code} if is_concerned else arguments)
-    if is_concerned or "anchors" in arguments:
+    # The doubt of a stale memory depends on its words.
+    if is_concerned or "anchors" in arguments or any(memory["trust"] == "stale" for memory in memories):
         _sync_after_write(server, checkout)
     return result
 
