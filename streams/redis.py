@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 _TIMEOUT_SECONDS = 0.5
 _BACK_OFF_SECONDS = 2
-_retry_at = 0.0
+_retry_at: dict[str, float] = {}  # by URL, like the clients
 
 
 @cache
@@ -32,12 +32,12 @@ def _client(url: str) -> Redis:
 
 def try_redis(use: Callable[[Redis], _Result]) -> _Result | None:
     """Returns None if Redis does not answer, and then skips it for a moment so that requests stay quick."""
-    global _retry_at
-    if time.monotonic() < _retry_at:
+    url = settings.REDIS_URL
+    if time.monotonic() < _retry_at.get(url, 0):
         return None
     try:
-        return use(_client(settings.REDIS_URL))
+        return use(_client(url))
     except (RedisError, OperationalError) as error:
-        _retry_at = time.monotonic() + _BACK_OFF_SECONDS
+        _retry_at[url] = time.monotonic() + _BACK_OFF_SECONDS
         logger.warning("Redis is not answering: %s", error)
         return None

@@ -100,8 +100,7 @@ def test_a_model_that_is_nowhere_is_named_in_the_log(owner, tmp_path, settings, 
     wait_until(lambda: "absent did not load (it is neither a folder" in caplog.text)
 
 
-def test_recording_and_recall_work_while_redis_is_down(model, team, owner, found, settings, monkeypatch):
-    monkeypatch.setattr("streams.redis._retry_at", 0.0)  # and put back, so that later tests have Redis
+def test_recording_and_recall_work_while_redis_is_down(model, team, owner, found, settings):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         settings.REDIS_URL = f"redis://127.0.0.1:{silent.getsockname()[1]}"
