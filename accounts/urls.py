@@ -8,8 +8,6 @@ _account: list[URLPattern | URLResolver] = [
     path("invitation/", links.invitation_link, name="invitation_link"),
     path("invitation/accept/", links.invitation, name="invitation"),
     path("client/", logins.choose_team, name="client_login"),
-    path("client/start", logins.start),
-    path("client/poll", logins.poll),
     path("", include("accounts.views.sign_in")),
 ]
 

@@ -1,12 +1,13 @@
 from django.urls import include, path
 
 from accounts.views import errors
-from stoat_server.api import rest
+from stoat_server.api import client_login, rest
 from stoat_server.hosting.monitoring.metrics import metrics
 
 urlpatterns = [
     path("api/v1/", rest.api.urls),
     path("", include("accounts.urls")),
+    path("account/client/", client_login.api.urls),  # after accounts, whose page is at this very address
     path("", include("stoat_server.administration.urls")),
     path("t/<slug:team>/", include("dashboard.urls")),
     path("metrics", metrics),

@@ -1,20 +1,13 @@
-"""Both ends of `stoat login`: the two calls of the client, and the page that approves it."""
+"""The pages on which a person approves a `stoat login`."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from typing import Any
 
-from allauth.core import ratelimit
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
-from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
-from pydantic import Field
 
 from accounts import queries
 from accounts.actions import logins
-from accounts.adapters import client_address
 from accounts.forms import CodeForm, GrantForm, agent_access
 from accounts.models import LoginRequest, Token
 from accounts.views.access import (
@@ -25,48 +18,8 @@ from accounts.views.access import (
     refusals_as_form_errors,
     team_page,
 )
-from streams.operations.arguments import LINE, Arguments, json_object
-from streams.operations.registry import database_or_refusal
-from streams.refusals import NotFound, Refusal, TooManyRequests
+from streams.refusals import NotFound
 from streams.tenancy.principal import Access, Principal
-
-
-class StartArguments(Arguments):
-    machine: Annotated[str, Field(max_length=100), LINE]
-
-
-class PollArguments(Arguments):
-    token: str
-
-
-def _json_view(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[HttpRequest], HttpResponse]:
-    @csrf_exempt
-    @require_POST
-    @wraps(view)
-    def call(request: HttpRequest) -> HttpResponse:
-        try:
-            with database_or_refusal():
-                return JsonResponse(view(request))
-        except Refusal as refusal:
-            return JsonResponse(
-                refusal.problem(), status=refusal.status, content_type="application/problem+json"
-            )
-
-    return call
-
-
-@_json_view
-def start(request: HttpRequest) -> dict[str, Any]:
-    machine = StartArguments.parse(json_object(request.body)).machine
-    if not ratelimit.consume(request, action="client_login"):
-        raise TooManyRequests("Too many logins were started from this address. Wait a minute.")
-    waiting, secret = logins.request_login(machine, client_address(request) or "")
-    return {"token": secret, "code": waiting.code}
-
-
-@_json_view
-def poll(request: HttpRequest) -> dict[str, Any]:
-    return {"approved": logins.is_approved(PollArguments.parse(json_object(request.body)).token)}
 
 
 @person_page

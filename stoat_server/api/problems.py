@@ -4,6 +4,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from pydantic import BaseModel
 from starlette.responses import JSONResponse, Response
 
 from streams.refusals import BadRequest, MethodNotAllowed, NotFound, Refusal, ServerError
@@ -11,6 +12,23 @@ from streams.refusals import BadRequest, MethodNotAllowed, NotFound, Refusal, Se
 PROBLEM_JSON = "application/problem+json"
 
 _View = Callable[[HttpRequest], HttpResponse]
+
+
+class Problem(BaseModel):
+    type: str
+    title: str
+    status: int
+    detail: str
+    field: str = ""
+
+
+# For every route in the OpenAPI schemas.
+PROBLEM_RESPONSES = {
+    "default": {
+        "description": "A refusal, as an RFC 9457 problem document.",
+        "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}},
+    }
+}
 
 
 def problem_response(refusal: Refusal) -> JsonResponse:

@@ -9,12 +9,12 @@ from ninja import Body, NinjaAPI, Query
 from ninja.errors import HttpError, ValidationErrorContext
 from ninja.parser import Parser
 from ninja.security import HttpBearer
-from pydantic import BaseModel, ValidationInfo, create_model, model_validator
+from pydantic import ValidationInfo, create_model, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from stoat_common import __version__
 from stoat_server.api.callers import admit, identify
-from stoat_server.api.problems import PROBLEM_JSON, problem_response
+from stoat_server.api.problems import PROBLEM_RESPONSES, problem_response
 from stoat_server.api.wsgi import finish_on_event_loop
 from streams.live.parking import Call
 from streams.operations.arguments import Arguments, invalid_arguments, json_object, query_arguments
@@ -22,20 +22,6 @@ from streams.operations.registry import OPERATIONS, Operation, Parked, find_oper
 from streams.refusals import Refusal
 from streams.tenancy.principal import Access, Principal
 
-
-class Problem(BaseModel):
-    title: str
-    status: int
-    detail: str
-    field: str = ""
-
-
-_REFUSALS = {
-    "default": {
-        "description": "A refusal, as an RFC 9457 problem document.",
-        "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}},
-    }
-}
 _WITH_BODY = {"requestBody": {"required": True}}
 
 
@@ -59,6 +45,12 @@ class ObjectParser(Parser):
 
 
 class AgentAPI(NinjaAPI):
+    def on_exception(self, request: HttpRequest, exc: Any) -> HttpResponse:
+        cause = exc.__cause__ if isinstance(exc, HttpError) else exc  # ninja wraps what the parser raises
+        if isinstance(cause, Refusal):
+            return problem_response(cause)
+        raise exc
+
     def validation_error_from_error_contexts(
         self, error_contexts: list[ValidationErrorContext[Any]]
     ) -> NoReturn:
@@ -74,19 +66,6 @@ api = AgentAPI(
     parser=ObjectParser(),
     urls_namespace="api",
 )
-
-
-@api.exception_handler(Refusal)
-def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return problem_response(refusal)
-
-
-@api.exception_handler(HttpError)
-def _refuse_body(request: HttpRequest, error: HttpError) -> HttpResponse:
-    """Ninja wraps what the parser raises."""
-    if isinstance(error.__cause__, Refusal):
-        return problem_response(error.__cause__)
-    raise error
 
 
 def _raw_arguments(request: HttpRequest, body: dict[str, Any]) -> dict[str, Any]:
@@ -156,7 +135,7 @@ for _operation in OPERATIONS.values():
         summary=_operation.name,
         description=_operation.description,
         tags=["tools" if _operation.tool else "client"],
-        openapi_extra={"responses": _REFUSALS, **({} if _operation.method == "GET" else _WITH_BODY)},
+        openapi_extra={"responses": PROBLEM_RESPONSES, **({} if _operation.method == "GET" else _WITH_BODY)},
     )
 
 
@@ -167,7 +146,7 @@ for _operation in OPERATIONS.values():
     tags=["client"],
     openapi_extra={
         "requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}},
-        "responses": _REFUSALS,
+        "responses": PROBLEM_RESPONSES,
     },
 )
 def call(request: HttpRequest, name: str) -> None:

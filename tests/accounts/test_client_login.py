@@ -83,6 +83,19 @@ def test_a_login_that_is_not_approved_ends(http, sign_in, started, ending):
     assert "No login is waiting" in teammate.get("/account/client/", {"code": started["code"]}).text
 
 
+@pytest.mark.parametrize(("call", "field"), [("start", "machine"), ("poll", "token")])
+def test_a_login_call_with_a_bad_body_is_told_what_is_wrong(http, call, field):
+    def refusal(body):
+        response = http.post(f"/account/client/{call}", content=body)
+        assert response.headers["Content-Type"] == "application/problem+json"
+        return response.status_code, response.json().get("field")
+
+    assert refusal("{}") == refusal(json.dumps({field: "a\0"})) == (422, field)
+    assert refusal(json.dumps({field: "a", "other": 1})) == (422, "other")
+    assert refusal("[]") == refusal("{") == (400, None)
+    assert refusal("") == (422, field)
+
+
 def test_with_nothing_piped_in_login_says_what_to_do(make_checkout, server_url):
     done = make_checkout(None).stoat("login", server_url, stdin="")
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.openapi import AutoSchema
-from rest_framework import exceptions, serializers
+from rest_framework import exceptions
 
-from stoat_server.api.problems import PROBLEM_JSON, problem_response
+from stoat_server.api.problems import PROBLEM_RESPONSES, problem_response
 from streams.operations.registry import database_or_refusal
 from streams.refusals import BadRequest, Forbidden, Invalid, MethodNotAllowed, Refusal
 
@@ -35,22 +35,11 @@ def _first_error(detail: Any, field: str | None = None) -> Invalid:
     return _first_error(detail[0], field) if isinstance(detail, list) else Invalid(str(detail), field=field)
 
 
-class ProblemSerializer(serializers.Serializer[Any]):
-    """RFC 9457."""
-
-    type = serializers.CharField()
-    title = serializers.CharField()
-    status = serializers.IntegerField()
-    detail = serializers.CharField()
-    field = serializers.CharField(required=False)
-
-
 class ProblemAutoSchema(AutoSchema):
     """Adds the problem document to every route's responses."""
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation = super().get_operation(*args, **kwargs)
         if operation:
-            content = {PROBLEM_JSON: {"schema": self.resolve_serializer(ProblemSerializer, "response").ref}}
-            operation["responses"]["default"] = {"content": content, "description": ""}
+            operation["responses"] |= PROBLEM_RESPONSES
         return operation
