@@ -72,7 +72,7 @@ def _import_first_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     arguments = RecordArguments.parse({**step.arguments, "idempotency_key": step.key})
     known = _imported_before(principal, step, arguments)
     if known and known.redacted:
-        raise Conflict("this memory was redacted in Stoat, and is not last_imported back.")
+        raise Conflict("this memory was redacted in Stoat, and is not brought back.")
     if known:
         if step.follows_source:
             return _update_from_source(principal, known, arguments)
