@@ -1,30 +1,7 @@
 from memories.presentation import cards
-from plans import events, presentation, queries
+from plans import events, presentation, queries, schemas
 from plans.actions import claims, decisions, editing, gates, reports
 from plans.related_memories import relevant_memories
-from plans.schemas import (
-    AskArguments,
-    AwaitArguments,
-    Awaited,
-    ClaimArguments,
-    Claimed,
-    GateArguments,
-    GateCheck,
-    GateRequest,
-    GetArguments,
-    HolderArguments,
-    Lease,
-    ListArguments,
-    NextArguments,
-    NodeStatus,
-    PlanDetail,
-    Plans,
-    Ready,
-    ReleaseArguments,
-    ReportArguments,
-    SaveArguments,
-    Saved,
-)
 from streams import log
 from streams.log.feed import EventFilter, within_bytes
 from streams.operations.registry import Parked, operation
@@ -35,7 +12,7 @@ _NODE = "/plans/{plan}/nodes/{node}"
 
 
 @operation("POST", "/plans", Access.WRITE)
-def save_plan(principal: Principal, arguments: SaveArguments) -> Saved:
+def save_plan(principal: Principal, arguments: schemas.SaveArguments) -> schemas.Saved:
     """Create or replace a plan: YAML with `plan` (a slug), `title` and `nodes`. A node has id, kind, title,
     repository, needs, and by kind: task; issue or pr (number); gate (run, or checks: REF and
     required_checks); decision (question, options, proceed_on); publish (registry: nuget|pypi|npm, package,
@@ -44,7 +21,7 @@ def save_plan(principal: Principal, arguments: SaveArguments) -> Saved:
 
 
 @operation("GET", "/plans", Access.READ)
-def list_plans(principal: Principal, arguments: ListArguments) -> Plans:
+def list_plans(principal: Principal, arguments: schemas.ListArguments) -> schemas.Plans:
     """List the team's plans and their progress."""
     plans = queries.visible_plans(principal)
     if not arguments.include_archived:
@@ -52,28 +29,28 @@ def list_plans(principal: Principal, arguments: ListArguments) -> Plans:
     listed = plans[arguments.offset : arguments.offset + _MAX_LISTED]
     page = within_bytes(map(presentation.plan_card, queries.boards_of(listed)))
     end = arguments.offset + len(page)
-    return Plans(plans=page, next_offset=end if plans[end:].exists() else None)
+    return schemas.Plans(plans=page, next_offset=end if plans[end:].exists() else None)
 
 
 @operation("GET", "/plans/{plan}", Access.READ)
-def get_plan(principal: Principal, arguments: GetArguments) -> PlanDetail:
+def get_plan(principal: Principal, arguments: schemas.GetArguments) -> schemas.PlanDetail:
     """Read a plan's nodes, with each one's status, holder and evidence."""
     board = queries.access_board(principal, arguments.plan)
     return presentation.plan_detail(principal, board, arguments.node, with_yaml=arguments.include_yaml)
 
 
 @operation("GET", "/ready-nodes", Access.READ)
-def next_ready(principal: Principal, arguments: NextArguments) -> Ready:
+def next_ready(principal: Principal, arguments: schemas.NextArguments) -> schemas.Ready:
     """Find plan nodes that are ready to claim."""
     return presentation.ready_work(principal, arguments.plan, arguments.repository)
 
 
 @operation("POST", f"{_NODE}/claim", Access.WRITE, idempotent=False)
-def claim_node(principal: Principal, arguments: ClaimArguments) -> Claimed:
+def claim_node(principal: Principal, arguments: schemas.ClaimArguments) -> schemas.Claimed:
     """Take a node before working on it. Returns your claim, relevant memories and earlier holders' notes."""
     board, claimed = claims.claim(principal, arguments)
     node = board.node(arguments.node)
-    return Claimed(
+    return schemas.Claimed(
         claim=str(claimed.claim),
         expires_at=claimed.expires_at,
         node=presentation.node_card(board, node),
@@ -87,26 +64,28 @@ def claim_node(principal: Principal, arguments: ClaimArguments) -> Claimed:
 
 
 @operation("POST", f"{_NODE}/renew", Access.WRITE, tool=False)
-def renew_claim(principal: Principal, arguments: HolderArguments) -> Lease:
+def renew_claim(principal: Principal, arguments: schemas.HolderArguments) -> schemas.Lease:
     """Start a claim's lease again without a report."""
-    return Lease(expires_at=claims.renew(principal, arguments))
+    return schemas.Lease(expires_at=claims.renew(principal, arguments))
 
 
 @operation("POST", f"{_NODE}/release", Access.WRITE, idempotent=False)
-def release_node(principal: Principal, arguments: ReleaseArguments) -> NodeStatus:
+def release_node(principal: Principal, arguments: schemas.ReleaseArguments) -> schemas.NodeStatus:
     """Give up your claim, with a note for the next holder."""
     return presentation.node_status(claims.release(principal, arguments), arguments.node)
 
 
 @operation("POST", f"{_NODE}/report", Access.WRITE, idempotent=False)
-def report_node(principal: Principal, arguments: ReportArguments) -> NodeStatus:
+def report_node(principal: Principal, arguments: schemas.ReportArguments) -> schemas.NodeStatus:
     """Report progress, which renews your claim. `done` is for a task only: Stoat observes the other kinds,
     and a gate passes through `stoat gate PLAN/NODE -- COMMAND`."""
     return presentation.node_status(reports.report(principal, arguments), arguments.node)
 
 
 @operation("POST", f"{_NODE}/await", Access.READ)
-def await_node(principal: Principal, arguments: AwaitArguments) -> Awaited | Parked[Awaited]:
+def await_node(
+    principal: Principal, arguments: schemas.AwaitArguments
+) -> schemas.Awaited | Parked[schemas.Awaited]:
     """Wait until all that a node needs is done and its questions are answered. Call again if not `ready`."""
     after = log.head(principal.team_id)  # first, so that nothing can land unnoticed between the two reads
     board = queries.access_board(principal, arguments.plan)
@@ -120,21 +99,21 @@ def await_node(principal: Principal, arguments: AwaitArguments) -> Awaited | Par
 
 
 @operation("POST", f"{_NODE}/ask", Access.WRITE)
-def ask_person(principal: Principal, arguments: AskArguments) -> NodeStatus:
+def ask_person(principal: Principal, arguments: schemas.AskArguments) -> schemas.NodeStatus:
     """Ask what only a person should decide. Your claim holds until they answer; get it with await_node."""
     return presentation.node_status(*decisions.ask(principal, arguments))
 
 
 @operation("POST", f"{_NODE}/check-gate", Access.WRITE, tool=False)
-def check_gate(principal: Principal, arguments: GateRequest) -> GateCheck:
+def check_gate(principal: Principal, arguments: schemas.GateRequest) -> schemas.GateCheck:
     """Refuses if a run of this command, in this repository, could not count for the gate."""
     board = queries.access_board(principal, arguments.plan)
     gates.check_request(principal, board.node(arguments.node), arguments)
     builds_on = gates.earlier_commits(principal, board, arguments)
-    return GateCheck(**dict(presentation.node_status(board, arguments.node)), builds_on=builds_on)
+    return schemas.GateCheck(**dict(presentation.node_status(board, arguments.node)), builds_on=builds_on)
 
 
 @operation("POST", f"{_NODE}/gate-runs", Access.WRITE, tool=False, idempotent=False)
-def record_gate_run(principal: Principal, arguments: GateArguments) -> NodeStatus:
+def record_gate_run(principal: Principal, arguments: schemas.GateArguments) -> schemas.NodeStatus:
     """Record what `stoat gate` saw."""
     return presentation.node_status(gates.record_run(principal, arguments), arguments.node)

@@ -20,11 +20,9 @@ def _reason(node: NodeState) -> str | None:
         return f"A person has yet to answer {', '.join(node.open_questions) or 'this'}."
     if node.outcome:
         return node.outcome.reason
-    return (
-        f"There is no answer from {node.observer.name} yet."
-        if node.status == "unknown" and node.observer
-        else None
-    )
+    if node.status == "unknown" and node.observer:
+        return f"There is no answer from {node.observer.name} yet."
+    return None
 
 
 def node_card(board: Board, node: NodeState) -> NodeCard:
@@ -97,7 +95,7 @@ def ready_work(principal: Principal, plan: str | None = None, repository: str | 
     named = queries.access_board(principal, plan) if plan else None
     name = find_repository(principal, repository) if repository else None
     work = Ready(version=named.plan.version if named else None, nodes=[], total=0, stuck=[])
-    for board in [named] if named else queries.active_boards(principal):
+    for board in [named] if named else queries.boards_of(queries.active_plans(principal)):
         for node in board.nodes.values():
             if board.plan.archived or (repository and not _concerns(board, node, name)):
                 continue

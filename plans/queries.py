@@ -44,7 +44,7 @@ def access_board(principal: Principal, slug: str) -> Board:
     return load_board(access_plan(principal, slug))
 
 
-def _active_plans(principal: Principal) -> QuerySet[Plan]:
+def active_plans(principal: Principal) -> QuerySet[Plan]:
     return visible_plans(principal).filter(done=False, archived=False)
 
 
@@ -55,16 +55,12 @@ def boards_of(plans: Iterable[Plan]) -> Iterator[Board]:
         yield from load_boards(chunk)
 
 
-def active_boards(principal: Principal) -> Iterator[Board]:
-    return boards_of(_active_plans(principal))
-
-
 def waiting_decisions(principal: Principal) -> list[tuple[Plan, NodeState]]:
     """Those that have waited longest first."""
     unanswered = Node.objects.filter(requested_at__isnull=False, finding__isnull=True)
     waiting = [
         (board.plan, node)
-        for board in boards_of(_active_plans(principal).filter(id__in=unanswered.values("plan_id")))
+        for board in boards_of(active_plans(principal).filter(id__in=unanswered.values("plan_id")))
         for node in board.nodes.values()
         if node.spec.rules.done_by_answer and node.status == "waiting"
     ]

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from plans import leases, mail, polling, signals
+from plans import leases, mail, polling, watches
 from plans.actions import claims
 from streams.jobs import team_task
 
@@ -9,7 +9,7 @@ from streams.jobs import team_task
     "plans.observe_nodes",
     is_pending=lambda: polling.due_watches(timezone.now()).exists(),
     inside=None,
-    signal=signals.watches_due,
+    signal=watches.watches_due,
 )
 def observe_nodes(team_id: int) -> bool:
     return polling.poll(team_id)

@@ -3,12 +3,14 @@
 from datetime import timedelta
 from typing import Any
 
+from django.dispatch import Signal
 from django.utils import timezone
 
 from plans.board import Board, NodeState
 from plans.models import ServicePause, Watch
-from plans.signals import watches_due
 from streams.tenancy import current
+
+watches_due = Signal()  # with `team_id`
 
 # A workflow can show up many minutes after the push, when the others are already green.
 _LATE_CHECKS = timedelta(hours=1)
@@ -76,20 +78,16 @@ def update_watches(board: Board) -> None:
             unique_fields=["id"],
             update_fields=["service", "target", "urgent", "due_at", "failures", "answers"],
         )
-        _wake_observers(plan.team_id)
+        watches_due.send(Watch, team_id=plan.team_id)
 
 
 def poll_soon(board: Board, key: str) -> None:
     if Watch.objects.filter(id=board.stream(key)).update(due_at=timezone.now()):
-        _wake_observers(board.plan.team_id)
+        watches_due.send(Watch, team_id=board.plan.team_id)
 
 
 def reset_polling(service: str) -> None:
     """Clears a service's pause, back-off and cache, which no longer apply once its token has changed."""
     ServicePause.objects.filter(service=service).delete()
     Watch.objects.filter(service=service).update(due_at=timezone.now(), failures=0, answers={})
-    _wake_observers(current().team_id)
-
-
-def _wake_observers(team_id: int) -> None:
-    watches_due.send(Watch, team_id=team_id)
+    watches_due.send(Watch, team_id=current().team_id)

@@ -79,10 +79,8 @@ def _same_answer(principal: Principal, node: NodeState, arguments: AnswerArgumen
     if outcome is None or outcome.by != principal.actor:
         return None
     given = (outcome.evidence.get("answer"), outcome.evidence.get("reason"))
-    if given == (arguments.answer, arguments.reason) and arguments.proceeds in (
-        None,
-        outcome.state == "done",
-    ):
+    is_same_choice = arguments.proceeds in (None, outcome.state == "done")
+    if given == (arguments.answer, arguments.reason) and is_same_choice:
         return answer_memory(principal, outcome.evidence)
     return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -228,7 +229,7 @@ def _read_check_runs(api: ApiClient, repository_url: str, commit: str) -> list[_
     """None for a fine-grained token, which cannot be given the permission."""
     url = f"{repository_url}/commits/{quote(commit, safe='')}/check-runs?per_page=100"
     try:
-        return [check for page in api.pages(url, _check_runs) for check in page]
+        return [check for page in api.pages(url, partial(_listed_checks, "check_runs")) for check in page]
     except PollFailed as failure:
         if failure.status == 403:
             return None
@@ -237,7 +238,7 @@ def _read_check_runs(api: ApiClient, repository_url: str, commit: str) -> list[_
 
 def _read_jobs(api: ApiClient, repository_url: str, runs: Sequence[_Check]) -> list[_Check]:
     urls = [f"{repository_url}/actions/runs/{run['id']}/jobs?per_page=100" for run in runs]
-    return [job for url in urls for page in api.pages(url, _jobs) for job in page]
+    return [job for url in urls for page in api.pages(url, partial(_listed_checks, "jobs")) for job in page]
 
 
 def _statuses(response: httpx2.Response) -> dict[str, Any]:
@@ -267,12 +268,8 @@ def _workflow_runs(response: httpx2.Response) -> dict[str, Any]:
     return {"total": int(listing["total_count"]), "runs": runs}
 
 
-def _check_runs(response: httpx2.Response) -> list[_Check]:
-    return [_check(run, _outcome(run)) for run in response.json()["check_runs"]]
-
-
-def _jobs(response: httpx2.Response) -> list[_Check]:
-    return [_check(job, _outcome(job)) for job in response.json()["jobs"]]
+def _listed_checks(key: str, response: httpx2.Response) -> list[_Check]:
+    return [_check(run, _outcome(run)) for run in response.json()[key]]
 
 
 def _outcome(run: dict[str, Any]) -> str:

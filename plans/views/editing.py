@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -7,14 +8,13 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_as_form_errors, refusals_as_messages, team_page
-from memories.views.forms import rebased
+from memories.views.forms import SourceField, rebased
 from plans import queries
 from plans.actions import claims, editing, reopening
 from plans.format.parser import parse_plan
 from plans.kinds import KINDS
 from plans.models import Plan
 from plans.schemas import SaveArguments
-from plans.views.forms import PlanForm
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Access, Principal
 
@@ -26,6 +26,11 @@ nodes:
   - {id: tests, kind: gate, run: make test, needs: [build]}
   - {id: go, kind: decision, question: "Ship it?", options: [yes, no], proceed_on: [yes], needs: [tests]}
 """
+
+
+class PlanForm(forms.Form):
+    yaml = SourceField(label="Plan, in YAML", rows=24, wrap="off")
+    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
 
 
 @team_page(Access.WRITE)

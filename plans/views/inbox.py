@@ -1,3 +1,4 @@
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -8,10 +9,18 @@ from plans import queries
 from plans.actions import decisions
 from plans.schemas import AnswerArguments
 from plans.views.editing import redirect_to_node
-from plans.views.forms import AnswerForm
 from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 25
+
+
+class AnswerForm(forms.Form):
+    """Rendered by hand, since an answer is a button, a choice or free text."""
+
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    answer = forms.CharField()
+    proceeds = forms.NullBooleanField()
+    reason = forms.CharField(required=False)
 
 
 @team_page(Access.READ)
