@@ -48,16 +48,8 @@ def bearer_secret(authorization: str | None) -> str:
     return secret.strip()
 
 
-def token_principal(secret: str, session: str | None = None) -> Principal:
-    """Authenticates an agent's token."""
-    return _authenticate(secret, session, admin=False)
-
-
-def admin_token_principal(secret: str) -> Principal:
-    return _authenticate(secret, None, admin=True)
-
-
-def _authenticate(secret: str, session: str | None, *, admin: bool) -> Principal:
+def token_principal(secret: str, session: str | None = None, *, admin: bool = False) -> Principal:
+    """Authenticates an agent's token or, with `admin`, an admin token."""
     if not is_well_formed(secret):
         raise Unauthenticated("That is not a Stoat token. Check that it was copied whole.")
     with database_or_refusal():

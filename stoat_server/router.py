@@ -8,11 +8,9 @@ from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp
 
 from memories.search.embedder import embedder
-from stoat_server.api.body_limit import BodyLimitMiddleware
-from stoat_server.api.connection_limit import ConnectionLimitMiddleware
 from stoat_server.api.mcp import McpEndpoint
+from stoat_server.api.middleware import BodyLimitMiddleware, ConnectionLimitMiddleware, ShutdownMiddleware
 from stoat_server.api.socket import EventsConsumer
-from stoat_server.api.stopping import ShutdownMiddleware
 from stoat_server.api.wsgi import DjangoApplication
 from stoat_server.hosting import health
 from stoat_server.hosting.monitoring.requests import RequestLogMiddleware

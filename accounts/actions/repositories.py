@@ -1,10 +1,5 @@
-from accounts.events import (
-    AliasAdded,
-    AliasRemoved,
-    RepositoryFolded,
-    RepositoryRegistered,
-    append_audit_event,
-)
+from accounts import events
+from accounts.events import append_audit_event
 from accounts.models import RepositoryName, Token
 from accounts.queries import access_repository, find_repository, parse_repository
 from stoat_common.remotes import without_host
@@ -32,9 +27,9 @@ def register_repository(principal: Principal, spelling: str) -> str:
             raise Forbidden(f"this token is limited to {allowed}.", field="repository")
         if repository is None:
             _require_room_for_name("repository")
-            append_audit_event(principal, RepositoryRegistered(repository=name))
+            append_audit_event(principal, events.RepositoryRegistered(repository=name))
         elif _adds_host(name, repository):
-            append_audit_event(principal, AliasAdded(repository=repository, alias=name))
+            append_audit_event(principal, events.AliasAdded(repository=repository, alias=name))
         return repository or name
 
 
@@ -80,7 +75,7 @@ def _add_alias_if_free(principal: Principal, repository: str, name: str) -> None
     taken = RepositoryName.objects.filter(name=name).first()
     if taken is None:
         _require_room_for_name("alias")
-        append_audit_event(principal, AliasAdded(repository=repository, alias=name))
+        append_audit_event(principal, events.AliasAdded(repository=repository, alias=name))
     elif taken.repository != repository:
         raise Conflict(
             f"{name} already names the repository {taken.repository}. "
@@ -97,7 +92,7 @@ def remove_alias(principal: Principal, alias: str) -> None:
         row = RepositoryName.objects.filter(name=name).exclude(repository=name).first()
         if row is None:
             raise NotFound(f"{name} is not an alias.", field="alias")
-        append_audit_event(principal, AliasRemoved(repository=row.repository, alias=name))
+        append_audit_event(principal, events.AliasRemoved(repository=row.repository, alias=name))
 
 
 def fold_names(principal: Principal, repository: str, into: str) -> tuple[str, str]:
@@ -109,5 +104,5 @@ def fold_names(principal: Principal, repository: str, into: str) -> tuple[str, s
     for token in Token.objects.filter(team_id=principal.team_id, repositories__contains=[folded]):
         token.repositories = sorted({*(token.repositories or ()), kept} - {folded})
         token.save(update_fields=["repositories"])
-    append_audit_event(principal, RepositoryFolded(repository=kept, folded=folded))
+    append_audit_event(principal, events.RepositoryFolded(repository=kept, folded=folded))
     return folded, kept

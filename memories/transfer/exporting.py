@@ -10,7 +10,7 @@ from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySe
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 
-from accounts.queries import find_repository
+from accounts.queries import access_repository
 from memories.actions.scope import place_of
 from memories.anchors.clientless.events import with_taken_baseline
 from memories.anchors.queries import anchoring_of
@@ -49,10 +49,7 @@ def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
     if arguments.after_version:
         chosen = exportable.filter(slug__gte=arguments.after or "")
     if arguments.repository:
-        repository = find_repository(principal, arguments.repository)
-        if repository is None:
-            raise NotFound("the team has no such repository.", field="repository")
-        chosen = chosen.filter(repository=repository)
+        chosen = chosen.filter(repository=access_repository(principal, arguments.repository))
     memories = list(chosen.order_by("slug")[:_PAGE_SIZE])
     if arguments.after_version and [memory.slug for memory in memories[:1]] != [arguments.after]:
         raise NotFound("this memory was redacted or moved during the export. Export again.", field="after")
@@ -187,17 +184,10 @@ def _anchors(payload: EventPayload, anchoring: Anchoring) -> dict[str, Any]:
     baselines = [baseline.model_dump(mode="json") for baseline in anchoring.baselines]
     if isinstance(payload, MemoryConfirmed):
         return {"baseline": baselines[-1]}
-    where = (
-        {"repository": anchoring.repository}
-        if isinstance(payload, MemoryRecorded) and anchoring.repository
-        else {}
-    )
-    return {
-        "anchors": anchoring.targets,
-        "baselines": baselines,
-        **where,
-        **anchoring.model_dump(include={"commit"}),
-    }
+    arguments: dict[str, Any] = {"anchors": anchoring.targets, "baselines": baselines}
+    if isinstance(payload, MemoryRecorded) and anchoring.repository:
+        arguments["repository"] = anchoring.repository
+    return arguments | anchoring.model_dump(include={"commit"})
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:

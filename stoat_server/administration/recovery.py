@@ -81,14 +81,6 @@ class Recovery(NamedTuple):
     next: str | None
 
 
-class _PlannedUndo(NamedTuple):
-    undo: Undo
-    did: list[str]
-
-    def change(self) -> Change:
-        return Change(self.undo.memory.slug, self.undo.memory.title, self.did, self.undo.parts)
-
-
 def past_tokens(among: QuerySet[Event] | None = None) -> list[PastToken]:
     """The newest agents' tokens, revoked ones included. `among` narrows the events that created them."""
     created = (Event.objects if among is None else among).filter(
@@ -166,7 +158,7 @@ def _first_page(memories: Sequence[Memory]) -> list[Memory]:
     return page
 
 
-def _plan_undos(writes: WriteFilter, memories: Sequence[Memory]) -> list[_PlannedUndo]:
+def _plan_undos(writes: WriteFilter, memories: Sequence[Memory]) -> list[tuple[Undo, Change]]:
     ids = [memory.id for memory in memories]
     histories: defaultdict[UUID, list[Outline]] = defaultdict(list)
     for event in outlines(Event.objects.filter(stream__in=ids)):
@@ -177,23 +169,24 @@ def _plan_undos(writes: WriteFilter, memories: Sequence[Memory]) -> list[_Planne
         history = histories[memory.id]
         types = {event.type for event in history if event.position in theirs}
         did = sorted(camel_case_to_spaces(name).removeprefix("memory ") for name in types)
-        touched.append(_PlannedUndo(plan_undo(memory, history, lambda event: event.position in theirs), did))
+        undo = plan_undo(memory, history, lambda event: event.position in theirs)
+        touched.append((undo, Change(memory.slug, memory.title, did, undo.parts)))
     return touched
 
 
 def _summarise(
-    writes: WriteFilter, position: int, touched: Sequence[_PlannedUndo], next_slug: str | None
+    writes: WriteFilter, position: int, touched: Sequence[tuple[Undo, Change]], next_slug: str | None
 ) -> Recovery:
     on_plans = writes.events().exclude(type__in=memory_event_types()).exclude(plan="").filter(subjects=[])
     plans = sorted(on_plans.order_by("plan").values_list("plan", flat=True).distinct()[:MAX_LISTED])
     found = Recovery(writes.token.id if writes.token else None, position, [], [], [], plans, next_slug)
-    for one in touched:
-        if one.undo.is_writers_own and "archiving" in one.undo.parts:
-            found.to_archive.append(one.change())
-        elif one.undo.parts:
-            found.to_restore.append(one.change())
-        if one.undo.needs_a_look:
-            found.to_check.append(one.change())
+    for undo, change in touched:
+        if undo.is_writers_own and "archiving" in undo.parts:
+            found.to_archive.append(change)
+        elif undo.parts:
+            found.to_restore.append(change)
+        if undo.needs_a_look:
+            found.to_check.append(change)
     return found
 
 

@@ -14,9 +14,8 @@ from starlette.types import Message, Receive, Scope, Send
 from stoat_common import __version__
 from stoat_common.instructions import INSTRUCTIONS
 from stoat_common.mcp_messages import parseable, refused, succeeded
-from stoat_server.api.callers import admit, identify
+from stoat_server.api.callers import admit, identify, require_own_origin
 from stoat_server.api.catalog import remote_tool_list, tool_list
-from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from streams.concurrency.fair_share import metered, require_buffer_space
 from streams.concurrency.threads import in_thread

@@ -18,9 +18,8 @@ from starlette.datastructures import Headers
 
 from accounts.authentication import session_principal
 from memories.schemas import Slug
-from stoat_server.api.callers import admit, identify
+from stoat_server.api.callers import admit, identify, require_own_origin
 from stoat_server.api.feed_arguments import FollowArguments
-from stoat_server.api.origins import require_own_origin
 from stoat_server.api.problems import asgi_problem
 from streams.concurrency.fair_share import bill_to, buffering, metered, require_buffer_space
 from streams.concurrency.threads import in_thread

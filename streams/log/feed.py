@@ -1,6 +1,6 @@
 """Reading a team's log as one caller may see it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -137,13 +137,15 @@ class EventBatch:
             )
 
 
-def within_bytes(items: Iterable[_Item]) -> list[_Item]:
+def within_bytes(
+    items: Iterable[_Item], limit: int | None = None, encode: Callable[[_Item], Sized] = to_json
+) -> list[_Item]:
     """As many of the first `items` as make a page. The rest are left in the iterator."""
     page, size = [], 0
     for item in items:
         page.append(item)
-        size += len(to_json(item))
-        if size > MAX_PAGE_BYTES:
+        size += len(encode(item))
+        if size > (limit or MAX_PAGE_BYTES):
             break
     return page
 
@@ -179,13 +181,10 @@ def read_page(team_id: int, after: int) -> LogPage:
         if after > head and restored_to is not None:  # the cursor predates a restore
             after = restored_to
         cursor = min(head, after + PAGE_SIZE)
-        events, size = [], 0
-        for event in chain.from_iterable(_fetch(range(after + 1, cursor + 1))):  # positions have no gaps
-            events.append(event)
-            size += len(to_json([event.data, event.text]))
-            if size > MAX_PAGE_BYTES:
-                cursor = event.position
-                break
+        fetched = chain.from_iterable(_fetch(range(after + 1, cursor + 1)))  # positions have no gaps
+        events = within_bytes(fetched, encode=lambda event: to_json([event.data, event.text]))
+        if events:
+            cursor = events[-1].position
         return LogPage(EventBatch.of(events), cursor, head, last_administrative)
 
 

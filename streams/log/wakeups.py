@@ -132,9 +132,7 @@ async def _poll() -> None:
         try:
             for team_id, position in await in_thread(_read_heads, list(known)):
                 watch, head = known[team_id]
-                if (
-                    position < head
-                ):  # the database was restored; subscribers would otherwise poll in a busy loop
+                if position < head:  # the database was restored; subscribers would poll in a busy loop
                     watch.head = position
                 watch.advance(position)
         except (db.Error, Unavailable) as error:

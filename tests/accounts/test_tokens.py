@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed
 
 from accounts.actions import tokens
 from accounts.actions.teams import change_role
-from accounts.authentication import admin_token_principal, person_principal
+from accounts.authentication import person_principal, token_principal
 from accounts.models import Role, Token, TokenAccess
 from streams.refusals import Forbidden, Invalid, Unauthenticated
 from streams.tenancy.principal import Access
@@ -85,7 +85,7 @@ def test_admin_tokens_and_agents_tokens_never_stand_in_for_each_other(team, owne
     assert "only under /api/admin/" in script.refusal("status")["detail"]
     assert script.request("POST", "/mcp", json={}).status_code == 401
     with pytest.raises(Unauthenticated):
-        admin_token_principal(owner.token)
+        token_principal(owner.token, admin=True)
     for name, access in (script.name, TokenAccess.WRITE), (owner.name, TokenAccess.ADMIN):
         with pytest.raises(Invalid):
             tokens.limit_token(team.operator, name, tokens.Grant(access))
@@ -93,13 +93,13 @@ def test_admin_tokens_and_agents_tokens_never_stand_in_for_each_other(team, owne
 
 def test_an_admin_token_is_no_person_and_follows_its_holders_role(team):
     script = team.agent("admin", access="admin")
-    principal = admin_token_principal(script.token)
+    principal = token_principal(script.token, admin=True)
 
     assert (principal.access, principal.signed_in) == (Access.ADMIN, False)
     with pytest.raises(Forbidden):
         tokens.create_token(principal, team.member("admin"), "heir", TokenAccess.ADMIN)
     change_role(team.operator, team.email("admin"), Role.VIEWER)
-    assert admin_token_principal(script.token).access == Access.READ
+    assert token_principal(script.token, admin=True).access == Access.READ
 
 
 def test_a_member_cannot_hold_an_admin_token(team):

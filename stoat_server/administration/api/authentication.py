@@ -5,7 +5,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
-from accounts.authentication import admin_token_principal, bearer_secret
+from accounts.authentication import bearer_secret, token_principal
 from stoat_server.api.rate_limit import count_request
 from streams.tenancy.principal import Principal
 
@@ -16,7 +16,7 @@ class AdminTokenAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Principal] | None:
         if "Authorization" not in request.headers:
             return None
-        principal = admin_token_principal(bearer_secret(request.headers["Authorization"]))
+        principal = token_principal(bearer_secret(request.headers["Authorization"]), admin=True)
         count_request(principal)
         return AnonymousUser(), principal
 

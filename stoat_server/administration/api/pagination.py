@@ -1,12 +1,12 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.forms import model_to_dict
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from streams.log.feed import within_bytes
 from streams.refusals import Invalid
 
 MAX_ROWS = 2000
@@ -23,7 +23,8 @@ class LinkHeaderPagination(LimitOffsetPagination):
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         offset, count = self.get_offset(request), queryset.count()
-        page = _first_page(queryset[offset:]) if offset < count else []
+        rows = queryset[offset : offset + MAX_ROWS].iterator(chunk_size=100) if offset < count else []
+        page = within_bytes(rows, MAX_BYTES, lambda row: str(model_to_dict(row)))
         self.headers = {}
         if offset + len(page) < count and page:
             if "offset" not in request.query_params:
@@ -40,13 +41,3 @@ class LinkHeaderPagination(LimitOffsetPagination):
 
     def get_schema_operation_parameters(self, view: Any) -> list[Any]:
         return [found for found in super().get_schema_operation_parameters(view) if found["name"] == "offset"]
-
-
-def _first_page(rows: QuerySet[Any]) -> list[Any]:
-    page, size = [], 0
-    for row in rows[:MAX_ROWS].iterator(chunk_size=100):
-        page.append(row)
-        size += len(str(model_to_dict(row)))
-        if size > MAX_BYTES:
-            break
-    return page

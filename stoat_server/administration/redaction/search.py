@@ -34,7 +34,8 @@ class Target:
         self.wordings: set[str] = set()  # every slug, title and body that the memory has had
         self.memory_holds_secret = False
         secret_redactor = Redactor(secret)
-        for event in events_of_memory(memory_id) if memory_id else ():
+        own_events = Event.objects.filter(subjects__0=memory_id) if memory_id else Event.objects.none()
+        for event in own_events.iterator(chunk_size=_BATCH_SIZE):
             self.own_positions.append(event.position)
             self.own_streams.add(event.stream)
             stored = event.text or {}
@@ -60,10 +61,6 @@ class Target:
         if event.stream in self.own_streams:
             changes.pop("text", None)  # it is erased whole
         return changes
-
-
-def events_of_memory(memory_id: UUID) -> Iterator[Event]:
-    return Event.objects.filter(subjects__0=memory_id).iterator(chunk_size=_BATCH_SIZE)
 
 
 def events_at(positions: Sequence[int]) -> Iterator[Event]:

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +59,7 @@ class Child:
     stop_signal: str = "TERM"
     unprivileged: bool = False
     is_ready: Callable[[], bool] = lambda: True
-
-    def __post_init__(self) -> None:
-        self._running: tuple[subprocess.Popen[bytes], subprocess.Popen[bytes]] | None = None
+    _running: tuple[subprocess.Popen[bytes], subprocess.Popen[bytes]] | None = field(default=None, init=False)
 
     @property
     def pid(self) -> int | None:
