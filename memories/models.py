@@ -1,3 +1,4 @@
+import zlib
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -53,6 +54,12 @@ class Memory(Snapshot):
             models.Index(fields=["team", "-updated_at"], name="memory_newest"),
             models.Index(fields=["team", "plan"], name="memory_by_plan"),
         ]
+
+    @property
+    def text_digest(self) -> str:
+        """Tells one wording from another. A version cannot, since a branch may have a wording of its own."""
+        text = f"{self.title}\n{self.body}"
+        return f"{zlib.crc32(text.encode()):08x}"
 
 
 class Link(Snapshot):

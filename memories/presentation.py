@@ -46,6 +46,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
         MemoryCard(
             **{name: getattr(memory, name) for name in _STORED_FIELDS},
             **dict(report),
+            text_digest=memory.text_digest,
             vouched_by=memory.vouched_by,
             repository=memory.repository or None,
             plan=memory.plan or None,

@@ -181,6 +181,7 @@ class _Summary(BaseModel):
     vouched_by: list[str] = Field(description="People who vouch for the present wording.")
     updated_at: datetime
     version: int
+    text_digest: str = Field(description="Changes with the title or the body.")
     superseded_by: list[str]
     contradicts: list[str] = Field(description="Live memories that disagree with it, whichever side said so.")
     pending: list[PendingNote] = Field([], exclude_if=lambda notes: not notes)

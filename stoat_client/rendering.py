@@ -108,6 +108,9 @@ def recalled(result: Json) -> Iterator[str]:
     yield result["status"] + _STATUS_ADVICE.get(result["status"], "") + words_only
     if result.get("notice"):
         yield result["notice"]
+    for correction in result.get("corrections", []):
+        change = f"{correction['change']} by {actor_name(correction['by'])}"
+        yield f"Since you were given {correction['slug']}, it was {change}."
     if "checkout" in result and any(memory["anchors"] for memory in result["results"]):
         yield f"Judged in {result['checkout']['path']} at {revision(result['checkout'])}."
     for memory in result["results"]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from stoat_client.errors import InvalidArgument, StoatError, Unreachable
 from stoat_client.git import Checkout, checked_repository, find_checkout, superproject, why_no_repository
 from stoat_client.output import warn
 from stoat_client.plans.committed_work import check_report
+from stoat_client.sessions.given import Given
 from stoat_client.teams import Ask
 from stoat_client.unregistered import Unregistered, find_unregistered, require_registered
 
@@ -60,6 +62,9 @@ class ToolCall:
         given = self.arguments.get("repository")
         return given if given and isinstance(given, str) else None
 
+    def given(self, server: Server) -> Given | None:
+        return Given.for_tools(server.login, server.session, self.checkout) if server.session else None
+
     def prepare(self, server: Server, *, offline_too: bool = False) -> tuple[Checkout | None, Json]:
         """The checkout and the arguments to send. An unregistered name is sent only to store data there."""
         checkout = self.checkout if self.name in LOCAL_TOOLS else None
@@ -84,7 +89,24 @@ class ToolCall:
 
 
 def _run(call: ToolCall, server: Server) -> Json:
-    return _after_queue(server, lambda: call.send(server, *call.prepare(server)))
+    result = _after_queue(server, lambda: call.send(server, *call.prepare(server)))
+    if server.session and (given := call.given(server)):
+        given.note_session(server.session)
+        given.note(call.tool.gives(result))
+    return result
+
+
+def _run_with_corrections(call: ToolCall, server: Server) -> Json:
+    """The one request also asks what others have changed in the memories that the session was given."""
+    given = call.given(server)
+    asked = given.to_check() if given else None
+    if not (given and asked):
+        return _run(call, server)
+    call.arguments["given"] = asked
+    result = _run(call, server)
+    if corrections := given.take(asked, result.pop("corrected")):
+        result["corrections"] = corrections
+    return result
 
 
 def _after_queue(server: Server, request: Callable[[], Json]) -> Json:
@@ -122,7 +144,7 @@ def _record(call: ToolCall, server: Server) -> Json:
 def _recall(call: ToolCall, server: Server) -> Json:
     """Explains why the caller's repository was not searched, where the client knows more than the server."""
     try:
-        result = _run(call, server)
+        result = _run_with_corrections(call, server)
     except Unreachable as error:
         raise Unreachable(f"{error} Nothing was searched, so work from the repository for now.") from error
     if call.given_repository:
@@ -185,6 +207,8 @@ class LocalTool:
     )
     # Whether this call stores something under the checkout's repository, which registers a new one.
     registers: Callable[[ToolCall], bool] = lambda call: False
+    # The memories in a result, whose later corrections the session is to hear.
+    gives: Callable[[Json], list[Json]] = lambda result: []
     ask: Ask = "if_unsure"
     # Replaces the whole call.
     run: Callable[[ToolCall, Server], Json] = _run
@@ -194,14 +218,17 @@ class LocalTool:
 LOCAL_TOOLS = {
     "archive_memory": LocalTool(in_checkout=calls.change_memory),
     "await_memories": LocalTool(takes_repository=True),
-    "claim_node": LocalTool(in_checkout=partial(calls.read_memories, key="memories")),
+    "claim_node": LocalTool(
+        in_checkout=partial(calls.read_memories, key="memories"), gives=itemgetter("memories")
+    ),
     "confirm_memory": LocalTool(in_checkout=calls.confirm),
-    "get_memory": LocalTool(in_checkout=calls.read_memories),
+    "get_memory": LocalTool(in_checkout=calls.read_memories, gives=lambda memory: [memory]),
     "link_memories": LocalTool(in_checkout=calls.change_memory),
     "recall": LocalTool(
         takes_repository=True,
         local_arguments=calls.path_from_root,
         in_checkout=partial(calls.read_memories, key="results", may_defer=True),
+        gives=itemgetter("results"),
         run=_recall,
     ),
     "record_memory": LocalTool(

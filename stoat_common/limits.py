@@ -1,3 +1,5 @@
 """Limits that both the server and the client enforce."""
 
 MAX_REQUEST_BYTES = 2**20
+# What a client sends to learn of corrections: a session's latest memories, and the ids that it writes under.
+MAX_GIVEN_MEMORIES, MAX_SESSION_NAMES = 500, 20

@@ -41,6 +41,7 @@ pytest_plugins = [
     "tests.support.pages",
     "tests.support.mail",
     "tests.support.checkouts",
+    "tests.support.clones",
     "tests.support.outside",
     "tests.support.gateway",
 ]

@@ -24,11 +24,12 @@ from memories.schemas import (
     Written,
 )
 from memories.search import coverage
+from memories.search.corrections import find_corrections
 from memories.search.filters import SearchFilters
 from memories.search.places import searched_places
 from memories.search.ranking import search
 from memories.search.recall import EXTRA_HITS, answer
-from memories.search.schemas import RecallArguments, Recalled
+from memories.search.schemas import Corrections, CorrectionsArguments, RecallArguments, Recalled
 from memories.search.similar import similar
 from stoat_common.text import shortened
 from streams import log
@@ -91,7 +92,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         min_relevance=arguments.min_relevance,
     )
     notice = coverage.notice(principal, arguments, repository)
-    return answer(
+    recalled = answer(
         results,
         arguments.limit,
         lambda memories: stand_ins(principal, memories, checkout, places, filters),
@@ -99,6 +100,18 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
         coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
         notice if arguments.report else with_problems(principal, notice),  # a client shows them itself
     )
+    if arguments.given:
+        own_places = searched_places(principal, repository, plan)
+        recalled.corrected = find_corrections(principal, arguments.given, own_places, checkout)
+    return recalled
+
+
+@operation("POST", "/corrections", Access.READ, tool=False)
+def list_corrections(principal: Principal, arguments: CorrectionsArguments) -> Corrections:
+    """Which of the memories that a session was given others have since archived, superseded or reworded."""
+    repository = find_repository(principal, arguments.repository) if arguments.repository else None
+    places = searched_places(principal, repository, None)
+    return find_corrections(principal, arguments.given, places, arguments.checkout)
 
 
 @operation("GET", "/memories/{slug}", Access.READ)

@@ -8,9 +8,45 @@ from memories.anchors.schemas import DeferredReport
 from memories.baselines import FileOrFolder
 from memories.events import Scope
 from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
-from streams.operations.arguments import LOCAL, Arguments
+from stoat_common.limits import MAX_GIVEN_MEMORIES, MAX_SESSION_NAMES
+from streams.operations.arguments import LOCAL, Arguments, Position
+from streams.tenancy.principal import Actor
 
 Status = Literal["FOUND", "FALLBACK_REQUIRED", "NO_MATCH"]
+
+
+class Given(BaseModel):
+    """The memories that a session was given."""
+
+    memories: dict[str, str] = Field(max_length=MAX_GIVEN_MEMORIES, description="Each slug's `text_digest`.")
+    sessions: list[str] = Field([], max_length=MAX_SESSION_NAMES, description="Their changes are left out.")
+    checked_at: Position | None = Field(None, description="From the last reply.")
+
+
+class CorrectionsArguments(Arguments):
+    given: Given
+    repository: RepositorySpelling | None = None
+    checkout: CallersCheckout = None
+
+
+class PresentWording(BaseModel):
+    slug: str
+    title: str
+    excerpt: str
+    text_digest: str
+
+
+class Correction(BaseModel):
+    slug: str
+    change: Literal["archived", "superseded", "reworded"]
+    by: Actor
+    reason: str | None = None
+    now: PresentWording | None = Field(None, description="Its own, or its successor's.")
+
+
+class Corrections(BaseModel):
+    corrections: list[Correction] = Field(description="The first few.")
+    checked_at: int | None
 
 
 class RecallArguments(Arguments):
@@ -24,6 +60,7 @@ class RecallArguments(Arguments):
     path: FileOrFolder | None = Field(None, description="Only memories anchored in this file or folder.")
     checkout: CallersCheckout = None
     report: Annotated[DeferredReport | None, LOCAL] = None
+    given: Annotated[Given | None, LOCAL] = None
     everywhere: bool = Field(False, description="Also search the team's other repositories.")
     limit: Annotated[int, Field(ge=1, le=50)] = 5
     min_relevance: Annotated[float, Field(ge=0, le=1)] | None = Field(
@@ -52,3 +89,6 @@ class Recalled(BaseModel):
         None, description="Why the caller's repository was not searched, or what to put right."
     )
     omitted: int = Field(0, description="Results left out to keep the reply short.")
+    corrected: Corrections | None = Field(
+        None, description="If `given` was sent.", exclude_if=lambda corrected: corrected is None
+    )

@@ -29,10 +29,14 @@ def seen_file(login: Login, checkout: Checkout, slug: str, version: int) -> Path
     return _file("seen", *login, checkout.root, slug, version)
 
 
+def paths_file(login: Login, checkout: Checkout) -> Path:
+    return state_file(login, checkout).with_suffix(".paths")
+
+
 def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
     """The files that had an anchor at the last sync, from the top folder. None before the first sync."""
     try:
-        return frozenset(load(state_file(login, checkout).with_suffix(".paths")))
+        return frozenset(load(paths_file(login, checkout)))
     except (OSError, ValueError):
         return None
 

@@ -11,12 +11,12 @@ from stoat_client.commands import Run
 from stoat_client.hooks.delivery import Delivery
 from stoat_client.hooks.duplicates import is_duplicate
 from stoat_client.hooks.payloads import Payload
-from stoat_client.hooks.responses import briefing_under_way
+from stoat_client.hooks.responses import server_answered
 
-HOOKS = ("session-start", "prompt", "file", "failure", "permission")
+HOOKS = ("session-start", "prompt", "file", "failure", "stop", "permission")
 SECONDS = 1.5  # of the 2 that are promised; the rest is for Python to start
-# More for the briefing, once the server is known to answer. `stoat setup` has agents wait for 5 seconds.
-BRIEFING_SECONDS = 2.0
+# More for the briefing and the stop hook, once the server is known to answer. Agents wait for 5 seconds.
+EXTRA_SECONDS = 2.0
 _MAX_INPUT_BYTES = 16 * 2**20
 
 
@@ -35,8 +35,8 @@ def hook(parser: ArgumentParser) -> Run:
         try:
             work.start()
             work.join(SECONDS)
-            if briefing_under_way.is_set():
-                work.join(BRIEFING_SECONDS)
+            if server_answered.is_set():
+                work.join(EXTRA_SECONDS)
             if deliveries and (reply := deliveries[0].reply()):
                 print(json.dumps(reply), flush=True)
         finally:

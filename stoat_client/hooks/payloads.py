@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from stoat_client.hooks import shell
 
 _EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "failure": "PostToolUseFailure"}
+_GEMINI_TURN_EVENTS = ("BeforeAgent", "AfterAgent")
 _SHELLS = re.compile(r"bash|shell|terminal", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "files", "replacements")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
@@ -44,6 +45,11 @@ class Payload(NamedTuple):
         return self.text("session_id", "sessionId", "conversation_id") or os.environ.get("STOAT_SESSION", "")
 
     @property
+    def stoat_session(self) -> str:
+        """A run-plan worker's session has a name of the runner's, which its tools know too."""
+        return os.environ.get("STOAT_SESSION") or self.session
+
+    @property
     def folder(self) -> Path:
         roots = self.fields.get("workspace_roots")
         root = str(roots[0]) if roots and isinstance(roots, list) else ""
@@ -61,6 +67,20 @@ class Payload(NamedTuple):
         return self.text("source") in ("clear", "compact")
 
     @property
+    def was_resumed(self) -> bool:
+        return self.text("source") == "resume" and self.event.lower() == "sessionstart"
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Cursor alone runs the stop hook after an interruption or an error."""
+        return self.text("status") in ("aborted", "error")
+
+    @property
+    def is_continuing(self) -> bool:
+        """Whether a stop hook has kept this turn going already."""
+        return self.fields.get("stop_hook_active") is True
+
+    @property
     def _from_cursor(self) -> bool:
         return "cursor_version" in self.fields or "workspace_roots" in self.fields
 
@@ -70,12 +90,15 @@ class Payload(NamedTuple):
         return "timestamp" in self.fields and "COPILOT_PROJECT_DIR" in os.environ
 
     @property
+    def _from_vscode(self) -> bool:
+        """From its own harness, rather than Copilot's."""
+        is_stamped = "timestamp" in self.fields or "hookEventName" in self.fields
+        return is_stamped and not (self.from_copilot or self.event in _GEMINI_TURN_EVENTS)
+
+    @property
     def accepts_context(self) -> bool:
         """Where the answer would be dropped, a memory must not count as offered."""
-        if self.hook != "prompt" or self.event == "BeforeAgent" or self.from_copilot:
-            return True
-        from_vscode = "timestamp" in self.fields or "hookEventName" in self.fields
-        return not (self._from_cursor or from_vscode)
+        return self.hook != "prompt" or not (self._from_cursor or self._from_vscode)
 
     @property
     def _tool_input(self) -> dict[str, Any]:
@@ -121,6 +144,15 @@ class Payload(NamedTuple):
         if "timestamp" in self.fields:
             reply["additionalContext"] = context
         return {**reply, "systemMessage": notice} if notice else reply
+
+    def keep_going(self, reason: str) -> dict[str, Any]:
+        """The stop hook's reply, which has the model go on with `reason` as its prompt."""
+        if self._from_cursor:
+            return {"followup_message": reason}
+        block = {"decision": "block", "reason": reason}
+        if self._from_vscode:
+            return {**block, "hookSpecificOutput": {"hookEventName": self.event, **block}}
+        return block
 
 
 def context_of(reply: dict[str, Any]) -> str:

@@ -2,36 +2,78 @@
 
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stoat_client import registrations
 from stoat_client.anchors.cache import anchored_paths
-from stoat_client.git import Checkout, find_checkout
-from stoat_client.hooks.payloads import Payload
+from stoat_client.errors import StoatError
+from stoat_client.git import Checkout, find_checkout, git_text
+from stoat_client.hooks.payloads import Payload, context_of
+from stoat_client.sessions.folders import note_hook
+from stoat_client.sessions.given import is_time_to_ask
+from stoat_client.sessions.turns import Turn
 from stoat_client.teams import choose_login
 
 if TYPE_CHECKING:
     from stoat_client.hooks.run import HookRun
 
 Reply = dict[str, Any] | None
-briefing_under_way = threading.Event()  # set once the server has answered a session's start
+server_answered = threading.Event()  # set by the hooks that may then take longer
+_CORRECTIONS_SECONDS = 30  # between requests by tool hooks that have no other need of the server
 
 
 def respond(payload: Payload) -> Reply:
-    return _RESPONSES[payload.hook](payload) if payload.accepts_context else None
+    reply = _RESPONSES[payload.hook](payload)
+    if payload.hook in ("prompt", "file", "failure") and payload.session and payload.accepts_context:
+        with suppress(StoatError):
+            if news := _news(payload):
+                return payload.reply(f"{context_of(reply)}\n\n{news}" if reply else news)
+    return reply
+
+
+def _news(payload: Payload) -> str:
+    """What the session should hear whatever this hook is about. Finding that there is none runs no git."""
+    is_due = is_time_to_ask(payload.stoat_session, payload.text("agent_id"), _CORRECTIONS_SECONDS)
+    with Turn(payload.session).changed_files() as changed:
+        if payload.hook == "file":  # which has spoken of its own files
+            changed -= {file.resolve() for file in payload.files()}
+        run = (
+            _start_run(payload, find_checkout(payload.folder), ask_again=False) if changed or is_due else None
+        )
+        if not run:
+            return ""
+        return "\n\n".join(filter(None, [run.about_own_edits() if changed else "", run.corrections()]))
+
+
+def _begin_turn(payload: Payload, checkout: Checkout | None) -> None:
+    """Before any request, so that it is done even if the server is down."""
+    turn = Turn(payload.session)
+    if not (payload.session and checkout and checkout.repository) or (
+        turn.is_open and not payload.was_resumed
+    ):
+        return
+    with suppress(StoatError):
+        login = choose_login(checkout, ask="never")
+        names = registrations.last_names(login)
+        if names is None or registrations.is_among(checkout.repository, names):
+            turn.begin(login, checkout)
+            note_hook(checkout.root, payload.stoat_session)
 
 
 def _session_start(payload: Payload) -> Reply:
     if not ((checkout := find_checkout(payload.folder)) and checkout.repository):
         return None
+    _begin_turn(payload, checkout)
     from stoat_client.hooks.run import HookRun
     from stoat_client.unregistered import find_unregistered
 
     # Each session asks anew, since an admin may have taken a name away.
     run = HookRun(payload, checkout, choose_login(checkout, ask="always"))
     if not (unregistered := find_unregistered(run.server, checkout, afresh=True)):
-        briefing_under_way.set()
+        server_answered.set()
+        _begin_turn(payload, checkout)  # if it was not known to be registered
         return run.brief()
     return payload.reply(unregistered.advice(), unregistered.advice()) if unregistered.former_names else None
 
@@ -39,8 +81,13 @@ def _session_start(payload: Payload) -> Reply:
 def _prompt(payload: Payload) -> Reply:
     from stoat_client.hooks.queries import prompt_query
 
+    checkout = find_checkout(payload.folder)
+    _begin_turn(payload, checkout)
+    if not payload.accepts_context:
+        return None
     query = prompt_query(payload.prompt)
-    run = _start_run(payload, find_checkout(payload.folder)) if query else None
+    is_due = query or is_time_to_ask(payload.stoat_session, "", seconds=0)
+    run = _start_run(payload, checkout, ask_again=bool(query)) if is_due else None
     return run.about_prompt(query) if run else None
 
 
@@ -65,6 +112,17 @@ def _file(payload: Payload) -> Reply:
         return None
     run = _start_run(payload, checkout, ask_again=anchored is not None)
     return run.about_files(paths) if run else None
+
+
+def _stop(payload: Payload) -> Reply:
+    # With no session, nothing would keep it from asking for ever.
+    checkout = find_checkout(payload.folder) if payload.session and not payload.was_cut_short else None
+    if not checkout or git_text(checkout.root, "config", "--type=bool", "stoat.stopHook") == "false":
+        return None
+    from stoat_client.hooks.stop import before_stopping
+
+    run = _start_run(payload, checkout, ask_again=False)
+    return before_stopping(run, server_answered.set) if run else None
 
 
 def _permission(payload: Payload) -> Reply:
@@ -99,5 +157,6 @@ _RESPONSES = {
     "prompt": _prompt,
     "file": _file,
     "failure": _failure,
+    "stop": _stop,
     "permission": _permission,
 }

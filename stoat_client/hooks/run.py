@@ -1,24 +1,28 @@
 """One hook run's calls to the server, in a repository that the team has registered."""
 
-import os
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
 from stoat_client import outbox
 from stoat_client.anchors.cache import anchored_paths
-from stoat_client.anchors.sync import synced_checkout_name
+from stoat_client.anchors.history import History
+from stoat_client.anchors.staleness import untrusted_memories
+from stoat_client.anchors.sync import sync, synced_checkout_name
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_client.hooks import messages
 from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.offered import Offered, forget_old_sessions
+from stoat_client.hooks.own_work import OwnWork
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.queries import quotes_error
 from stoat_client.logins import Login
+from stoat_client.sessions.folders import note_hook
+from stoat_client.sessions.given import Given
+from stoat_client.sessions.turns import Turn
 
 SYNC_SECONDS = 0.7
 # On recall's scale of relevance, which is the same for every query.
@@ -26,17 +30,20 @@ _MATCH, _STRONG, _CERTAIN = 0.4, 0.55, 0.6
 _NEAR_THE_BEST = 0.9
 _MATCHES, _PER_FILE = 3, 20
 # In characters. Codex cuts a hook's answer at about 2,500 tokens.
-_BRIEFED_MEMORIES, _BRIEFED_NODES, _REMINDED = 3_900, 900, 3_000
+_BRIEFED_MEMORIES, _BRIEFED_NODES, _REMINDED, _OWN_EDITS = 3_900, 900, 3_000, 2_000
 _BRIEF_EXCERPT, _FULL_EXCERPT = 240, 400
 
 
 class HookRun:
     def __init__(self, payload: Payload, checkout: Checkout, login: Login) -> None:
         self.payload, self.checkout = payload, checkout
-        self.server = Server(
-            login, os.environ.get("STOAT_SESSION") or payload.session or session_from_environment()
-        )
+        self.server = Server(login, payload.stoat_session or session_from_environment())
         self.offered = Offered(self.server.login, payload.session, payload.text("agent_id"))
+        self.turn = Turn(payload.session)
+        self.given = Given(login, payload.stoat_session, payload.text("agent_id"))
+        self._given_before = self.given.to_check()
+        if payload.session:
+            note_hook(checkout.root, payload.stoat_session)
 
     def brief(self) -> Json | None:
         if self.payload.context_was_reset:
@@ -47,20 +54,20 @@ class HookRun:
         # Cursor and Copilot run Claude Code's hooks beside their own, and a second briefing would add more.
         if not (self.offered.claim("briefing") or self.payload.text("source") == "resume" or notice):
             return None
-        memories, more_memories = self._offer(
-            _entries(briefing["memories"], _BRIEF_EXCERPT), _BRIEFED_MEMORIES
+        memories, more_memories = self._offer_memories(
+            briefing["memories"], _BRIEF_EXCERPT, _BRIEFED_MEMORIES
         )
         ready = {f"node {node['plan']}/{node['id']}": messages.node_entry(node) for node in briefing["ready"]}
         nodes, more_nodes = self._offer(ready, _BRIEFED_NODES)
         if not (memories or nodes or notice):
-            return None
+            return self._reply()
         more_memories += briefing["total_memories"] - len(briefing["memories"])
         more_nodes += briefing["total_ready"] - len(ready)
         text = messages.briefing(briefing["repository"], memories, more_memories, nodes, more_nodes, notice)
-        return self.payload.reply(text, notice)
+        return self._reply(text, notice)
 
     def about_prompt(self, query: str) -> Json | None:
-        return self._remind("that match this request", _best(self._recall(query, _STRONG)))
+        return self._remind("that match this request", _best(self._recall(query, _STRONG)) if query else [])
 
     def about_failure(self, query: str) -> Json | None:
         """Among many memories some are always on the same topic. One about this error mostly quotes it."""
@@ -82,6 +89,38 @@ class HookRun:
         ]
         return self._remind("anchored to this code", [one for answer in answers for one in answer["results"]])
 
+    def about_own_edits(self) -> str:
+        """The memories that this turn's work has made stale, however the files were changed."""
+        with History(self.checkout.root) as history:
+            work = OwnWork(history, self.turn.start_in(self.checkout))
+            if not work.exists():
+                return ""
+            synced = sync(self.server, self.checkout)
+            stale = [
+                memory
+                for memory in untrusted_memories(self.server, synced)
+                if memory["trust"] == "stale"
+                and offer_key(memory) not in self.offered
+                and work.made_stale(memory, synced)
+            ]
+        entries, more = self._offer_memories(stale, _BRIEF_EXCERPT, _OWN_EDITS)
+        return messages.reminder("on code that this session has changed", entries, more) if entries else ""
+
+    def corrections(self) -> str:
+        """What others have changed in the memories that this session was given."""
+        if not self._given_before:
+            return ""
+        reply = self.server.call(
+            "list_corrections", {**self._checkout_arguments, "given": self._given_before}
+        )
+        taken = self.given.take(self._given_before, reply)
+        return messages.corrections(taken) if taken else ""
+
+    def _reply(self, context: str = "", notice: str = "") -> Json | None:
+        with suppress(StoatError):  # `context` counts as offered by now
+            context = "\n\n".join(filter(None, [self.corrections(), context]))
+        return self.payload.reply(context, notice) if context else None
+
     def _recall(self, query: str, bar: float) -> list[Json]:
         return list(
             self.server.call("recall", {**self._checkout_arguments, "query": query, "min_relevance": bar})[
@@ -90,8 +129,15 @@ class HookRun:
         )
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
-        entries, more = self._offer(_entries(memories, _FULL_EXCERPT), _REMINDED)
-        return self.payload.reply(messages.reminder(subject, entries, more)) if entries else None
+        entries, more = self._offer_memories(memories, _FULL_EXCERPT, _REMINDED)
+        return self._reply(messages.reminder(subject, entries, more) if entries else "")
+
+    def _offer_memories(self, memories: list[Json], excerpt_length: int, room: int) -> tuple[list[str], int]:
+        entries = {offer_key(memory): messages.memory_entry(memory, excerpt_length) for memory in memories}
+        taken, more = self._offer(entries, room)
+        if self.payload.session:
+            self.given.note(memory for memory in memories if entries[offer_key(memory)] in taken)
+        return taken, more
 
     def _offer(self, entries: dict[str, str], room: int) -> tuple[list[str], int]:
         """The first entries that fit and that this session has not had, and how many did not fit."""
@@ -139,5 +185,8 @@ def _best(matches: list[Json]) -> list[Json]:
     return [memory for memory in matches if memory["relevance"] >= bar][:_MATCHES]
 
 
-def _entries(memories: Iterable[Json], length: int) -> dict[str, str]:
-    return {f"memory {memory['slug']}": messages.memory_entry(memory, length) for memory in memories}
+def offer_key(memory: Json) -> str:
+    """A session is offered a memory once, and again each time that it goes stale."""
+    if memory["trust"] == "stale" and memory["judged"]:
+        return f"stale {memory['slug']} {memory['judged']['baseline']}"
+    return f"memory {memory['slug']}"

@@ -74,6 +74,7 @@ _CLAUDE = Agent(
                 _hook("PostToolUse", "file", "Read|Edit|Write|NotebookEdit|Bash|PowerShell"),
                 _hook("PostToolUse", "failure", "Bash|PowerShell"),  # `make | tail` exits 0
                 _hook("PostToolUseFailure", "failure", "Bash|PowerShell"),
+                _hook("Stop", "stop"),
             )
         ),
         # Claude Code skips AGENTS.md where there is a CLAUDE.md, but always reads rules.
@@ -100,11 +101,12 @@ _CODEX = Agent(
                 _hook("UserPromptSubmit", "prompt"),
                 _hook("PostToolUse", "file", "Bash|apply_patch"),  # it reads files through the shell
                 _hook("PostToolUse", "failure", "Bash"),
+                _hook("Stop", "stop"),
             )
         ),
     },
     shared=_POLICY_AND_SKILL,
-    next_step="trust the project, then approve the four hooks in /hooks",
+    next_step="trust the project, then approve the five hooks in /hooks",
 )
 
 _CURSOR = Agent(
@@ -119,9 +121,11 @@ _CURSOR = Agent(
         ".cursor/hooks.json": Settings(
             (
                 _hook("sessionStart", "session-start", flat=True),
+                _hook("beforeSubmitPrompt", "prompt", flat=True),  # only marks the turn's start
                 _hook("postToolUse", "file", "Read|Write|Shell", flat=True),
                 _hook("postToolUse", "failure", "Shell", flat=True),  # `make | tail` exits 0
                 _hook("postToolUseFailure", "failure", "Shell", flat=True),
+                _hook("stop", "stop", flat=True),
             ),
             _WITH_COMMENTS_AND_COMMAS,
             version=1,
@@ -138,6 +142,7 @@ _COPILOT_HOOKS = Settings(
         _hook("UserPromptSubmit", "prompt", flat=True),
         _hook("PostToolUse", "file", flat=True),
         _hook("PostToolUse", "failure", flat=True),
+        _hook("Stop", "stop", flat=True),
         _hook("permissionRequest", "permission", "stoat-.*", flat=True),
     )
 )
@@ -179,6 +184,7 @@ _GEMINI = Agent(
                 _hook("BeforeAgent", "prompt", timeout=_GEMINI_MILLISECONDS),
                 _hook("AfterTool", "file", _GEMINI_FILE_TOOLS, timeout=_GEMINI_MILLISECONDS),
                 _hook("AfterTool", "failure", "run_shell_command", timeout=_GEMINI_MILLISECONDS),
+                _hook("AfterAgent", "stop", timeout=_GEMINI_MILLISECONDS),
             ),
             Dialect.COMMENTS,
         ),

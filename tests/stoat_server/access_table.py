@@ -118,6 +118,9 @@ OPERATIONS = {
     "get_baselines": Use("read", lambda world: {"slug": world.anchored()}),
     "report_checkout": Use("read", lambda world: world.anchored() and CHECKOUT, outsider=200, elsewhere=200),
     "get_anchored_texts": Use("read", lambda world: world.anchored() and {"repository": API, "anchors": []}),
+    "list_corrections": Use(
+        "read", lambda world: {"given": {"memories": {world.anchored(): ""}}}, outsider=200, elsewhere=200
+    ),
     "list_stale": Use("read", lambda world: {"checkout": CHECKOUT}, outsider=200, elsewhere=200),
     "report_team_view": Use("write", lambda world: {"repository": API, "branch": "main", "commit": COMMIT}),
     "dispute_team_view": Use(

@@ -11,7 +11,7 @@ from stoat_client.connection import Server
 from stoat_client.errors import StoatError
 from stoat_client.git import find_checkout
 from stoat_client.tools import call_tool
-from tests.support.checkouts import Client
+from tests.support.checkouts import REMOTE, Client, run_git
 
 APP = """\
 LIMIT = 3
@@ -80,3 +80,34 @@ def state(memory):
     """Of a memory's one anchor: why it is unverified, or else its state."""
     [anchor] = memory["anchors"]
     return anchor["reason"] or anchor["state"]
+
+
+@pytest.fixture
+def make_clone(tmp_path_factory):
+    """`make_clone(agent, *git_options)` clones a remote whose main branch starts out with FILES."""
+    remotes = {}
+
+    def make(agent, *options, url=REMOTE):
+        is_new = url not in remotes
+        if is_new:
+            remotes[url] = tmp_path_factory.mktemp("remote")
+            run_git(remotes[url], "init", "--quiet", "--bare", "--initial-branch", "main")
+        clone = Clone(tmp_path_factory.mktemp("clone"), agent, tmp_path_factory.mktemp("home"))
+        redirect = f"url.{remotes[url].as_uri()}.insteadOf={url}"
+        clone.git("clone", "--quiet", "--config", redirect, *options, url, ".")
+        if is_new:
+            clone.git("symbolic-ref", "HEAD", "refs/heads/main")
+            clone.push(FILES)
+        return clone
+
+    return make
+
+
+@pytest.fixture
+def mine(make_clone, owner):
+    return make_clone(owner)
+
+
+@pytest.fixture
+def theirs(make_clone, mine, teammate):
+    return make_clone(teammate)

@@ -355,7 +355,7 @@ def test_the_hook_ends_silently_with_0_whatever_happens(checkout, gateway, teamm
         assert process.stdout.read() + process.stderr.read() == ""
 
 
-@pytest.mark.parametrize("arguments", [[], ["stop"], ["file", "--agent", "claude"]])
+@pytest.mark.parametrize("arguments", [[], ["start"], ["file", "--agent", "claude"]])
 def test_bad_usage_does_not_block_the_agent(arguments):
     done = subprocess.run([BIN / "stoat", "hook", *arguments], capture_output=True, stdin=subprocess.DEVNULL)
     assert (done.returncode, done.stdout) == (0, b"")

@@ -1,0 +1,62 @@
+"""`stoat hook stop`: what an agent is asked to do before its turn ends."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stoat_client import registrations
+from stoat_client.anchors.history import History
+from stoat_client.anchors.review import stale_memories
+from stoat_client.anchors.sync import Synced
+from stoat_client.connection import Json
+from stoat_client.hooks import messages
+from stoat_client.hooks.offered import Offered
+from stoat_client.hooks.own_work import OwnWork
+from stoat_client.hooks.run import HookRun, offer_key
+
+# With the marks of quotation, this stays under the 10,000 characters at which agents cut a hook's reply.
+_REVIEWED_CHARACTERS = 7_000
+
+
+class Request(NamedTuple):
+    text: str
+    subjects: list[str]  # a session is asked about each only once
+
+
+def before_stopping(run: HookRun, server_answered: Callable[[], None]) -> Json | None:
+    # Apart from what the session was offered, which is forgotten when its context is compacted.
+    asked = Offered(run.server.login, run.payload.session, "stop hook")
+    with History(run.checkout.root) as history:
+        work = OwnWork(history, run.turn.start_in(run.checkout))
+        requests = []
+        if work.exists():
+            registrations.fetch_names(run.server.login)
+            server_answered()
+            requests = [request for reason in _REASONS if (request := reason(run, work, asked))]
+    if not requests:
+        run.turn.end()
+        return None
+    if run.payload.is_continuing:  # the turn stays open, so that the next one's end asks
+        return None
+    # An agent that runs two sets of hooks runs this twice at once.
+    texts = [request.text for request in requests if all(map(asked.claim, request.subjects))]
+    return run.payload.keep_going("\n\n".join(texts)) if texts else None
+
+
+def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
+    subjects = {}
+
+    def is_news(memory: Json, synced: Synced) -> bool:
+        subject = subjects[memory["slug"]] = offer_key(memory)
+        return subject not in asked and work.made_stale(memory, synced)
+
+    # With no session, what is shown here can be confirmed through `stoat mcp`, whose session may differ.
+    server = run.server._replace(session=None)
+    review = stale_memories(server, run.checkout, keep=is_news, characters=_REVIEWED_CHARACTERS)
+    if not review["memories"]:
+        return None
+    text = messages.settle_request(review["memories"], review["remaining"])
+    return Request(text, [subjects[memory["slug"]] for memory in review["memories"]])
+
+
+# Each reason to keep an agent from stopping.
+_REASONS = (_settle_stale_memories,)
