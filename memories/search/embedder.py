@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
+from numpy.typing import NDArray
 
-from memories.search.calibration import Vectors, unrelated_cosine
 from memories.search.models import fingerprint
 
 if TYPE_CHECKING:
@@ -29,13 +29,39 @@ _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized
 _WAIT_SECONDS = 8
 RETRY_SECONDS = 15
 
+Vectors = NDArray[np.float32]
+
+# No question here has to do with any note. One model gives such texts a cosine of 0.05 and another 0.75,
+# so each is measured.
+_QUESTIONS = (
+    "tests time out on the server",
+    "undo my last commit",
+    "button is hidden on small screens",
+    "slow query on the orders table",
+    "emails land in spam",
+    "the worker's memory grows",
+    "how do we store money amounts",
+    "ImportError after upgrading",
+)
+_NOTES = (
+    "In Docker, localhost is the container. Use the bridge address.",
+    "Session cookies expire after ten minutes unless the token is refreshed.",
+    "Timestamps are in UTC. Convert to local time only for display.",
+    "User-facing strings live in locale files, one for each language.",
+    "The parser rejects tabs, so indent configuration files with spaces.",
+    "Feature flags default to off and are removed a month after launch.",
+    "Uploaded images are resized to three widths and served from the CDN.",
+    "Retry a failed payment webhook with exponential backoff.",
+)
+
 
 class Embedder:
     def __init__(self, name: str) -> None:
         self._model, identity = _open(name)
         self.key = fingerprint([identity])  # vectors are compared only under one key
         self.dimensions = len(self.query("probe"))
-        self._unrelated = unrelated_cosine(self.query, self.texts)
+        questions = np.stack([self.query(question) for question in _QUESTIONS])
+        self._unrelated = float((questions @ self.texts(_NOTES).T).mean())
 
     def closeness(self, cosine: float) -> float:
         """0 for unrelated texts and 1 for the same text, whatever the model."""

@@ -10,8 +10,7 @@ from pgvector import HalfVector
 from memories.models import Memory
 from memories.pending.queries import pending_texts
 from memories.search import hnsw, passages
-from memories.search.calibration import Vectors
-from memories.search.embedder import Embedder, embedder, is_configured
+from memories.search.embedder import Embedder, Vectors, embedder, is_configured
 from memories.search.models import IndexedMemory, SectionEmbedding
 from memories.search.places import Corpus
 from streams import sql

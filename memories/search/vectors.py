@@ -11,8 +11,7 @@ from pgvector import HalfVector
 
 from memories.search import hnsw
 from memories.search.bm25 import EntryNumbers
-from memories.search.calibration import Vectors
-from memories.search.embedder import Embedder
+from memories.search.embedder import Embedder, Vectors
 from memories.search.places import Corpus
 from streams import sql
 from streams.tenancy import current
