@@ -17,7 +17,8 @@ from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout, GitError, as_utf8, require_repository
 from stoat_common.anchors.digests import digest
 
-_BATCH_BYTES, _BATCH_FINDINGS = 800_000, 5000
+BATCH_FINDINGS = 5000
+_BATCH_BYTES = 800_000
 _BATCH_TEXTS = 50
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a shorter timeout means that we ran out of time, not that the server is down
@@ -305,6 +306,6 @@ def _batch(cached: TreeFindings, anchor_ids: Iterable[str]) -> dict[str, Finding
         if entry := cached["entries"].get(anchor_id):
             findings[anchor_id] = entry["finding"]
             size += len(anchor_id) + len(json.dumps(entry["finding"])) + 4
-        if size > _BATCH_BYTES or len(findings) == _BATCH_FINDINGS:
+        if size > _BATCH_BYTES or len(findings) == BATCH_FINDINGS:
             break
     return findings
