@@ -22,9 +22,9 @@ class Server(NamedTuple):
     session: str | None = None
 
     @classmethod
-    def current(cls, session: str | None = None) -> "Server":
+    def current(cls) -> "Server":
         """The server of the team that the working directory belongs to."""
-        return cls.of(find_checkout(Path.cwd()), session)
+        return cls.of(find_checkout(Path.cwd()))
 
     @classmethod
     def of(

@@ -13,9 +13,9 @@ class Observation(NamedTuple):
     yields_to: tuple[State, ...] = ()
 
 
-def not_visible(reason: str, state: State = "unknown") -> Observation:
+def not_visible(reason: str) -> Observation:
     """The service answered, but did not show the thing."""
-    return Observation(state, reason, yields_to=("done", "failed"))
+    return Observation("unknown", reason, yields_to=("done", "failed"))
 
 
 def outage(reason: str) -> Observation:

@@ -54,8 +54,8 @@ class Redactor:
             for start in range(0, len(prefixes), _PREFIXES_PER_PATTERN)
         ]
 
-    def without_secret(self, value: Any, field: str = "") -> Any:
-        return self._cut(value, field, wordings=False)
+    def without_secret(self, value: Any) -> Any:
+        return self._cut(value, "", wordings=False)
 
     def matches(self, value: Any) -> bool:
         """Whether it holds the secret or a wording."""
