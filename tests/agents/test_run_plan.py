@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -69,3 +70,25 @@ def test_a_worker_gets_tools_and_hooks_merges_commits_and_passes_its_gate(
     commit = clone.git("rev-parse", "stoat/ship/fix")
     assert plan.node("fix")["evidence"]["commits"] == [commit]
     assert (plan.node("tests")["status"], plan.node("tests")["evidence"]["commit"]) == ("done", commit)
+
+
+# As in docs/plans.md.
+HEADLESS = {
+    "claude": "claude --mcp-config .mcp.json --settings .claude/settings.json "
+    "--allowedTools 'mcp__stoat__*' -p",
+    "codex": "codex exec --trust --dangerously-bypass-hook-trust",
+}
+
+
+@pytest.mark.parametrize("agent", HEADLESS)
+def test_the_recipe_for_one_prompt_in_ci_brings_tools_and_hooks(agent, make_desk, make_checkout, owner):
+    desk = make_desk(agent, make_checkout(owner, FILES))
+    desk.folder = make_checkout(owner, FILES).folder
+    desk.run(["stoat", "setup", "--agent", agent])
+    owner.record("Totals are in cents", repository=API)
+    lesson = {"title": "Builds need Python", "body": "Any 3.", "kind": "gotcha"}
+
+    run = desk.run([*shlex.split(HEADLESS[agent]), "Look around"], Tool("record_memory", lesson), Say())
+
+    assert "Totals are in cents" in run.first.text
+    assert owner.get("builds-need-python")["repository"] == API
