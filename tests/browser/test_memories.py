@@ -123,7 +123,8 @@ def test_review_is_worked_down_to_nothing(visit, sample, owner):
     page.locator(".pair > *", has_text="Every merge").get_by_role("button", name="Keep this one").click()
     page.get_by_role("link", name="Duplicates").click()
     page.get_by_role("button", name="They differ").click()
-    expect(page.locator(".tabs .count")).to_have_text(["0", "0", "0", "0"])
+    expect(page.get_by_text("Nothing to review here")).to_be_visible()
+    assert set(page.locator(".tabs .count").all_inner_texts()) == {"0"}
     assert owner.get("retry-ceiling")["superseded_by"] == ["retries-have-no-ceiling"]
     assert owner.get("deploy-on-weekdays")["superseded_by"] == ["deploy-on-merge"]
 
