@@ -162,7 +162,8 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
         raise InvalidArgument(
             "slug", f"cannot be confirmed, because two anchors now name one place. {advice}"
         )
-    confirmation = {"baseline": baseline, "expected_version": memory["version"]}
+    version_read = arguments.get("expected_version", memory["version"])
+    confirmation = {"baseline": baseline, "expected_version": version_read}
     if synced and memory.get("pending"):
         confirmation["unmerged"] = unmerged.describe(checkout, synced, [memory])
     return confirmation

@@ -46,6 +46,7 @@ def test_a_worker_gets_tools_and_hooks_merges_commits_and_passes_its_gate(
     plan = WorkedPlan(team, owner, *nodes)
     [first] = json.loads(clone.stoat("run-plan", "ship", "--dry-run", "--json").stdout)["nodes"]
     file = f"{first['worktree']}/src/total.py"
+    revision = {"slug": "total", "expected_version": 1, "action": "revise", "title": "The total is 2"}
     options = ["--agent", agent, "--base", "HEAD", "--attempts", "1", "--", *FOR_THE_GATE[agent]]
 
     run = desk.run(
@@ -57,6 +58,8 @@ def test_a_worker_gets_tools_and_hooks_merges_commits_and_passes_its_gate(
         Shell("git commit -am Two"),
         Shell("git config worker.planted yes"),
         report_done,
+        end_of_turn := Say(),
+        Tool("settle_memories", {"items": [revision]}),
         Say(),
         Shell(GATE),
         Say(),
@@ -65,6 +68,8 @@ def test_a_worker_gets_tools_and_hooks_merges_commits_and_passes_its_gate(
     assert "report_node" in run.first.text
     assert "Recorded by earlier sessions" in run.first.text  # the briefing
     assert "not committed: src/total.py" in run.after(report_done)
+    assert "total: version 1" in run.after(end_of_turn)
+    assert [change["action"] for change in clone.get("total")["pending"]] == ["revise"]
     assert clone.git("show", "stoat/ship/fix:other.txt") == "other"
     assert "planted" not in clone.git("config", "--list")
     commit = clone.git("rev-parse", "stoat/ship/fix")

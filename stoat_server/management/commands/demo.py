@@ -28,7 +28,7 @@ _OWNER = "owner@example.com"
 
 class Command(OperatorCommand):
     help = (
-        "Play remember, recall and revalidate on a scratch repository and a scratch team. "
+        "Play a memory's life, from recording it to mending it on a branch, with a scratch team. "
         "It uses the running server, or starts one of its own."
     )
     needs_database = False

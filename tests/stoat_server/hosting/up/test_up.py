@@ -71,7 +71,7 @@ def test_a_busy_port_is_named_before_anything_starts(tmp_path):
     assert not (commands.data / "postgres").exists()
 
 
-def test_the_demo_plays_its_three_acts_and_keeps_a_sample_team(running):
+def test_the_demo_plays_its_five_acts_and_keeps_a_sample_team(running):
     printed = running.run("demo", "--keep")
 
     team = re.search(r"sample team (\S+)", printed)[1]
@@ -81,8 +81,12 @@ def test_the_demo_plays_its_three_acts_and_keeps_a_sample_team(running):
         "FOUND",
         "FOUND",
         "FALLBACK_REQUIRED",
-        "FOUND",
+        *["FOUND"] * 3,
     ]
+    asked, on_main, merged = re.split(r"^author\$", printed.partition("# Act 4")[2], flags=re.MULTILINE)
+    assert "+    return min(2**attempt, 300)" in asked
+    assert ("at most 30 seconds" in on_main, "pending: revised on longer-waits" in on_main) == (True, True)
+    assert ("at most 300 seconds" in merged, "pending" in merged) == (True, False)
     assert "words only" not in printed
 
 
