@@ -64,6 +64,8 @@ class Delivery:
     def _settle(self) -> list[dict[str, Any]]:
         if self.briefed:
             self.undelivered.settle_briefing()
+        elif self.payload.hook == "session-start":
+            self.undelivered.retry_briefing(0)
         return [reply for reply in self.replies if reply]
 
     def _finish_in_background(self) -> None:

@@ -10,7 +10,7 @@ from stoat_client.home import home, write_cache
 from stoat_client.hooks.offered import KEPT_SECONDS, file_name
 from stoat_client.hooks.payloads import Payload, context_of
 
-_RETRY_SECONDS = 60
+_FIRST_TRY_SECONDS, _RETRY_SECONDS = 5, 60
 
 
 class Undelivered:
@@ -22,8 +22,10 @@ class Undelivered:
         self._briefing = self._folder / f"{self._session}.briefing"
 
     def owe_briefing(self, source: str) -> None:
+        """It is not due while the start's own hook works, beside which Copilot runs the prompt's."""
         if self._session:
             write_cache(self._briefing, source)
+            self.retry_briefing(_FIRST_TRY_SECONDS)
         with suppress(OSError):
             for path in self._folder.iterdir():
                 if path.stat().st_mtime < time.time() - KEPT_SECONDS:
@@ -33,9 +35,13 @@ class Undelivered:
         """The `source` of the start that got none. Retries are spaced, so a dead server delays few hooks."""
         with suppress(OSError):
             if self._briefing.stat().st_mtime <= time.time():
-                os.utime(self._briefing, (time.time() + _RETRY_SECONDS,) * 2)
+                self.retry_briefing(_RETRY_SECONDS)
                 return self._briefing.read_text("utf-8")
         return None
+
+    def retry_briefing(self, seconds: float) -> None:
+        with suppress(OSError):
+            os.utime(self._briefing, (time.time() + seconds,) * 2)
 
     def settle_briefing(self) -> None:
         with suppress(OSError):
