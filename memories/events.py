@@ -156,6 +156,7 @@ class MemoryChangeProposed(MemoryEvent, frozen=True):
     action: ChangeAction
     successor: UUID | None = None
     replaces: int | None = None  # the version of the same branch's earlier proposal
+    confirms: bool = False  # it only gives a pending revision a new baseline
     proposal: Proposal | None = None
     reason: str | None = None
 

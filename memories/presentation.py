@@ -8,13 +8,13 @@ from django.db.models import Q
 
 from memories import queries
 from memories.anchors.schemas import CheckoutName
-from memories.anchors.trust import trust_reports
+from memories.anchors.trust import locate, trust_reports
 from memories.fields import EXCERPT_LENGTH
 from memories.history import history_after
 from memories.models import Link, Memory
 from memories.pending.holding import Holding, holdings
 from memories.schemas import MemoryCard, MemoryDetail, PendingNote, ShownLink
-from memories.supersession import find_supersessions
+from memories.supersession import find_supersessions, standing_successors
 from stoat_common.text import shortened
 from streams.tenancy.principal import Principal
 
@@ -36,9 +36,9 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
     baselines = {holding.memory.id: holding.baseline for holding in held if holding.baseline}
     notes = _pending_notes(principal, held)
     links = queries.card_links([memory.id for memory in memories])
-    supersessions = find_supersessions(
-        principal, {target for _, relation, target in links if relation == "supersedes"}
-    )
+    targets = {target for _, relation, target in links if relation == "supersedes"}
+    linked = [memory for memory in memories if memory.id in targets]
+    successors = standing_successors(principal, linked, locate(principal, checkout)) if linked else {}
     contradicts = _contradicting_slugs(
         principal, [(source, target) for source, relation, target in links if relation == "contradicts"]
     )
@@ -53,7 +53,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
             excerpt=shortened(memory.body, EXCERPT_LENGTH),
             superseded_by=[
                 *(note.successor for note in notes[memory.id] if note.successor and note.applies_here),
-                *supersessions.nearest_slugs(memory.id),
+                *successors.get(memory.id, []),
             ][:MAX_LINKS],
             pending=notes[memory.id][-_MAX_NOTES:],
             contradicts=sorted(contradicts[memory.id])[:MAX_LINKS],

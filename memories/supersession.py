@@ -1,14 +1,14 @@
 """Which memories are superseded, and by what. `supersedes` links never form a cycle."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from uuid import UUID
 
 from django.db.models import BooleanField, ExpressionWrapper, Q
 
-from memories.models import Link
+from memories.models import Link, Memory
 from memories.queries import id_array, live_memories, visible_memories
 from streams import sql
 from streams.tenancy.principal import Principal
@@ -99,3 +99,29 @@ def superseded_ids(principal: Principal, places: Q = EVERY_PLACE) -> set[UUID]:
     """`find_supersessions` for all the live memories in `places`."""
     links = Link.objects.filter(relation="supersedes", target__in=live_memories(principal, places))
     return find_supersessions(principal, set(links.values_list("target_id", flat=True)), places).superseded
+
+
+def standing_successors(
+    principal: Principal, memories: Iterable[Memory], repositories: Collection[str] = ()
+) -> dict[UUID, list[str]]:
+    """The slugs of each memory's nearest successors where it is filed, or in the reader's `repositories`.
+
+    A successor in some other repository does not count, since recall goes on giving the memory.
+    """
+    by_places: dict[Q, list[UUID]] = defaultdict(list)
+    for memory in memories:
+        here = Q(scope="repository", repository__in=(memory.repository, *repositories))
+        is_shared = memory.scope in ("global", "repository")
+        by_places[Q(scope="global") | here if is_shared else EVERY_PLACE].append(memory.id)
+    found = {}
+    for places, ids in by_places.items():
+        supersessions = find_supersessions(principal, ids, places)
+        found |= {memory_id: supersessions.nearest_slugs(memory_id) for memory_id in ids}
+    return found
+
+
+def replaced_ids(principal: Principal) -> set[UUID]:
+    """The live memories that recall no longer gives, even where they are filed."""
+    targets = Link.objects.filter(relation="supersedes").values("target_id")
+    memories = live_memories(principal, Q(id__in=targets)).only("scope", "repository")
+    return {memory_id for memory_id, slugs in standing_successors(principal, memories).items() if slugs}

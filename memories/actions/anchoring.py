@@ -98,7 +98,9 @@ def _confirm_pending_revision(
     _require_unchanged(memory, arguments)
     code = arguments.unmerged or StoredCode(**baseline.model_dump(exclude={"anchors"}), markers=[])
     anchoring = anchoring_for(principal, baseline.targets, [baseline], None)
-    return proposing.propose(principal, memory, code, "revise", anchoring=anchoring, reason=arguments.reason)
+    return proposing.propose(
+        principal, memory, code, "revise", anchoring=anchoring, reason=arguments.reason, confirms=True
+    )
 
 
 def _require_unchanged(memory: Memory, arguments: ConfirmArguments) -> None:
@@ -141,6 +143,8 @@ def _repeats_last_event(principal: Principal, memory: Memory, payload: MemoryCon
 
 
 def _withdraw(principal: Principal, memory: Memory, version: int, reason: str | None) -> Memory:
+    if withdrawn := proposing.withdraw_confirmation(principal, memory, version, reason):
+        return withdrawn
     events = Event.objects.filter(stream=memory.id)
     confirmations = list(events.filter(type=MemoryConfirmed.stored_type).values_list("version", flat=True))
     if version not in confirmations:

@@ -15,6 +15,8 @@ from memories.pending.holding import Holding, holdings
 from memories.pending.models import PendingChange
 from memories.queries import access_memory_to_change
 from memories.schemas import Written
+from streams.log.payloads import payload_of
+from streams.models import Event
 from streams.tenancy.principal import Principal
 
 AWAITS_MERGE = "This applies where your branch's code is, and for everyone else once that is merged."
@@ -65,6 +67,7 @@ def propose(
     anchoring: Anchoring | None = None,
     successor: UUID | None = None,
     reason: str | None = None,
+    confirms: bool = False,
 ) -> Memory:
     """For a locked memory. It builds on a like change that applies in the writer's checkout.
 
@@ -97,6 +100,7 @@ def propose(
         action=action,
         successor=successor,
         replaces=replaces,
+        confirms=confirms,
         proposal=proposal,
         reason=reason,
     )
@@ -108,6 +112,23 @@ def _is_pending_already(
 ) -> bool:
     stored = PendingChange.objects.filter(memory=memory, action=action, successor_id=successor)
     return proposal.model_dump(mode="json") in list(stored.values(*Proposal.model_fields))
+
+
+def withdraw_confirmation(
+    principal: Principal, memory: Memory, version: int, reason: str | None
+) -> Memory | None:
+    """Brings back the pending revision as it was before. None if that version did not confirm one."""
+    proposals = Event.objects.filter(stream=memory.id, type=MemoryChangeProposed.stored_type)
+    event = proposals.filter(version=version, data__confirms=True).first()
+    change = PendingChange.objects.filter(memory=memory, version=version).first()
+    if not (event and change and principal.covers(change.repository)):
+        return None
+    if not event.data["replaces"]:
+        return drop(principal, memory.slug, reason, version=version)
+    earlier = payload_of(proposals.get(version=event.data["replaces"]))
+    assert isinstance(earlier, MemoryChangeProposed)
+    notes = {"replaces": version, "confirms": False, "reason": reason or earlier.reason}
+    return append_to(principal, memory, earlier.model_copy(update=notes))
 
 
 def drop(principal: Principal, slug: str, reason: str | None = None, **which: Any) -> Memory:

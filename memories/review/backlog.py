@@ -6,8 +6,9 @@ from django.db.models.functions import Cast, Collate, Concat
 from accounts.queries import access_repository
 from memories.anchors.queries import drifted, team_views
 from memories.presentation import cards
+from memories.queries import id_array, live_memories
 from memories.review.schemas import Review, ReviewArguments, ReviewedMemory
-from memories.search.places import current_memories
+from memories.supersession import replaced_ids
 from stoat_common.anchors.doubt import REVIEW_PAGE_CHARACTERS
 from streams.refusals import Invalid
 from streams.tenancy.principal import Principal
@@ -30,7 +31,7 @@ def backlog(principal: Principal, arguments: ReviewArguments) -> Review:
         Concat(Cast("doubt_rank", TextField()), Value("-"), "slug", output_field=TextField()), "C"
     )
     due = (
-        drifted(current_memories(principal, places))
+        drifted(live_memories(principal, places).exclude(id__in=id_array(replaced_ids(principal))))
         .filter(verdict__checkout__in=views)
         .annotate(position=position)
         .filter(position__gt=arguments.after or "")

@@ -2,26 +2,29 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from memories.anchors.clientless.problems import without_baseline
 from memories.anchors.queries import drifted, long_unmerged
 from memories.models import Link, Memory
+from memories.pending.models import PendingChange
 from memories.queries import id_array
 from memories.review.models import DuplicatePair
-from memories.supersession import superseded_ids
+from memories.supersession import replaced_ids, superseded_ids
 from streams.tenancy import current
 from streams.tenancy.principal import Principal
 
 
 def review_lists() -> dict[str, QuerySet[Any]]:
-    """Memories with `since`, the links that say two contradict, and duplicate pairs."""
-    superseded = id_array(superseded_ids(Principal.server(current().team_id)))
+    """Memories with `since`, the links that say two contradict, duplicate pairs, and pending changes."""
+    server = Principal.server(current().team_id)
+    # Any successor settles a pair, but a memory needs upkeep for as long as recall gives it.
+    superseded = id_array(superseded_ids(server))
 
     def in_use(through: str = "") -> Q:
         return Q((f"{through}archived", False)) & ~Q((f"{through}id__in", superseded))
 
-    memories = Memory.objects.filter(in_use())
+    memories = Memory.objects.filter(archived=False).exclude(id__in=id_array(replaced_ids(server)))
     related = Link.objects.filter(source=OuterRef("newer"), target=OuterRef("older"))
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))
     return {
@@ -36,4 +39,8 @@ def review_lists() -> dict[str, QuerySet[Any]]:
         .filter(~Exists(related), ~Exists(related_back))
         .select_related("newer", "older")
         .order_by("-likeness", "-id"),
+        "pending": PendingChange.objects.filter(memory__in=memories)
+        .annotate(successor=Subquery(Memory.objects.filter(id=OuterRef("successor_id")).values("slug")))
+        .select_related("memory")
+        .order_by("since", "memory_id", "version"),
     }

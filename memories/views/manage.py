@@ -70,9 +70,10 @@ def link(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
         with refusals_as_form_errors(form):
             given = LinkArguments.parse({"slug": slug, **form.cleaned_data})
             with checking_versions(request, slug, given.target):
-                links.link(principal, slug, given.relation, given.target)
+                _, waits = links.link_once_merged(principal, slug, given.relation, given.target)
+            when = ", once its code is merged" if waits else ""
             return redirect_back(
-                request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}."
+                request, slug, f"“{memory.title}” is linked: {given.relation} {given.target}{when}."
             )
     text = request.GET.get("q") or memory.title
     found = search(principal, text, limit=_CANDIDATES + 1, min_relevance=0, with_superseded=True).memories()

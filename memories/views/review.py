@@ -8,12 +8,17 @@ from memories.presentation import cards
 from memories.review import duplicates
 from memories.review.drift import drifts
 from memories.review.queries import review_lists
+from memories.views.reading import changes
 from memories.views.returning import redirect_back
 from memories.views.version_checks import check_versions, versioned_page
 from streams.tenancy.principal import Access, Principal
 
 _PAGE_SIZE = 20
-_PAIR_ENDS = {"contradictions": ("source", "target"), "duplicates": ("newer", "older")}
+_MEMORIES_OF_ROW = {
+    "pending": ("memory",),
+    "contradictions": ("source", "target"),
+    "duplicates": ("newer", "older"),
+}
 
 
 @team_page(Access.READ)
@@ -24,7 +29,7 @@ def review(request: TeamRequest, principal: Principal) -> HttpResponse:
     if shown not in lists:
         shown = next((name for name, count in counts.items() if count), "drifted")
     page = lists[shown].get_page(request.GET.get("page"))
-    ends = _PAIR_ENDS.get(shown)
+    ends = _MEMORIES_OF_ROW.get(shown)
     groups = [[getattr(row, end) for end in ends] if ends else [row] for row in page]
     memories = list({memory for group in groups for memory in group})
     card_of = dict(zip(memories, cards(principal, memories), strict=True))
@@ -36,6 +41,9 @@ def review(request: TeamRequest, principal: Principal) -> HttpResponse:
         drift_of = drifts({memory.id: card for memory, card in card_of.items()})
         for row in page:
             row.drift = drift_of.get(row.id)
+    if shown == "pending":
+        for row in page:
+            row.changes = changes(vars(row.memory), row.edits)
     query = f"?review={shown}&page={page.number}"  # brings each action back here
     context = {"counts": counts, "shown": shown, "page": page, "rows": rows, "query": query}
     return render(request, "memories/review.html", context)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memories.views import editing, listing, manage, reading, review
+from memories.views import editing, listing, manage, pending, reading, review
 
 urlpatterns = [
     path("review/", review.review, name="review"),
@@ -17,6 +17,8 @@ urlpatterns = [
     path("memories/<slug>/unlink/", manage.unlink, name="unlink_memory"),
     path("memories/<slug>/archive/", manage.archive, name="archive_memory"),
     path("memories/<slug>/restore/", manage.restore, name="restore_memory"),
+    path("memories/<slug>/drop-change/", pending.drop, name="drop_change"),
+    path("memories/<slug>/apply-change/", pending.apply, name="apply_change"),
     path("memories/<slug>/vouch/", manage.vouch, name="vouch"),
     path("memories/<slug>/withdraw-vouch/", manage.withdraw_vouch, name="withdraw_vouch"),
 ]

@@ -238,8 +238,14 @@ def confirm(parser: ArgumentParser) -> Run:
 
 def _latest_confirmation(slug: str) -> int:
     history = Server.current().call("get_memory", {"slug": slug, "include_history": True})["history"]
-    confirmations: set[int] = {event["version"] for event in history if event["type"] == "MemoryConfirmed"}
-    confirmations -= {event["data"].get("confirmation") for event in history}
+    confirmations: set[int] = {
+        event["version"]
+        for event in history
+        if event["type"] == "MemoryConfirmed" or event["data"].get("confirms")
+    }
+    confirmations -= {
+        event["data"].get(key) for event in history for key in ("confirmation", "replaces", "change")
+    }
     if not confirmations:
         raise StoatError(f"'{slug}' has no confirmation to withdraw.")
     return max(confirmations)

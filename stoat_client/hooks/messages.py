@@ -47,14 +47,18 @@ def _drift(memory: Json) -> str:
 
 def memory_entry(memory: Json, length: int) -> str:
     reviser = f", reworded by {_name(memory['revised_by'])}" if memory["revised_by"] else ""
+    waiting = [note for note in memory.get("pending", []) if not note["applies_here"]]
     facts = [
         f"{memory['kind']} by {_name(memory['author'])}{reviser}, {memory['updated_at'][:10]}",
         _TRUST.get(memory["trust"], _TRUST["unverified"]),
         *(f"vouched for by {_label(person)}" for person in memory["vouched_by"][:1]),
         *(f"contradicted by {_label(slug)}" for slug in memory["contradicts"][:1]),
+        *(f"a change by {_name(note['by'])} is pending until its merge" for note in waiting[:1]),
     ]
     excerpt = "" if memory["excerpt"] == memory["title"] else shortened(memory["excerpt"], length)
     words = _quote(memory["title"], _drift(memory), excerpt)
+    if reviser:  # its slug may still spell what was corrected, so the words come first
+        return f"- {'; '.join(facts)}\n{words}\n  slug: {_label(memory['slug'])}"
     return f"- {_label(memory['slug'])}: {'; '.join(facts)}\n{words}"
 
 

@@ -80,6 +80,7 @@ def test_the_overview_counts_what_waits_and_charts_trust_by_day(team, sample, si
     assert context["to_review"] == {
         "drifted": 1,
         "unmerged": 0,
+        "pending": 0,
         "unverifiable": 0,
         "contradictions": 1,
         "duplicates": 1,

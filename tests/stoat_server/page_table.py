@@ -59,6 +59,8 @@ TEAM_PAGES = {
     _MEMORY + "unlink/": Page(post="member", path=a_memory),
     _MEMORY + "archive/": Page("member", "member", path=a_memory),
     _MEMORY + "restore/": Page(post="member", path=a_memory),
+    _MEMORY + "drop-change/": Page(post="member", path=a_memory),
+    _MEMORY + "apply-change/": Page(post="member", path=a_memory),
     _MEMORY + "vouch/": Page(post="member", path=a_memory),
     _MEMORY + "withdraw-vouch/": Page(post="member", path=a_memory),
     _TEAM + "review/": Page("viewer"),

@@ -59,7 +59,7 @@ def test_halves_of_two_baselines_do_not_add_up_to_trust(mine):
 
 def test_confirming_new_words_retires_the_baselines_of_the_old(mine):
     slug = mine.record(RETRY)
-    mine.commit({"src/app.py": EDITED})
+    mine.push({"src/app.py": EDITED})
     mine.tool("revise_memory", slug=slug, expected_version=1, body="It now says failed.")
     mine.tool("confirm_memory", slug=slug)
 
@@ -70,7 +70,7 @@ def test_confirming_new_words_retires_the_baselines_of_the_old(mine):
 
 def test_a_mistaken_confirmation_can_be_withdrawn(mine):
     slug = mine.record(RETRY)
-    mine.commit({"src/app.py": EDITED})
+    mine.push({"src/app.py": EDITED})
     mine.tool("revise_memory", slug=slug, expected_version=1, body="Other words.")
     confirmation = mine.tool("confirm_memory", slug=slug)["version"]
 

@@ -99,12 +99,13 @@ def test_revising_only_the_tags_or_the_words_leaves_a_stale_memory_stale(mine):
 
 def test_revising_the_anchors_replaces_every_baseline(mine):
     slug = mine.record(RETRY)
-    mine.write({"src/app.py": EDITED})
+    mine.push({"src/app.py": EDITED})
 
     mine.tool("revise_memory", slug=slug, expected_version=1, anchors=[RETRY])
     assert mine.get(slug)["trust"] == "trusted"
     mine.write({"src/app.py": APP})
     assert mine.get(slug)["trust"] == "stale"
+    mine.push()
     mine.tool("revise_memory", slug=slug, expected_version=2, anchors=[])
     assert mine.get(slug)["trust"] == "unanchored"
 
