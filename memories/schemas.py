@@ -42,7 +42,7 @@ class RecordArguments(Arguments):
     kind: KindChoice
     scope: ScopeChoice | None = Field(None, description="Default: repository. Required if none is known.")
     repository: RepositorySpelling | None = None
-    plan: Slug | None = Field(None, description="For scope plan.")
+    plan: Slug | None = None
     tags: Tags = []
     anchors: Targets = Field(
         [],
@@ -61,8 +61,8 @@ class RecordArguments(Arguments):
 class GetArguments(Arguments):
     slug: Slug
     include_history: bool = False
-    history_after: Version = Field(0, description="The last reply's `history_next`.")
-    links_after: Version = Field(0, description="The last reply's `links_next`.")
+    history_after: Version = 0
+    links_after: Version = 0
     checkout: CallersCheckout = None
 
 

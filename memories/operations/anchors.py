@@ -34,8 +34,7 @@ _STALE_PAGE, _STALE_PAGE_ANCHORS = 200, 1000
 
 @operation("POST", "/memories/{slug}/confirm", Access.WRITE)
 def confirm_memory(principal: Principal, arguments: ConfirmArguments) -> Written:
-    """Say that a stale or unverified memory holds for the code as it is now, once you have checked.
-    If it does not, revise or supersede it."""
+    """Say that a stale or unverified memory holds for the code as it is now, once you have checked."""
     return proposing.written(confirm(principal, arguments))
 
 

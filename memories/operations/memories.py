@@ -137,7 +137,7 @@ def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
 
 @operation("POST", "/memories/{slug}/refile", Access.WRITE)
 def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
-    """Move a memory to another scope, such as global when it holds for every repository."""
+    """Move a memory to another scope, such as global."""
     return Written.of(
         scope.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
     )
@@ -160,20 +160,20 @@ def unlink_memories(principal: Principal, arguments: LinkArguments) -> Written:
 
 @operation("POST", "/memories/{slug}/archive", Access.WRITE)
 def archive_memory(principal: Principal, arguments: ArchiveArguments) -> Written:
-    """Take a wrong or obsolete memory out of recall. Its history stays, and it can be restored."""
+    """Take a wrong or obsolete memory out of recall. It can be restored."""
     unmerged = None if arguments.everywhere else arguments.unmerged
     return proposing.written(archiving.archive(principal, arguments.slug, arguments.reason, unmerged))
 
 
 @operation("POST", "/memories/{slug}/restore", Access.WRITE)
 def restore_memory(principal: Principal, arguments: RestoreArguments) -> Written:
-    """Bring an archived memory back. With `version`, bring back the text and anchors that it had then."""
+    """Bring an archived memory back. With `version`, also the text and anchors it had then."""
     return Written.of(reverting.restore(principal, arguments))
 
 
 @operation("POST", "/await-memories", Access.READ)
 def await_memories(principal: Principal, arguments: AwaitArguments) -> Feed | Parked[Feed]:
-    """Wait until someone records or changes a memory. Pass the returned cursor as `after` to go on."""
+    """Wait until someone records or changes a memory."""
     interest = event_filter_for(principal, arguments.repository, arguments.plan, memory_event_types())
     after = log.head(principal.team_id) if arguments.after is None else arguments.after
     feed = read_feed(principal, after, _AWAITED_EVENTS, interest)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -83,6 +84,8 @@ def _ask_about_each(server: Server, checkout: Checkout, mine: bool) -> None:
             settled += _settle(server, checkout, memory, answer, drafts)
         say()
     left = skipped + len(page["memories"]) + page["remaining"]
+    if page["remaining"] and not sys.stdin.isatty():
+        say("`stoat review --list` shows them all, and asks nothing.")
     say(f"{settled} settled, {left} still stale." if settled or left else "Nothing is stale.")
 
 

@@ -10,7 +10,7 @@ from streams.operations.arguments import Arguments
 JsonSchema = dict[str, Any]
 
 # The server enforces limits and names them when it refuses, so they need not fill every agent's context.
-_NOT_FOR_AGENTS = frozenset({"maxLength", "maxItems", "additionalProperties"})
+_NOT_FOR_AGENTS = frozenset({"minimum", "exclusiveMinimum", "maxLength", "maxItems", "additionalProperties"})
 
 
 def arguments_schema(arguments: type[Arguments]) -> JsonSchema:
@@ -42,7 +42,7 @@ def _without_limits(schema: JsonSchema) -> JsonSchema:
 def _is_worth_saying(key: str, value: Any) -> bool:
     if key in ("maximum", "exclusiveMaximum"):
         return bool(value < 2**31)  # beyond that, it is only what a column holds
-    if key in ("minimum", "default"):
+    if key == "default":
         return bool(value)
     return key not in _NOT_FOR_AGENTS
 

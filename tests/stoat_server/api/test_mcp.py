@@ -52,7 +52,7 @@ def test_an_agent_lists_and_calls_the_tools(owner, make_checkout, connect, mode,
             listed = [
                 tool.model_dump(by_alias=True, exclude_none=True, exclude={"output_schema"}) for tool in tools
             ]
-            assert len(json.dumps(listed)) < 14_000
+            assert len(json.dumps(listed)) < 13_000  # of 14,000, to leave room for what comes next
 
             place = {} if connect is over_stdio else {"scope": "global"}
             recorded = await client.call_tool("record_memory", {**NOTE, "tags": '["a","b"]', **place})
@@ -148,3 +148,27 @@ def test_stdio_refuses_a_lone_surrogate_by_field_and_ends_with_its_input(owner, 
 def test_http_refuses_another_origin_and_other_methods(owner):
     assert owner.request("POST", "/mcp", json={}, headers={"Origin": "http://127.0.0.1:1"}).status_code == 403
     assert owner.request("GET", "/mcp").status_code == 405
+
+
+def test_an_agent_reviews_and_settles_over_stdio(owner, make_checkout):
+    checkout = make_checkout(owner, {"app.py": "def wait():\n    return 30\n"})
+    checkout.call(
+        "record_memory", title="It waits 30s", body="No more.", kind="gotcha", anchors=["app.py#wait"]
+    )
+    checkout.write({"app.py": "def wait():\n    return 60\n"})
+
+    async def session():
+        async with over_stdio(checkout, "auto") as client:
+            [memory] = (await client.call_tool("review_memories", {"mine": True})).structured_content[
+                "memories"
+            ]
+            item = {"slug": memory["slug"], "expected_version": memory["version"], "action": "revise"}
+            settled = await client.call_tool(
+                "settle_memories", {"items": [{**item, "title": "It waits 60s"}]}
+            )
+            return memory, settled.structured_content["outcomes"]
+
+    memory, [outcome] = anyio.run(session)
+
+    assert (memory["doubt_cause"], outcome["status"]) == ("`30` left app.py#wait", "revised")
+    assert checkout.call("get_memory", slug=memory["slug"])["trust"] == "trusted"
