@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from allauth.core import ratelimit
 from django.http import HttpRequest
-from ninja import Body
+from ninja.params.functions import Body
 from pydantic import Field, model_validator
 
 from accounts.actions import logins
@@ -15,7 +15,7 @@ from streams.operations.registry import database_or_refusal
 from streams.refusals import TooManyRequests
 
 api = AgentAPI(parser=ObjectParser(), urls_namespace="client_login", openapi_url=None)
-_BODY: Any = Body({}, validate_default=True)  # so that a call with no body is told which field it lacks
+_BODY = Body({}, validate_default=True)  # so that a call with no body is told which field it lacks
 
 
 class LoginArguments(Arguments):
