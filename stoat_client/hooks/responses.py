@@ -126,8 +126,8 @@ def _stop(payload: Payload) -> Reply:
 
 
 def _permission(payload: Payload) -> Reply:
-    """Copilot has no setting by which a repository allows a server's tools. It names them SERVER-TOOL."""
-    is_ours = re.fullmatch(r"stoat-[a-z_]+", payload.text("toolName", "tool_name"))
+    """Copilot has no setting by which a repository allows a server's tools. It names them SERVER/TOOL."""
+    is_ours = re.fullmatch(r"stoat/\w+", payload.text("toolName", "tool_name"))
     return {"behavior": "allow"} if is_ours else None
 
 

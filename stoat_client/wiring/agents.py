@@ -143,7 +143,7 @@ _COPILOT_HOOKS = Settings(
         _hook("PostToolUse", "file", flat=True),
         _hook("PostToolUse", "failure", flat=True),
         _hook("Stop", "stop", flat=True),
-        _hook("permissionRequest", "permission", "stoat-.*", flat=True),
+        _hook("permissionRequest", "permission", "stoat/.*", flat=True),
     )
 )
 _COPILOT_SHARED = {".github/hooks/stoat.json": _COPILOT_HOOKS, **_POLICY_AND_SKILL}

@@ -25,6 +25,7 @@ PATIENT = (
     "from stoat_client import cli; from stoat_client.commands import hook;"
     "from stoat_client.hooks import run; hook.SECONDS = run.SYNC_SECONDS = 120; cli.main()"
 )
+IN_TIME = "from stoat_client import cli; cli.main()"
 
 
 def build_output(error):
@@ -201,13 +202,14 @@ def test_a_start_that_two_wirings_report_gets_one_briefing_and_a_resumed_session
     assert "Rebase" in hook("session-start", source="resume")
 
 
-def context_from_command(checkout, name, program=PATIENT, **fields):
+def context_from_command(checkout, name, program=PATIENT, timeout=None, **fields):
     done = subprocess.run(
         [sys.executable, "-c", program, "hook", name],
         input=json.dumps({"session_id": "one", "cwd": str(checkout.folder), **fields}),
         env=checkout.environment,
         capture_output=True,
         text=True,
+        timeout=timeout,
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
@@ -215,9 +217,8 @@ def context_from_command(checkout, name, program=PATIENT, **fields):
 
 def test_a_reply_that_was_ready_too_late_comes_once_with_the_next_hook(checkout, teammate, gateway):
     teammate.record(**RESTORE, repository=API)
-    in_time = PATIENT.replace("hook.SECONDS = ", "")
     gateway.flowing.clear()
-    assert context_from_command(checkout, "failure", in_time, error=NU1102) == ""
+    assert context_from_command(checkout, "failure", IN_TIME, error=NU1102) == ""
     gateway.flowing.set()
 
     assert "--no-http-cache" in wait_until(lambda: context_from_command(checkout, "file"), "the late reply")
@@ -241,16 +242,28 @@ withdraw_claims()
 def test_a_briefing_that_the_server_could_not_give_comes_with_the_next_hook(checkout, teammate, gateway):
     teammate.record(**RESTORE, repository=API)
     gateway.mode = "down"
-    for session in ("one", "two"):
-        assert context_from_command(checkout, "session-start", session_id=session) == ""
-    assert context_from_command(checkout, "file", session_id="two") == ""
+    assert context_from_command(checkout, "session-start") == context_from_command(checkout, "file") == ""
     gateway.mode = "up"
 
     assert "Recorded by earlier sessions" in context_from_command(checkout, "file")
     gateway.requests.clear()
     assert context_from_command(checkout, "file") == ""
-    assert context_from_command(checkout, "file", session_id="two") == ""  # it tried a moment ago
     assert gateway.requests == []
+
+
+def test_hooks_stop_waiting_for_a_briefing_from_a_server_that_hangs(checkout, teammate, gateway):
+    teammate.record(**RESTORE, repository=API)
+    gateway.mode = "down"
+    context_from_command(checkout, "session-start")
+    gateway.mode = "up"
+    gateway.flowing.clear()
+    gateway.requests.clear()
+    assert context_from_command(checkout, "file", IN_TIME) == ""
+    assert context_from_command(checkout, "file", PATIENT, timeout=25) == ""  # less than a request's own
+    gateway.flowing.set()
+
+    briefing = wait_until(lambda: context_from_command(checkout, "file"), "the late briefing")
+    assert "--no-http-cache" in briefing
 
 
 def test_in_an_unregistered_repository_hooks_are_silent_and_send_not_even_its_name(

@@ -111,7 +111,7 @@ def test_the_briefing_that_gemini_puts_before_a_prompt_is_not_searched_for():
 
 @pytest.mark.parametrize(
     ("tool", "reply"),
-    [("stoat-record_memory", {"behavior": "allow"}), ("stoat-cloud-delete", None), ("bash", None)],
+    [("stoat/record_memory", {"behavior": "allow"}), ("stoat-cloud/delete", None), ("bash", None)],
 )
 def test_copilot_is_allowed_stoats_tools_and_no_others(tool, reply):
     assert respond(Payload("permission", {"toolName": tool})) == reply
