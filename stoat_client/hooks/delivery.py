@@ -17,6 +17,7 @@ from stoat_client.hooks.undelivered import Undelivered
 # The hooks whose reply is plain context, and so can be joined to another's.
 CARRIERS = ("session-start", "prompt", "file", "failure")
 _ROOM = 9_500  # characters. Claude Code, Codex and Copilot all cut a reply at about 10,000.
+_RETRY_SECONDS = 60  # so that a server that hangs does not delay every hook
 
 
 class Delivery:
@@ -49,6 +50,8 @@ class Delivery:
             replies = []
             withdraw_claims()
             self._finish_in_background()
+            if len(self.tasks) > 1:  # it tried the owed briefing too
+                self.undelivered.retry_briefing(_RETRY_SECONDS)
         if not self.is_carrier:
             return next(iter(replies), None)
         replies[:0] = self.undelivered.take(_ROOM - sum(len(context_of(reply)) for reply in replies))

@@ -10,7 +10,7 @@ from stoat_client.home import home, write_cache
 from stoat_client.hooks.offered import KEPT_SECONDS, file_name
 from stoat_client.hooks.payloads import Payload, context_of
 
-_FIRST_TRY_SECONDS, _RETRY_SECONDS = 5, 60
+_FIRST_TRY_SECONDS = 5
 
 
 class Undelivered:
@@ -32,10 +32,9 @@ class Undelivered:
                     path.unlink()
 
     def due_briefing(self) -> str | None:
-        """The `source` of the start that got none. Retries are spaced, so a dead server delays few hooks."""
+        """The `source` of the start that got none."""
         with suppress(OSError):
             if self._briefing.stat().st_mtime <= time.time():
-                self.retry_briefing(_RETRY_SECONDS)
                 return self._briefing.read_text("utf-8")
         return None
 

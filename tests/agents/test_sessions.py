@@ -79,7 +79,7 @@ def test_the_briefing_each_hooks_memory_and_the_tools_reach_the_model(agent, mak
         "briefing": "House rule" in run.first.text,
         "tools": has_the_tools(run.first),
         "policy": POLICY in run.first.text,
-        "skill": SKILL in run.first.text,
+        "skill": SKILL in run.first.text or "stoat/SKILL.md" in run.first.text,  # Codex gives the path
         "prompt": "ALBATROSS" in run.requests[-1].text,
         "read": "EGRET" in run.since(read),
         "edit": "FERRET" in run.since(edit),
