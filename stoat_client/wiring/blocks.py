@@ -74,8 +74,9 @@ class TomlServer:
         """Only the table's own lines are replaced: Codex may have put others between the marks."""
         if not self.former or table != _parsed(self.former)["mcp_servers"]["stoat"]:
             return text
-        ending = line_ending(text)
-        return text.replace(self.former.replace("\n", ending), self.block.content.replace("\n", ending))
+        however_spaced = r"\s+".join(map(re.escape, self.former.split()))
+        current = self.block.content.strip().replace("\n", line_ending(text))
+        return re.sub(however_spaced, lambda _: current, text)
 
 
 def _closed_early(text: str) -> str:

@@ -112,7 +112,8 @@ class WiredFile(NamedTuple):
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}")
         try:
-            draft.touch(exist_ok=False)
+            # An agent may later put credentials in a user's file, and keep its mode.
+            draft.touch(0o600 if self.is_personal else 0o666, exist_ok=False)
             if target.exists():
                 shutil.copymode(target, draft)
             draft.write_bytes(text.encode(*_CODEC))

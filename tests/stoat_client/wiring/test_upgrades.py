@@ -57,9 +57,9 @@ def test_entries_that_someone_changed_are_kept_and_the_others_keep_their_places(
     assert hooks["PostToolUse"][1] == theirs
 
 
-def test_an_upgrade_keeps_the_tables_that_codex_put_between_the_marks(root):
+def test_an_upgrade_overlooks_spacing_and_keeps_the_tables_that_codex_put_between_the_marks(root):
     config = RELEASED[".codex/config.toml"].replace("# stoat:end", "\n[tui]\ntheme = 'dark'\n# stoat:end")
-    write(root, {".codex/config.toml": config})
+    write(root, {".codex/config.toml": config.replace("30\n", "30 \r\n")})
     wiring.wire(root, ["codex"])
     settings = tomllib.loads((root / ".codex/config.toml").read_text())
     assert settings["tui"] == {"theme": "dark"}

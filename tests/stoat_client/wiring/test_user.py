@@ -33,6 +33,7 @@ def test_every_agent_is_wired_in_its_own_files_which_removal_restores(user):
     with_servers = [text for text in wired.values() if '"mcp"' in text]
     assert len(with_servers) == len(AGENTS) + 1  # and the link
     assert all('"--registered-only"' in text for text in with_servers)
+    assert (user / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
     assert "enabledMcpjsonServers" not in wired[".claude/settings.json"]
     assert {Path(name).name for name in wired if name.endswith(".md")} == {"SKILL.md"}
 
