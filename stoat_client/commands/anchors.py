@@ -229,6 +229,7 @@ def confirm(parser: ArgumentParser) -> Run:
         metavar="VERSION",
         help="take back a mistaken confirmation (default: the latest)",
     )
+    parser.add_argument("--expected-version", type=int, metavar="N", help="refuse if it has changed since")
 
     def complete(given: Json) -> Json:
         return {"withdraw": _latest_confirmation(given["slug"])} if given["withdraw"] == _LATEST else {}

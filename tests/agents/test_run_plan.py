@@ -38,6 +38,7 @@ def test_a_worker_gets_tools_and_hooks_merges_commits_and_passes_its_gate(
     if agent == "gemini":  # it alone takes no wiring by flag
         desk.run(["stoat", "setup", "--agent", "gemini"])
         clone.commit()
+    clone.git("update-ref", "refs/remotes/origin/main", "HEAD")
     clone.record("src/total.py#total", title="The total is 1", slug="total")
     clone.branch("other")
     clone.commit({"other.txt": "other"})

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memories.review.code_hosts import pages_of
@@ -19,7 +21,9 @@ def card(page, slug):
     return page.text.partition(f'id="review-{slug}"')[2].partition("</section>")[0]
 
 
-def test_a_drifted_card_says_what_changed_and_offers_only_steps_that_work(team, mine, person, sign_in, site):
+def test_a_drifted_card_says_what_changed_and_offers_only_steps_that_work(
+    team, owner, mine, person, sign_in, site
+):
     start = mine.git("rev-parse", "HEAD")
     mine.record(RETRY, title="Retry is synchronous", slug="low")
     mine.record("src/app.py#greet", title="Greetings are in English", slug="lost")
@@ -48,6 +52,10 @@ def test_a_drifted_card_says_what_changed_and_offers_only_steps_that_work(team, 
         "lost": ["Supersede", "Archive", "stoat review"],
         "sealed": ["Supersede", "Archive"],
     }
+    command = re.search(r"stoat (confirm low [^<]+)", card(page, "low"))[1].split()
+    owner.call("revise_memory", slug="low", expected_version=1, title="Retry is not what was shown")
+    assert "Read it again" in mine.stoat(*command).stderr
+    team.work()
     for_a_viewer = card(sign_in("viewer").get(f"{site}/review/"), "low")
     assert ([step for step in steps if step in for_a_viewer], drifted_at in for_a_viewer) == ([], True)
 
