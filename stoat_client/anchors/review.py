@@ -16,7 +16,9 @@ from stoat_client.git import Checkout
 from stoat_common.anchors.doubt import CURSOR_PATTERN, REVIEW_PAGE_CHARACTERS
 
 _SYNC_SECONDS = 25
-_LEAST_DIFF, _MOST_DIFF = 800, 3000  # characters for one memory
+# Characters for one memory: in all, and for its diffs.
+_LEAST_SHARE = 1500
+_LEAST_DIFF, _MOST_DIFF = 400, 3000
 _MEMORY_FIELDS = ("slug", "version", "title", "body", "immutable", "doubt", "doubt_cause")
 _ANCHOR_FIELDS = ("target", "state", "moved_to", "diff")
 
@@ -59,13 +61,14 @@ def stale_memories(
         due = [card for card in stale if staleness.position(card) > (after or "")]
         due.sort(key=staleness.position)
         # The longer the backlog, the shorter each diff, so that it stays within a few calls.
-        diff_room = min(max(characters // 2 // (limit or len(stale) or 1), _LEAST_DIFF), _MOST_DIFF)
+        share = max(characters // (limit or len(stale) or 1), _LEAST_SHARE)
         page: list[Json] = []
         for card in due[:limit]:
             memory = server.call("get_memory", {"slug": card["slug"], "checkout": synced.name})
+            diff_room = min(max(share - _size(_entry(memory)), _LEAST_DIFF), _MOST_DIFF)
             attach_short_diffs([memory], synced.state, tree, diff_room)
             entry = _entry(memory)
-            characters -= len(json.dumps(entry, ensure_ascii=False))
+            characters -= _size(entry)
             if page and characters < 0:
                 break
             seen.note(server, checkout, [memory], tree)
@@ -73,6 +76,10 @@ def stale_memories(
     remaining = len(due) - len(page)
     cursor = staleness.position(due[len(page) - 1]) if remaining else None
     return {"memories": page, "remaining": remaining, "next": cursor}
+
+
+def _size(entry: Json) -> int:
+    return len(json.dumps(entry, ensure_ascii=False))
 
 
 def _entry(memory: Json) -> Json:
