@@ -120,8 +120,8 @@ def with_team_trust(memories: QuerySet[Memory]) -> QuerySet[Any]:
 def drifted(memories: QuerySet[Memory]) -> QuerySet[Any]:
     """The memories that are stale in the team view, the most doubtful first, and then the latest."""
     ranks = [When(verdict__doubt=doubt or "", then=rank) for rank, doubt in enumerate(MOST_DOUBTFUL_FIRST)]
-    stale = with_team_trust(memories).filter(verdict__trust="stale")
-    return stale.annotate(doubt_rank=Case(*ranks)).order_by("doubt_rank", "-since", "slug")
+    stale: QuerySet[Any] = with_team_trust(memories).annotate(doubt_rank=Case(*ranks))
+    return stale.filter(verdict__trust="stale").order_by("doubt_rank", "-since", "slug")
 
 
 def long_unmerged(memories: QuerySet[Memory]) -> QuerySet[Any]:

@@ -1,6 +1,6 @@
-from memories.actions.settling import settle
 from memories.review.backlog import backlog
 from memories.review.schemas import Review, ReviewArguments, SettleArguments, Settled
+from memories.review.settling import settle
 from streams.operations.registry import operation
 from streams.tenancy.principal import Access, Principal
 
