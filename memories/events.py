@@ -55,6 +55,7 @@ class MemoryRecorded(MemoryEvent, frozen=True):
     title: str = ""
     body: str = ""
     tags: list[str] = []
+    applies_to: list[str] = []
     anchoring: Anchoring | None = None
     kind: Kind
     place: Place
@@ -71,6 +72,8 @@ class MemoryRecorded(MemoryEvent, frozen=True):
             self.place.model_dump(),
             self.immutable,
         ]
+        if self.applies_to:
+            content.append(self.applies_to)
         targets = self.anchoring.targets if self.anchoring else []
         return hashlib.sha256(json.dumps([*content, *targets]).encode()).hexdigest()[:32]
 
@@ -84,6 +87,7 @@ class MemoryRevised(MemoryEvent, frozen=True):
     title: str | None = None
     body: str | None = None
     tags: list[str] | None = None
+    applies_to: list[str] | None = None
     anchoring: Anchoring | None = None
     kind: Kind | None = None
     reworded: bool = False  # outlives erasure, unlike the title and the body

@@ -19,6 +19,7 @@ EDITABLE_FIELDS = {
     "body": EditableField(WORDING),
     "kind": EditableField("kind", column="data"),
     "tags": EditableField("tags"),
+    "applies_to": EditableField("applies_to"),
 }
 ERASABLE_FIELDS = tuple(name for name, field in EDITABLE_FIELDS.items() if field.column == "text")
 WORDING_FIELDS = tuple(name for name, field in EDITABLE_FIELDS.items() if field.part == WORDING)

@@ -21,6 +21,7 @@ class Memory(Snapshot):
     body = models.TextField()
     kind = models.TextField()
     tags = ArrayField(models.TextField())
+    applies_to = ArrayField(models.TextField(), default=list, db_default=[])
     scope = models.TextField()
     repository = models.TextField(blank=True)  # for repository scope, and session scope inside a repository
     plan = models.TextField(blank=True)
@@ -53,6 +54,7 @@ class Memory(Snapshot):
             models.Index(fields=["team", "recorded_digest"], name="memory_recorded_digest"),
             models.Index(fields=["team", "-updated_at"], name="memory_newest"),
             models.Index(fields=["team", "plan"], name="memory_by_plan"),
+            models.Index(fields=["team"], condition=~models.Q(applies_to=[]), name="memory_with_patterns"),
         ]
 
     @property

@@ -47,6 +47,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
             **{name: getattr(memory, name) for name in _STORED_FIELDS},
             **dict(report),
             text_digest=memory.text_digest,
+            applies_to=memory.applies_to,
             vouched_by=memory.vouched_by,
             repository=memory.repository or None,
             plan=memory.plan or None,

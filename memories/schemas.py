@@ -10,6 +10,7 @@ from memories.anchors.schemas import CheckoutName, TrustReport
 from memories.baselines import Baseline, Baselines, NamedCommit, Targets, UnmergedCode
 from memories.events import ChangeAction, Kind, Relation, Scope
 from memories.models import Memory
+from stoat_common.patterns import check_pattern
 from stoat_common.slugs import check_slug
 from streams.log.feed import ShownEvent
 from streams.operations.arguments import CHOICE, LINE, LOCAL, PROSE, Arguments, Position, WaitSeconds
@@ -27,6 +28,8 @@ Title = Annotated[str, Field(max_length=200), LINE]
 Body = Annotated[str, Field(max_length=32_000), PROSE]
 Tag = Annotated[str, Field(max_length=64), LINE, _LOWER_CASE]
 Tags = Annotated[list[Tag], Field(max_length=20), AfterValidator(_distinct)]
+Pattern = Annotated[str, Field(max_length=200), LINE, AfterValidator(check_pattern)]
+Patterns = Annotated[list[Pattern], Field(max_length=20)]
 Reason = Annotated[str, Field(max_length=1000), PROSE]
 RepositorySpelling = Annotated[str, Field(max_length=1000)]
 Version = Annotated[int, Field(ge=0, lt=2**31)]
@@ -44,6 +47,7 @@ class RecordArguments(Arguments):
     repository: RepositorySpelling | None = None
     plan: Slug | None = None
     tags: Tags = []
+    applies_to: Patterns = Field([], description="Folders or globs, if it matters only there.")
     anchors: Targets = Field(
         [],
         description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
@@ -73,6 +77,7 @@ class ReviseArguments(Arguments):
     body: Body | None = None
     kind: KindChoice | None = None
     tags: Tags | None = None
+    applies_to: Patterns | None = None
     anchors: Targets | None = None
     commit: NamedCommit = ""
     reason: Reason | None = None
@@ -175,6 +180,7 @@ class _Summary(BaseModel):
     repository: str | None
     plan: str | None
     tags: list[str]
+    applies_to: list[str]
     excerpt: str
     author: Actor
     revised_by: Actor | None

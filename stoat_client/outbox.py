@@ -20,7 +20,7 @@ from stoat_common.secrets import describe_secret
 # These are not about the memory itself, so it stays queued.
 _RETRY_LATER = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)
 _DELIVERY_SECONDS = 5  # an agent is waiting for its own call
-_SCANNED_FIELDS = ("title", "body", "slug", "tags")
+_SCANNED_FIELDS = ("title", "body", "slug", "tags", "applies_to")
 
 
 class QueueEntry(NamedTuple):

@@ -95,6 +95,8 @@ def card(memory: Json) -> Iterator[str]:
     reviser = f", reworded by {actor_name(memory['revised_by'])}" if memory["revised_by"] else ""
     age = f"version {memory['version']}, {moment(memory['updated_at'])}"
     yield f"  by {actor_name(memory['author'])}{reviser}; {age}"
+    if memory.get("applies_to"):
+        yield f"  applies to {', '.join(memory['applies_to'])}"
     for key, label in _CARD_LISTS.items():
         if memory[key]:
             yield f"  {label} {', '.join(memory[key])}"

@@ -33,7 +33,8 @@ def shortened(text: str, length: int) -> str:
 def as_list(text: str) -> Any:
     """A list that an agent sent as JSON in a string, or as comma-separated text."""
     if not text.lstrip().startswith("["):
-        return [part.strip() for part in text.split(",") if part.strip()]
+        parts = re.findall(r"(?:\{[^{}]*\}|[^,])++", text)  # `*.{ts,tsx}` is one item
+        return [part.strip() for part in parts if part.strip()]
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

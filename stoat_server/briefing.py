@@ -1,19 +1,25 @@
 """What a session should know as it starts: the memories that weigh most, and the work that is ready."""
 
+from typing import Annotated
 from uuid import UUID
 
-from django.db.models import Case, ExpressionWrapper, F, FloatField, QuerySet, When
+from django.db.models import Case, ExpressionWrapper, F, FloatField, Q, QuerySet, When
 from django.db.models.functions import Extract, Greatest, Now
 from pydantic import BaseModel, Field
 
 from accounts.queries import find_repository
+from memories.anchors.queries import anchored_at
+from memories.applicability import about_other_ecosystems, whose_patterns
 from memories.models import Memory
 from memories.pending.holding import stand_ins
 from memories.presentation import cards
+from memories.queries import id_array
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling
 from memories.search.places import current_memories, searched_places
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
+from stoat_common.ecosystems import ECOSYSTEMS
+from stoat_common.patterns import may_match_in, names_folder
 from streams.operations.arguments import Arguments
 from streams.refusals import NotFound
 from streams.tenancy.principal import Principal
@@ -30,12 +36,18 @@ _KIND_WEIGHTS = {
 }
 _GLOBAL_WEIGHT = 0.7
 _STALE_WEIGHT = 0.7
+_THIS_FOLDER_WEIGHT = 4.0
+_SOME_FILES_WEIGHT = 0.5  # the file hook brings these when they apply
 _HALF_WEIGHT_SECONDS = 60 * 24 * 3600
 
 
 class BriefingArguments(Arguments):
     repository: RepositorySpelling
     checkout: CallersCheckout = None
+    folder: str = Field(".", max_length=4096, description="Where the agent works, from the repository's top.")
+    ecosystems: Annotated[list[str], Field(max_length=50)] | None = Field(
+        None, description=f"Those that the repository has, if known: {', '.join(ECOSYSTEMS)}."
+    )
 
 
 class Briefing(BaseModel):
@@ -52,7 +64,8 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
         raise NotFound("is not registered. Run `stoat setup` in it.", field="repository")
     places = searched_places(principal, repository, None)
     memories = current_memories(principal, places)
-    weights = dict(_weighed(memories)[:_MEMORIES])
+    by_folder = _folder_weight(principal, memories, repository, arguments)
+    weights = dict(_weighed(_applicable(memories, arguments), by_folder)[:_MEMORIES])
     stored = list(Memory.objects.filter(id__in=weights))
     given = zip(stored, stand_ins(principal, stored, arguments.checkout, places), strict=True)
     weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
@@ -71,9 +84,32 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     )
 
 
-def _weighed(memories: QuerySet[Memory]) -> QuerySet[Memory, tuple[UUID, float]]:
+def _applicable(memories: QuerySet[Memory], arguments: BriefingArguments) -> QuerySet[Memory]:
+    """Without what is for other folders or other ecosystems."""
+    elsewhere = whose_patterns(memories, lambda patterns: not may_match_in(patterns, arguments.folder))
+    memories = memories.exclude(id__in=id_array(elsewhere))
+    if arguments.ecosystems is None:
+        return memories
+    return memories.exclude(about_other_ecosystems(arguments.ecosystems))
+
+
+def _folder_weight(
+    principal: Principal, memories: QuerySet[Memory], repository: str, arguments: BriefingArguments
+) -> Case:
+    folder = arguments.folder.strip("/")
+    here = Q(id__in=id_array(whose_patterns(memories, lambda patterns: names_folder(patterns, folder))))
+    if folder not in ("", "."):
+        here |= Q(id__in=anchored_at(principal, folder, repository, arguments.checkout).values("id"))
+    return Case(
+        When(here, then=_THIS_FOLDER_WEIGHT), When(applies_to=[], then=1.0), default=_SOME_FILES_WEIGHT
+    )
+
+
+def _weighed(memories: QuerySet[Memory], by_folder: Case) -> QuerySet[Memory, tuple[UUID, float]]:
     by_kind = Case(*(When(kind=kind, then=weight) for kind, weight in _KIND_WEIGHTS.items()))
     by_scope = Case(When(scope="global", then=_GLOBAL_WEIGHT), default=1.0)
     age = Greatest(Extract(Now() - F("updated_at"), "epoch"), 0)  # an import may bring a date to come
-    weight = ExpressionWrapper(by_kind * by_scope / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField())
+    weight = ExpressionWrapper(
+        by_kind * by_scope * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
+    )
     return memories.annotate(weight=weight).order_by("-weight").values_list("id", "weight")

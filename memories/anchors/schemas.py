@@ -158,6 +158,7 @@ class CheckoutReported(BaseModel):
     accepted: bool = Field(True, description="False if `after` is not the server's state: send everything.")
     wanted: list[WantedAnchor] = Field([], description="Some or all of the anchors that lack a finding.")
     gone: list[UUID] = []
+    applies_to: list[list[str]] = Field([], description="Of the memories that recall covers here.")
     team_view: TeamViewState | None = Field(None, description="For a caller who may report it.")
 
 

@@ -19,12 +19,13 @@ from memories.anchors.schemas import (
     TeamViewReported,
     TeamViewState,
 )
+from memories.applicability import pattern_lists
 from memories.baselines import Digest
 from memories.pending import landing, proposing
 from memories.pending.holding import holdings, in_force
-from memories.queries import access_memory
+from memories.queries import access_memory, live_memories
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
-from memories.search.places import current_memories
+from memories.search.places import current_memories, searched_places
 from streams.operations.arguments import Arguments
 from streams.operations.registry import operation
 from streams.tenancy.principal import Access, Principal
@@ -45,6 +46,9 @@ def report_checkout(principal: Principal, arguments: CheckoutReport) -> Checkout
     if repository is None:
         return CheckoutReported(gone=list(arguments.findings))
     reply = checkouts.report(principal, repository, arguments)
+    if reply.accepted and not reply.wanted:
+        places = searched_places(principal, repository, None)
+        reply.applies_to = pattern_lists(live_memories(principal, places))
     if principal.access >= Access.WRITE and reply.accepted and not reply.wanted:
         reply.team_view = team_view.state(principal, repository, arguments.source or arguments.repository)
     return reply

@@ -3,8 +3,8 @@ from memories import presentation, queries
 from memories.actions import archiving, links, record, reverting, scope
 from memories.anchors import deferred_reports
 from memories.anchors.clientless.problems import with_problems
-from memories.anchors.queries import anchored_at
 from memories.anchors.schemas import RegisteredCheckout
+from memories.applicability import for_path
 from memories.events import memory_event_types
 from memories.fields import EXCERPT_LENGTH
 from memories.pending import proposing
@@ -80,8 +80,8 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
             principal, repository if same else find_repository(principal, report.repository), report
         )
     within = None if arguments.everywhere or not arguments.repository else repository or ""
-    among = anchored_at(principal, arguments.path, within, checkout) if arguments.path else None
     places = searched_places(principal, repository, plan, everywhere=arguments.everywhere)
+    among = for_path(principal, places, arguments.path, within, checkout) if arguments.path else None
     filters = SearchFilters(arguments.kinds, arguments.tags, among)
     results = search(
         principal,
@@ -131,7 +131,7 @@ def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
 
 @operation("PATCH", "/memories/{slug}", Access.WRITE)
 def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
-    """Correct a memory. Pass the version you read and only what changes; tags and anchors replace the old."""
+    """Correct a memory. Pass the version you read and only what changes; a list replaces the old one."""
     return proposing.written(record.revise(principal, arguments))
 
 

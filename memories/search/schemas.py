@@ -57,7 +57,7 @@ class RecallArguments(Arguments):
     tags: Tags = Field([], description="All must match.")
     repository: RepositorySpelling | None = None
     plan: Slug | None = None
-    path: FileOrFolder | None = Field(None, description="Only memories anchored in this file or folder.")
+    path: FileOrFolder | None = Field(None, description="Only memories for this file or folder.")
     checkout: CallersCheckout = None
     report: Annotated[DeferredReport | None, LOCAL] = None
     given: Annotated[Given | None, LOCAL] = None

@@ -111,6 +111,7 @@ class ExportedMemory(BaseModel):
     repository: str | None
     plan: str | None
     tags: list[str]
+    applies_to: list[str]
     anchors: list[str]
     links: list[ExportedLink]
     immutable: bool

@@ -37,6 +37,9 @@ class MemoryFieldsForm(forms.Form):
     body = SourceField(rows=16, help_text="Markdown: what is true, why, and what to do.")
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(Kind)])
     tags = forms.CharField(required=False, help_text="Separated by commas.")
+    applies_to = forms.CharField(
+        required=False, help_text="If it matters only in some places: packages/web, *.test.ts"
+    )
 
 
 class ReviseForm(MemoryFieldsForm):

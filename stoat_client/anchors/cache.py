@@ -12,6 +12,7 @@ from typing import Any
 from stoat_client.git import Checkout
 from stoat_client.home import home, write_private
 from stoat_client.logins import Login
+from stoat_common.patterns import matches
 
 _UNUSED_SECONDS = 90 * 24 * 3600
 
@@ -39,6 +40,30 @@ def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
         return frozenset(load(paths_file(login, checkout)))
     except (OSError, ValueError):
         return None
+
+
+def keep_patterns(login: Login, checkout: Checkout, pattern_lists: list[list[str]]) -> None:
+    if pattern_lists != _kept_patterns(login, checkout):
+        save(_patterns_file(login, checkout), pattern_lists)
+
+
+def paths_with_memories(login: Login, checkout: Checkout, paths: list[str]) -> list[str] | None:
+    """Those that a memory was anchored in, or applied to, at the last sync. None before the first."""
+    anchored, pattern_lists = anchored_paths(login, checkout), _kept_patterns(login, checkout)
+    if anchored is None:
+        return None
+    return [path for path in paths if path in anchored or any(matches(one, path) for one in pattern_lists)]
+
+
+def _patterns_file(login: Login, checkout: Checkout) -> Path:
+    return state_file(login, checkout).with_suffix(".patterns")
+
+
+def _kept_patterns(login: Login, checkout: Checkout) -> list[list[str]]:
+    try:
+        return list(load(_patterns_file(login, checkout)))
+    except (OSError, ValueError):
+        return []
 
 
 def keep_content(fingerprint: str, content: bytes) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from stoat_client.anchors import default_branch, doubt, late_baselines, refresh
+from stoat_client.anchors import cache, default_branch, doubt, late_baselines, refresh
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
@@ -169,6 +169,7 @@ class _Reporter(NamedTuple):
                 due = doubt.unweighed(local.here, local.anchors)[:_BATCH_TEXTS]
                 local.unsent = self._weigh(local.here, tree, due)
             if not local.unsent:
+                cache.keep_patterns(self.server.login, self.checkout, reply.get("applies_to", []))
                 view: TeamView | None = reply["team_view"]
                 return view
         raise StoatError("Another process keeps reporting this checkout differently. Try again.")

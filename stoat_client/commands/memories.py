@@ -37,6 +37,13 @@ def _add_content_options(parser: ArgumentParser) -> None:
     parser.add_argument("--body", "-b", help="Markdown, or - to read it from standard input")
     parser.add_argument("--tag", "-t", action="append", dest="tags", metavar="TAG", help="may be repeated")
     parser.add_argument(
+        "--applies-to",
+        action="extend",
+        type=lambda pattern: [pattern] if pattern else [],
+        metavar="PATTERN",
+        help="a folder or a gitignore-style pattern where it matters; may be repeated; '' for everywhere",
+    )
+    parser.add_argument(
         "--anchor",
         "-a",
         action="append",
@@ -75,7 +82,7 @@ def recall(parser: ArgumentParser) -> Run:
     parser.add_argument("query", metavar="QUERY", nargs="*", help="words, an identifier or an error message")
     parser.add_argument("--kind", "-k", action="append", dest="kinds", metavar="KIND", help=_KINDS)
     parser.add_argument("--tag", "-t", action="append", dest="tags", metavar="TAG")
-    parser.add_argument("--path", help="only memories anchored to this file or folder")
+    parser.add_argument("--path", help="only memories that are anchored or apply to this file or folder")
     _add_scope_options(parser)
     parser.add_argument("--everywhere", action="store_true", help="search the team's other repositories too")
     parser.add_argument("--limit", "-n", type=int, help="default: 5")

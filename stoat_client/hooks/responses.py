@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stoat_client import registrations
-from stoat_client.anchors.cache import anchored_paths
+from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, find_checkout, git_text
 from stoat_client.hooks.payloads import Payload, context_of
@@ -107,10 +107,10 @@ def _file(payload: Payload) -> Reply:
     if not files or not (checkout := find_checkout(files[0].parent)):
         return None
     paths = _within(checkout.root, files)
-    anchored = anchored_paths(choose_login(checkout, ask="never"), checkout)
-    if anchored is not None and anchored.isdisjoint(paths):
+    known = paths_with_memories(choose_login(checkout, ask="never"), checkout, paths)
+    if known == []:
         return None
-    run = _start_run(payload, checkout, ask_again=anchored is not None)
+    run = _start_run(payload, checkout, ask_again=known is not None)
     return run.about_files(paths) if run else None
 
 

@@ -1,18 +1,20 @@
 """One hook run's calls to the server, in a repository that the team has registered."""
 
+import os
 import threading
 import time
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from stoat_client import outbox
-from stoat_client.anchors.cache import anchored_paths
+from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.anchors.history import History
 from stoat_client.anchors.staleness import untrusted_memories
 from stoat_client.anchors.sync import sync, synced_checkout_name
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
-from stoat_client.git import Checkout
+from stoat_client.git import Checkout, as_utf8, git_text
 from stoat_client.hooks import messages
 from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.offered import Offered, forget_old_sessions
@@ -23,6 +25,7 @@ from stoat_client.logins import Login
 from stoat_client.sessions.folders import note_hook
 from stoat_client.sessions.given import Given
 from stoat_client.sessions.turns import Turn
+from stoat_common.ecosystems import ecosystems_of
 
 SYNC_SECONDS = 0.7
 # On recall's scale of relevance, which is the same for every query.
@@ -50,7 +53,7 @@ class HookRun:
             self.offered.forget()
         forget_old_sessions(self.server.login)
         notice = self._flush_outbox()
-        briefing = self.server.call("briefing", self._checkout_arguments)
+        briefing = self.server.call("briefing", self._checkout_arguments | self._surroundings())
         # Cursor and Copilot run Claude Code's hooks beside their own, and a second briefing would add more.
         if not (self.offered.claim("briefing") or self.payload.text("source") == "resume" or notice):
             return None
@@ -65,6 +68,15 @@ class HookRun:
         more_nodes += briefing["total_ready"] - len(ready)
         text = messages.briefing(briefing["repository"], memories, more_memories, nodes, more_nodes, notice)
         return self._reply(text, notice)
+
+    def _surroundings(self) -> Json:
+        """The folder that the agent works in, and the ecosystems that the checkout has files of."""
+        root = self.checkout.root
+        files = git_text(root, "ls-files", "-z")
+        return {
+            "folder": as_utf8(Path(os.path.relpath(self.payload.folder.resolve(), root)).as_posix()),
+            "ecosystems": ecosystems_of([*files.split("\0"), *map(str, root.iterdir())]) if files else None,
+        }
 
     def about_prompt(self, query: str) -> Json | None:
         return self._remind("that match this request", _best(self._recall(query, _STRONG)) if query else [])
@@ -81,13 +93,11 @@ class HookRun:
 
     def about_files(self, paths: list[str]) -> Json | None:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
-        anchored = anchored_paths(self.server.login, self.checkout) or frozenset()
         answers = [
             self.server.call("recall", {**place, "path": path, "limit": _PER_FILE})
-            for path in paths
-            if path in anchored
+            for path in paths_with_memories(self.server.login, self.checkout, paths) or []
         ]
-        return self._remind("anchored to this code", [one for answer in answers for one in answer["results"]])
+        return self._remind("on this code", [one for answer in answers for one in answer["results"]])
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""

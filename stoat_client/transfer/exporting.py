@@ -18,7 +18,7 @@ from stoat_common.text import shortened
 
 _PAGE_SECONDS = 120
 _MARK = {EXPORT_MARK: FORMAT_VERSION}
-_SHOWN_KEYS = "slug title kind scope repository plan tags anchors immutable archived"
+_SHOWN_KEYS = "slug title kind scope repository plan tags applies_to anchors immutable archived"
 
 
 class Export:
@@ -107,7 +107,7 @@ def _keys(memory: Json) -> Json:
     author = {name: value for name, value in recorded["author"].items() if value}
     keys = (
         _MARK
-        | {name: memory[name] for name in _SHOWN_KEYS.split()}
+        | {name: memory.get(name) for name in _SHOWN_KEYS.split()}
         | links
         | {"author": author, "created": recorded["at"]}
     )

@@ -51,7 +51,7 @@ def _draft(label: str, memory: Json) -> Draft:
     first, *later = with_occurrences(memory["history"])
     if first["type"] != "MemoryRecorded":
         raise StoatError("its history does not start with MemoryRecorded.")
-    for name in ("title", "body", "kind", "tags"):
+    for name in ("title", "body", "kind", "tags", "applies_to"):
         last = next(
             (step["arguments"][name] for step in reversed([first, *later]) if name in step["arguments"]), None
         )

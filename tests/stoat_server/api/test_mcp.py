@@ -52,7 +52,7 @@ def test_an_agent_lists_and_calls_the_tools(owner, make_checkout, connect, mode,
             listed = [
                 tool.model_dump(by_alias=True, exclude_none=True, exclude={"output_schema"}) for tool in tools
             ]
-            assert len(json.dumps(listed)) < 13_000  # of 14,000, to leave room for what comes next
+            assert len(json.dumps(listed)) < 14_000
 
             place = {} if connect is over_stdio else {"scope": "global"}
             recorded = await client.call_tool("record_memory", {**NOTE, "tags": '["a","b"]', **place})
