@@ -1,6 +1,7 @@
 """Giving a memory anchors, confirming it, and taking a confirmation back."""
 
 from accounts.actions.repositories import register_repository
+from memories.actions import proposing
 from memories.actions.stream import append_to
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
@@ -9,7 +10,6 @@ from memories.anchors.past_texts import current_wording
 from memories.baselines import Anchoring, Baseline, StoredCode
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
 from memories.models import Memory
-from memories.pending import proposing
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
 from streams.models import Event

@@ -1,10 +1,10 @@
 """Taking a memory out of recall, and putting it back."""
 
+from memories.actions import proposing
 from memories.actions.stream import append_to
 from memories.baselines import StoredCode
 from memories.events import MemoryArchived, MemoryRestored
 from memories.models import Memory
-from memories.pending import proposing
 from memories.queries import access_memory_to_change
 from streams.tenancy.principal import Principal
 

@@ -1,8 +1,8 @@
+from memories.actions import proposing
 from memories.actions.stream import append_to
 from memories.baselines import StoredCode
 from memories.events import MemoryLinked, MemoryUnlinked, Relation
 from memories.models import Link, Memory
-from memories.pending import proposing
 from memories.queries import access_memory, access_memory_to_change, require_writable
 from memories.supersession import successions_from
 from streams.refusals import Invalid

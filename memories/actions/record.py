@@ -4,13 +4,13 @@ import hashlib
 import uuid
 
 from memories import slugs
+from memories.actions import proposing
 from memories.actions.anchoring import anchoring_for, append_anchoring, at_commit, reanchoring_for
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to
 from memories.events import MemoryRecorded, MemoryRevised
 from memories.fields import EDITABLE_FIELDS, changes_wording
 from memories.models import Memory
-from memories.pending import proposing
 from memories.queries import access_memory_to_change, require_version, visible_memories
 from memories.schemas import RecordArguments, ReviseArguments
 from streams import log

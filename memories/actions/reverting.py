@@ -3,7 +3,7 @@
 from typing import Any
 
 from accounts.actions.repositories import register_repository
-from memories.actions import archiving
+from memories.actions import archiving, proposing
 from memories.actions.anchoring import append_anchoring
 from memories.actions.stream import append_to
 from memories.anchors.clientless.events import with_taken_baseline
@@ -12,7 +12,6 @@ from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRevised
 from memories.fields import changes_wording
 from memories.models import Memory
-from memories.pending import proposing
 from memories.queries import access_memory_to_change, require_version
 from memories.schemas import RestoreArguments
 from memories.versions import MemoryState, outlines

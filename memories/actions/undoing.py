@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from accounts.actions.repositories import register_repository
-from memories.actions import archiving, links
+from memories.actions import archiving, links, proposing
 from memories.actions.anchoring import append_anchoring
 from memories.actions.reverting import anchoring_in, append_revision, revision_between
 from memories.actions.stream import append_to
@@ -19,7 +19,6 @@ from memories.events import (
 )
 from memories.fields import EDITABLE_FIELDS, WORDING_FIELDS, parts_of
 from memories.models import Memory
-from memories.pending import proposing
 from memories.versions import LinkEnd, MemoryState, Outline, Value
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal

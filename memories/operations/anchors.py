@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from accounts.queries import access_repository, find_repository
 from memories import presentation
+from memories.actions import landing, proposing
 from memories.actions.anchoring import confirm
 from memories.anchors import checkouts, findings, queries, team_view
 from memories.anchors.schemas import (
@@ -21,7 +22,6 @@ from memories.anchors.schemas import (
 )
 from memories.applicability import pattern_lists
 from memories.baselines import Digest
-from memories.pending import landing, proposing
 from memories.pending.holding import holdings, in_force
 from memories.queries import access_memory, live_memories
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written

@@ -1,13 +1,12 @@
 from accounts.queries import event_filter_for, find_repository
 from memories import presentation, queries
-from memories.actions import archiving, links, record, reverting, scope
+from memories.actions import archiving, links, proposing, record, reverting, scope
 from memories.anchors import deferred_reports
 from memories.anchors.clientless.problems import with_problems
 from memories.anchors.schemas import RegisteredCheckout
 from memories.applicability import for_path
 from memories.events import memory_event_types
 from memories.fields import EXCERPT_LENGTH
-from memories.pending import proposing
 from memories.pending.holding import stand_ins
 from memories.schemas import (
     ArchiveArguments,
@@ -95,7 +94,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     recalled = answer(
         results,
         arguments.limit,
-        lambda memories: stand_ins(principal, memories, checkout, places, filters),
+        lambda memories: stand_ins(principal, memories, checkout, places, filters.apply),
         lambda memories: presentation.cards(principal, memories, checkout),
         coverage.searched(principal, repository, plan, everywhere=arguments.everywhere),
         notice if arguments.report else with_problems(principal, notice),  # a client shows them itself

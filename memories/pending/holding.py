@@ -1,12 +1,12 @@
 """Which memory holds in a checkout. Whatever shows memories asks `holdings`, directly or by `in_force`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.clientless.verdicts import exact_markers
@@ -17,13 +17,11 @@ from memories.fields import changes_wording
 from memories.models import Memory
 from memories.pending.models import PendingChange
 from memories.queries import live_memories
-from memories.search.filters import SearchFilters
 from memories.supersession import EVERY_PLACE, find_supersessions
 from streams.tenancy.principal import Principal
 
 # A marker's state says how its code is there: as it was, edited again on its branch, or so it seems.
 _EXACT, _EDITED, _LIKELY = "valid", "moved", "changed"
-_NO_FILTERS = SearchFilters()
 
 
 @dataclass
@@ -150,9 +148,12 @@ def stand_ins(
     memories: Sequence[Memory],
     checkout: CheckoutName | None,
     places: Q = EVERY_PLACE,
-    filters: SearchFilters = _NO_FILTERS,
+    narrow: Callable[[QuerySet[Memory]], QuerySet[Memory]] = QuerySet.all,
 ) -> list[list[Memory]]:
-    """What the checkout is given for each memory: itself as it reads there, others, or nothing."""
+    """What the checkout is given for each memory: itself as it reads there, others, or nothing.
+
+    Others must be in `places`, and pass the caller's filters, which `narrow` applies.
+    """
 
     def given_for(holding: Holding) -> list[Memory]:
         if holding.memory.archived:
@@ -167,7 +168,7 @@ def stand_ins(
         return [holding.memory]
 
     def read(ids: set[UUID]) -> list[Memory]:
-        others = filters.apply(live_memories(principal, places)).filter(id__in=ids).order_by("slug")
+        others = narrow(live_memories(principal, places)).filter(id__in=ids).order_by("slug")
         held = [holding.memory for holding in holdings(principal, list(others), checkout)]
         superseded = find_supersessions(principal, ids, places).superseded
         return [memory for memory in held if not memory.archived and memory.id not in superseded]

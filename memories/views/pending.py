@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, team_page, validated_data
-from memories.pending import landing, proposing
+from memories.actions import landing, proposing
 from memories.pending.models import PendingChange
 from memories.queries import access_memory_to_change
 from memories.views.forms import VersionForm

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from memories.actions import archiving, links
 from memories.actions.anchoring import append_anchoring, reanchoring_for
+from memories.actions.proposing import drop
 from memories.actions.stream import append_to
 from memories.baselines import Anchoring
 from memories.events import MemoryChangeLanded, MemoryRevised
@@ -11,7 +12,6 @@ from memories.fields import changes_wording
 from memories.models import Memory
 from memories.pending.holding import holdings
 from memories.pending.models import PendingChange
-from memories.pending.proposing import drop
 from memories.queries import access_memory_to_change
 from streams.refusals import Refusal
 from streams.tenancy import writing
