@@ -73,12 +73,14 @@ def seconds(action: Callable[[], object]) -> float:
 
 def speed(place: Workplace) -> bool:
     log = "  Restored a project.\n" * 200 + FAILURES["known"][0]["output"]
+    (place.folder / "part1.py").write_text("def step1():\n    return 0\n")
     run = partial(hook, place)
     speaking = {
         "session-start": partial(run, "session-start"),
         "prompt": partial(run, "prompt", prompt="Why does restore fail just after publishing Core?"),
         "failure": partial(run, "failure", error=log),
         "file, anchored": partial(run, "file", tool_input={"file_path": "part0.py"}),
+        "stop, one stale": partial(run, "stop"),
     }
     silent = {
         "python -c pass": partial(place.run, sys.executable, "-c", "pass"),

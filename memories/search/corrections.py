@@ -78,7 +78,12 @@ def _archiving(holding: Holding) -> Correction:
     slug = holding.memory.slug
     for change in holding.applied:
         if change.action == "archive":
-            return Correction(slug=slug, change="archived", by=change.actor, reason=change.reason or None)
+            return Correction(
+                slug=slug,
+                change="archived",
+                by=change.actor,
+                reason=shortened(change.reason, EXCERPT_LENGTH) or None,
+            )
     event = Event.objects.filter(stream=holding.memory.id, type__in=_ARCHIVINGS).latest("version")
     reason = payload_of(event).model_dump()["reason"]
     return Correction(

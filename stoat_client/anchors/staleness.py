@@ -115,7 +115,7 @@ def was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     """Whether every baseline that had reached that commit had drifted there."""
     baselines = defaultdict(list)
     for record in synced.state.anchors.values():
-        if record["slug"] == memory["slug"]:
+        if record["slug"] == memory["slug"] and record["baseline"]:  # a pending change's markers have none
             baselines[record["baseline"]].append(check_anchor(record, tree))
     stale = False
     for outcomes in baselines.values():

@@ -4,12 +4,17 @@ import hashlib
 import shutil
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from stoat_client.logins import Login
 
+_Taken = TypeVar("_Taken")
+
 KEPT_SECONDS = 30 * 24 * 3600
-_claimed: list[Path] = []  # by this process
+_withdrawals: list[Callable[[], None]] = []  # of this process's claims
 _claiming = threading.Lock()
 
 
@@ -34,7 +39,7 @@ class Offered:
         with _claiming:
             is_first = self.is_first(key)
             if is_first and self._folder:
-                _claimed.append(self._folder / file_name(key))
+                _withdrawals.append(partial((self._folder / file_name(key)).unlink, missing_ok=True))
         return is_first
 
     def is_first(self, key: str) -> bool:
@@ -53,11 +58,19 @@ class Offered:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
+def claim_with(take: Callable[[], _Taken], give_back: Callable[[_Taken], None]) -> _Taken:
+    """For what is kept elsewhere, and must also be withdrawn if the hook runs out of time."""
+    with _claiming:
+        taken = take()
+        _withdrawals.append(partial(give_back, taken))
+    return taken
+
+
 def withdraw_claims() -> None:
     """For a process that is about to exit with its reply unsent. Its threads can claim nothing more."""
     _claiming.acquire()
-    for path in _claimed:
-        path.unlink(missing_ok=True)
+    for withdraw in _withdrawals:
+        withdraw()
 
 
 def forget_old_sessions(login: Login) -> None:

@@ -117,12 +117,19 @@ def _file(payload: Payload) -> Reply:
 def _stop(payload: Payload) -> Reply:
     # With no session, nothing would keep it from asking for ever.
     checkout = find_checkout(payload.folder) if payload.session and not payload.was_cut_short else None
-    if not checkout or git_text(checkout.root, "config", "--type=bool", "stoat.stopHook") == "false":
+    if not (checkout and checkout.repository):
         return None
+    if git_text(checkout.root, "config", "--type=bool", "stoat.stopHook") == "false":
+        return None
+    login = choose_login(checkout)
+    # Asked first, since no later hook can make up for this one, and an answer earns it more time.
+    if not registrations.is_among(checkout.repository, registrations.fetch_names(login)):
+        return None
+    server_answered.set()
+    from stoat_client.hooks.run import HookRun
     from stoat_client.hooks.stop import before_stopping
 
-    run = _start_run(payload, checkout, ask_again=False)
-    return before_stopping(run, server_answered.set) if run else None
+    return before_stopping(HookRun(payload, checkout, login))
 
 
 def _permission(payload: Payload) -> Reply:

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from stoat_client import outbox
@@ -17,7 +17,7 @@ from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
 from stoat_client.hooks import messages
 from stoat_client.hooks.background import run_in_background
-from stoat_client.hooks.offered import Offered, forget_old_sessions
+from stoat_client.hooks.offered import Offered, claim_with, forget_old_sessions
 from stoat_client.hooks.own_work import OwnWork
 from stoat_client.hooks.payloads import Payload
 from stoat_client.hooks.queries import quotes_error
@@ -123,7 +123,8 @@ class HookRun:
         reply = self.server.call(
             "list_corrections", {**self._checkout_arguments, "given": self._given_before}
         )
-        taken = self.given.take(self._given_before, reply)
+        take = partial(self.given.take, self._given_before, reply)
+        taken = claim_with(take, partial(self.given.give_back, self._given_before))
         return messages.corrections(taken) if taken else ""
 
     def _reply(self, context: str = "", notice: str = "") -> Json | None:

@@ -1,9 +1,7 @@
 """`stoat hook stop`: what an agent is asked to do before its turn ends."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from stoat_client import registrations
 from stoat_client.anchors.history import History
 from stoat_client.anchors.review import stale_memories
 from stoat_client.anchors.sync import Synced
@@ -22,16 +20,12 @@ class Request(NamedTuple):
     subjects: list[str]  # a session is asked about each only once
 
 
-def before_stopping(run: HookRun, server_answered: Callable[[], None]) -> Json | None:
+def before_stopping(run: HookRun) -> Json | None:
     # Apart from what the session was offered, which is forgotten when its context is compacted.
     asked = Offered(run.server.login, run.payload.session, "stop hook")
     with History(run.checkout.root) as history:
         work = OwnWork(history, run.turn.start_in(run.checkout))
-        requests = []
-        if work.exists():
-            registrations.fetch_names(run.server.login)
-            server_answered()
-            requests = [request for reason in _REASONS if (request := reason(run, work, asked))]
+        requests = [request for reason in _REASONS if (request := reason(run, work, asked))]
     if not requests:
         run.turn.end()
         return None
@@ -43,6 +37,8 @@ def before_stopping(run: HookRun, server_answered: Callable[[], None]) -> Json |
 
 
 def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
+    if not work.exists():
+        return None
     subjects = {}
 
     def is_news(memory: Json, synced: Synced) -> bool:

@@ -88,6 +88,15 @@ class Given:
         self.note(correction["now"] for correction in taken if correction["now"])
         return taken
 
+    def give_back(self, asked: dict[str, Any], taken: list[dict[str, Any]]) -> None:
+        """Undoes `take`, for corrections that did not reach the agent."""
+        for correction in taken:
+            slug, now = correction["slug"], correction["now"]
+            if now and now["slug"] == slug:
+                self._file("memory", f"{slug} {now['text_digest']}").unlink(missing_ok=True)
+            self._add("memory", f"{slug} {asked['memories'][slug]}")
+            write_cache(self._folder / "checked-at", "")
+
     def _file(self, kind: str, name: str) -> Path:
         return self._folder / f"{kind}={quote(name, safe='', errors='replace')}"
 

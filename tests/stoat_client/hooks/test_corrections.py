@@ -1,5 +1,9 @@
 """A session that was given a memory hears when someone else corrects it."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -118,6 +122,23 @@ def test_a_long_list_comes_a_few_at_a_time_and_costs_a_recall_no_request(
     gateway.requests.clear()
     assert [len(recalled(session)) for _ in range(3)] == [4, 2, 0]
     assert gateway.operations == ["recall"] * 3
+
+
+def test_a_hook_that_runs_out_of_time_leaves_the_correction_for_the_next(mine, teammate, start_session):
+    slug = teammate.record(repository=API)
+    session = start_session(mine)
+    revise(teammate, slug, body="Now it is four.")
+    program = (
+        "import json, sys; from stoat_client.hooks import offered, payloads, responses;"
+        "print(responses.respond(payloads.Payload('prompt', json.load(sys.stdin))));"
+        "offered.withdraw_claims()"
+    )
+    fields = json.dumps({"session_id": "one", "cwd": str(mine.folder)})
+    unsent = subprocess.check_output(
+        [sys.executable, "-c", program], input=fields, env=mine.environment, text=True
+    )
+    assert "Now it is four." in unsent
+    assert [recalled(session), recalled(session)] == [[(slug, "reworded")], []]
 
 
 def test_nothing_is_looked_up_while_the_log_stands_still(team, owner):

@@ -121,6 +121,21 @@ def test_drift_from_before_the_session_or_from_between_turns_is_not_the_agents(m
     assert [mine.get(slug)["trust"] for slug in ("greet", "retry")] == ["stale", "stale"]
 
 
+def test_a_revision_that_awaits_its_merge_is_asked_about_only_by_the_turn_that_breaks_it(mine, start_session):
+    mine.branch("reword")
+    mine.commit({"src/app.py": EDITED})
+    first = start_session(mine)
+    settle(first, "retry", "revise", body="It returns `failed`.")
+    lost = EDITED.replace("failed", "lost")
+    mine.write({"src/app.py": lost})
+    assert "  | It returns `failed`." in first.stop()
+
+    mine.commit()
+    second = start_session(mine, "two")
+    mine.write({"src/app.py": lost + "\n\nOTHER = 1\n"})
+    assert second.stop() == ""
+
+
 def test_a_memory_that_the_agent_recorded_and_then_broke_is_asked_about(mine, start_session):
     session = start_session(mine)
     mine.write({"src/new.py": "def run():\n    return 1\n"})
@@ -153,7 +168,7 @@ def test_it_is_silent_with_no_work_no_server_or_the_switch_off_and_forgets_nothi
     mine.environment["STOAT_URL"] = gateway.url
     session = start_session(mine)
     gateway.requests.clear()
-    assert (session.stop(), gateway.requests) == ("", [])
+    assert (session.stop(), gateway.operations) == ("", ["list_repositories"])
 
     session.prompt()
     mine.write({"src/app.py": EDITED})
