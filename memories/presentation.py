@@ -79,7 +79,7 @@ def _pending_notes(principal: Principal, held: Sequence[Holding]) -> dict[UUID, 
                     branch=change.branch or None,
                     since=change.since,
                     version=change.version,
-                    successor=slugs.get(change.successor_id),
+                    successor=slugs[change.successor_id] if change.successor_id else None,
                     applies_here=change in holding.applied,
                 )
             )

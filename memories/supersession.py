@@ -113,7 +113,7 @@ def standing_successors(
         here = Q(scope="repository", repository__in=(memory.repository, *repositories))
         is_shared = memory.scope in ("global", "repository")
         by_places[Q(scope="global") | here if is_shared else EVERY_PLACE].append(memory.id)
-    found = {}
+    found: dict[UUID, list[str]] = {}
     for places, ids in by_places.items():
         supersessions = find_supersessions(principal, ids, places)
         found |= {memory_id: supersessions.nearest_slugs(memory_id) for memory_id in ids}

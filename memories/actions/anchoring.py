@@ -1,5 +1,7 @@
 """Giving a memory anchors, confirming it, and taking a confirmation back."""
 
+from collections.abc import Sequence
+
 from accounts.actions.repositories import register_repository
 from memories.actions import proposing
 from memories.actions.stream import append_to
@@ -7,7 +9,7 @@ from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust
 from memories.anchors.past_texts import current_wording
-from memories.baselines import Anchoring, Baseline, StoredCode
+from memories.baselines import Anchoring, Baseline, StoredBaseline, StoredCode
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
 from memories.models import Memory
 from memories.queries import access_memory_to_change
@@ -18,7 +20,7 @@ from streams.tenancy.principal import Principal
 
 
 def anchoring_for(
-    principal: Principal, targets: list[str], baselines: list[Baseline], repository: str | None
+    principal: Principal, targets: list[str], baselines: Sequence[StoredBaseline], repository: str | None
 ) -> Anchoring:
     """The anchoring of a new memory. `repository` is used if there is no baseline to name one."""
     if baselines and (
@@ -39,7 +41,12 @@ def anchoring_for(
 
 
 def reanchoring_for(
-    principal: Principal, memory: Memory, targets: list[str], baselines: list[Baseline], *, reworded: bool
+    principal: Principal,
+    memory: Memory,
+    targets: list[str],
+    baselines: Sequence[StoredBaseline],
+    *,
+    reworded: bool,
 ) -> Anchoring:
     """The anchoring for an existing memory's next event."""
     latest = _latest_anchors(memory)

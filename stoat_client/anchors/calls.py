@@ -100,7 +100,7 @@ def write_anchors(server: Server, checkout: Checkout, arguments: Json, send: Sen
 def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
     """For a revision, an archiving or a link. Says what this branch did to the code of those memories."""
     is_other_link = str(arguments.get("relation", "supersedes")).strip().lower() != "supersedes"
-    if is_other_link or not checkout.repository:
+    if is_other_link or arguments.get("everywhere") is True or not checkout.repository:
         return send(arguments)
     synced = sync(server, checkout, _BEFORE_READ_SECONDS)
     slugs = [arguments[key] for key in ("slug", "target") if key in arguments]

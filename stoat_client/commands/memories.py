@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stoat_client import rendering
 from stoat_client.commands import Run
-from stoat_client.connection import Json, Server
+from stoat_client.connection import Json
 from stoat_client.decoding import decode_text
 from stoat_client.output import add_json_option, show
 from stoat_client.tools import call_from
@@ -115,7 +115,7 @@ def revise(parser: ArgumentParser) -> Run:
     )
 
     def complete(given: Json) -> Json:
-        memory = Server.current().call("get_memory", {"slug": given["slug"]})
+        memory = call_from(Path.cwd(), "get_memory", {"slug": given["slug"]})  # as it holds here
         body, version = _body(given["body"]), given["expected_version"]
         if body is None and memory["body"] == memory["title"]:
             body = given["title"]  # `record` copied the title there, and the old one would contradict the new

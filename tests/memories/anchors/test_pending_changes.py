@@ -207,6 +207,15 @@ def test_new_words_alone_wait_too_and_confirming_them_leaves_the_old_ones_be(min
     assert (behind["title"], state(behind), behind["previous_wording"]["title"]) == (NEW, "behind", OLD)
 
 
+def test_a_new_title_from_the_command_keeps_the_branchs_own_body(mine, slug):
+    mine.commit({"src/app.py": EDITED})
+    revise(mine, body="Explained at length.")
+
+    mine.stoat("revise", slug, "--title", "Another title")
+
+    assert [mine.get(slug)[name] for name in ("title", "body")] == ["Another title", "Explained at length."]
+
+
 def test_a_revision_for_a_constant_that_the_code_uses_waits(mine, theirs, teammate, slug):
     mine.write({"src/app.py": APP.replace("LIMIT = 3", "LIMIT = 5")})
     revise(mine)
