@@ -107,7 +107,7 @@ def hash_targets(tree: Tree, targets: list[Target], tip: str) -> dict[Target, Js
         if not target.selector:
             paths = [*paths, *_same_file_name(tree, target.path)]
         baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
-        _refuse_lone_password(target, source)
+        refuse_lone_password(target, source)
         baseline = with_blobs(replace(baseline, default_tip=tip), tree.history, tree.commit)
         committed = holds(tree.history.source(tree.commit, target.path), baseline)
         if not committed and not source.is_binary:
@@ -116,7 +116,7 @@ def hash_targets(tree: Tree, targets: list[Target], tip: str) -> dict[Target, Js
     return taken
 
 
-def _refuse_lone_password(target: Target, source: Source) -> None:
+def refuse_lone_password(target: Target, source: Source) -> None:
     """Anyone who has the hash of one short line can test guesses against it."""
     text = source.excerpt(source.part(target.selector)).strip() if target.selector else ""
     if _PASSWORD_LINE.fullmatch(text):

@@ -1,0 +1,137 @@
+"""Finds the files and symbols that a text names. A name counts only if it stands for one place."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from stoat_client.anchors.baselines import refuse_lone_password
+from stoat_client.anchors.history import FileUnavailable
+from stoat_client.anchors.trees import WorkingTree
+from stoat_client.fingerprints import InvalidTarget, Target, Unanchorable, parse_target
+from stoat_client.fingerprints.formats import format_of
+
+MAX_NAMED = 5
+# Counts and not seconds, so that one text in one checkout always gives the same anchors.
+_MAX_SYMBOLS_SOUGHT, _MAX_FILES_PARSED = 12, 200
+_MAX_PARSED_BYTES = 500_000
+
+# Pasted logs and examples name much that the text is not about.
+_QUOTED_MATERIAL = re.compile(r"^ {0,8}(```|~~~).*?(?:^ {0,8}\1|\Z)|://\S+", re.MULTILINE | re.DOTALL)
+_NAME = re.compile(r"(`?)([\w./\\-]+(?:(?:#|::)[\w.]+)*)(\(|`)?")
+_FILE_NAME = re.compile(r".*[./].*|[A-Z]\w*file")
+_SYMBOL = re.compile(r"(?:[^\W\d]\w*\.)*[^\W\d]\w{2,}")
+_SPELT_AS_CODE = re.compile(r"[^\W_]_+[^\W_]|^_[^\W_]+$|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.")
+# Words that look like code, or are often written as code, and seldom mean a symbol.
+_EVERYDAY = """main master develop test tests build dev prod production staging default latest true false null
+    none GitHub GitLab JavaScript TypeScript PostgreSQL MySQL SQLite MongoDB GraphQL NuGet PyPI OAuth OpenAI
+    OpenAPI WebSocket PowerShell macOS iOS"""
+_EVERYDAY_WORDS = frozenset(_EVERYDAY.split())
+
+
+class _SymbolName(NamedTuple):
+    dotted: str
+    is_plain_word: bool  # only its backticks say that it is code
+
+    @property
+    def word(self) -> str:
+        return self.dotted.rpartition(".")[2]
+
+
+def named_targets(tree: WorkingTree, text: str) -> list[Target]:
+    """The first few that can be anchored: symbols, and then the named files that hold none of them."""
+    mentions = list(dict.fromkeys(_NAME.findall(_QUOTED_MATERIAL.sub(" ", text))))
+    places, others = _named_files(tree, mentions)
+    names = list(dict.fromkeys(filter(None, (_symbol_name(*mention) for mention in others))))
+    files = list(dict.fromkeys(place.path for place in places))[:MAX_NAMED]
+    symbols = _named_symbols(tree, names[:_MAX_SYMBOLS_SOUGHT], files)
+    narrow = [place for place in places if place.selector][:MAX_NAMED] + list(symbols)
+    parts = [target for target in dict.fromkeys(narrow) if _can_anchor(tree, target)]
+    whole = [Target(path) for path in files if not any(part.path == path for part in parts)]
+    return [*parts, *(target for target in whole if _can_anchor(tree, target))][:MAX_NAMED]
+
+
+def _named_files(
+    tree: WorkingTree, mentions: list[tuple[str, str, str]]
+) -> tuple[list[Target], list[tuple[str, str, str]]]:
+    """The places that are named by a path or its end, and the mentions that name no file."""
+    by_name: dict[str, list[str]] = defaultdict(list)
+    if any(_FILE_NAME.fullmatch(name.rstrip(".")) for _, name, _ in mentions):
+        for path in tree.paths():
+            by_name[posixpath.basename(path)].append(path)
+    places, others = [], []
+    for mention in mentions:
+        typed, *selector = re.split("#|::", mention[1].rstrip(".").replace("\\", "/"))
+        ending = typed.removeprefix(f"{tree.history.root.as_posix()}/").removeprefix("./")
+        paths = by_name.get(posixpath.basename(ending), []) if _FILE_NAME.fullmatch(typed) else []
+        if "/" in typed and ending in paths:
+            paths = [ending]
+        paths = [path for path in paths if f"/{path}".endswith(f"/{ending}")]
+        if len(paths) == 1:
+            places.append(Target(paths[0], ".".join(selector)))
+        elif not paths:
+            others.append(mention)
+    return places, others
+
+
+def _symbol_name(before: str, typed: str, after: str) -> _SymbolName | None:
+    dotted = re.sub(r"^(self|this|cls)\.", "", re.sub("#|::", ".", typed.rstrip(".")))
+    is_call = after == "("
+    if not _SYMBOL.fullmatch(dotted) or (dotted in _EVERYDAY_WORDS and not is_call):
+        return None
+    if is_call or _SPELT_AS_CODE.search(dotted):
+        return _SymbolName(dotted, is_plain_word=False)
+    return _SymbolName(dotted, is_plain_word=True) if before and after else None
+
+
+def _named_symbols(tree: WorkingTree, names: list[_SymbolName], named_files: list[str]) -> Iterator[Target]:
+    """A file that the text names settles which of several namesakes it means."""
+    holders = _files_with_words(tree, {name.word for name in names})
+    parsed: set[str] = set()
+    for name in names:
+        paths = holders[name.word]
+        found = _definitions(tree, name, paths.intersection(named_files))
+        if not found and len(parsed | paths) <= _MAX_FILES_PARSED:
+            parsed |= paths
+            found = _definitions(tree, name, paths)
+        # `timeout` is more likely an option than the one field that has that name.
+        if len(found) == 1 and not (name.is_plain_word and "." in found[0].selector):
+            yield found[0]
+
+
+def _files_with_words(tree: WorkingTree, words: set[str]) -> dict[str, set[str]]:
+    """For each word, the source files that have it. One pass over the checkout finds them all."""
+    output = ("--no-color", "--no-line-number", "--no-column", "--only-matching", "-z")
+    search = ("--untracked", "--no-recurse-submodules", "-I", "--word-regexp", "--fixed-strings")
+    patterns = [argument for word in words for argument in ("-e", word)]
+    holders = defaultdict(set)
+    for line in set(tree.history.lines("grep", *output, *search, *patterns) if words else ()):
+        path, _, word = line.partition("\0")
+        format_ = format_of(path)
+        if format_ and format_.parts == "symbols":
+            holders[word].add(path)
+    return holders
+
+
+def _definitions(tree: WorkingTree, name: _SymbolName, paths: Iterable[str]) -> list[Target]:
+    """A name may start with its module, as `billing.charge` does for `charge` in billing.py."""
+    found = []
+    for path in paths:
+        module = posixpath.splitext(path)[0].replace("/", ".")
+        with suppress(FileUnavailable, Unanchorable):
+            source = tree.read(path, _MAX_PARSED_BYTES)
+            for symbol in source.outline.names() if source else ():
+                if f".{module}.{symbol}".endswith(f".{name.dotted}"):
+                    found.append(Target(path, symbol))
+    return found
+
+
+def _can_anchor(tree: WorkingTree, target: Target) -> bool:
+    with suppress(FileUnavailable, InvalidTarget, Unanchorable):
+        source = tree.read(target.path)
+        if source and parse_target(str(target)) == target:
+            refuse_lone_password(target, source)
+            return bool(source.part(target.selector))
+    return False
