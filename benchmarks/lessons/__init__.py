@@ -1,0 +1,1 @@
+"""When the stop hook asks an agent to record a lesson."""
