@@ -2,7 +2,7 @@ from memories import signals
 from memories.anchors import checkouts, checks
 from memories.anchors.clientless import listings
 from memories.review import duplicates
-from memories.search import embedding
+from memories.search import embedding, indexing
 from streams.jobs import team_task
 from streams.tenancy import writing
 
@@ -12,6 +12,13 @@ from streams.tenancy import writing
 )
 def embed_memories(team_id: int) -> bool:
     return embedding.embed_pending(team_id)
+
+
+@team_task(
+    "memories.reindex_outdated", is_pending=lambda: indexing.outdated_entries().exists(), inside=writing
+)
+def reindex_outdated(team_id: int) -> bool:
+    return indexing.reindex_outdated()
 
 
 @team_task(

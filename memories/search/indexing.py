@@ -1,12 +1,14 @@
 """Keeping the index in step with memories, in the transaction that changes them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from struct import Struct
 from uuid import UUID
 
 import numpy as np
+from django.db.models import F, QuerySet
 
+from memories.anchors.models import Anchor
 from memories.models import Memory
 from memories.pending.queries import pending_texts
 from memories.search.models import (
@@ -19,11 +21,13 @@ from memories.search.models import (
     fingerprint,
     place_key,
 )
-from memories.search.terms import label, weighted_terms
+from memories.search.terms import label, terms_of_token, version_terms, weighted_terms
 from memories.signals import memories_indexed
+from stoat_common.anchors.targets import Target
 from streams import sql, tenancy
 
 _MAX_COUNT = 2**16 - 1
+_OUTDATED_BATCH = 100  # few, because the team's writes wait for the index's lock
 _pack = Struct("<IHH").pack  # an OCCURRENCE
 
 _APPEND = """
@@ -51,6 +55,18 @@ def reindex(memory_id: UUID) -> None:
     tenancy.current().before_commit.setdefault(_update, set()).add(memory_id)
 
 
+def outdated_entries() -> QuerySet[IndexedMemory]:
+    """Those that an earlier version of Stoat indexed, by fewer terms."""
+    return IndexedMemory.objects.filter(names=0)
+
+
+def reindex_outdated() -> bool:
+    ids = outdated_entries().values_list("memory_id", flat=True)[:_OUTDATED_BATCH]
+    for memory_id in ids:
+        reindex(memory_id)
+    return len(ids) == _OUTDATED_BATCH
+
+
 def _update(ids: Collection[UUID]) -> None:
     tenancy.lock("search index")
     ordered = list(ids)
@@ -60,7 +76,8 @@ def _update(ids: Collection[UUID]) -> None:
 
 def _update_batch(ids: list[UUID]) -> None:
     live = Memory.objects.filter(id__in=ids, archived=False).order_by("created_at")
-    wanted = {memory.id: _entry_for(memory) for memory in live}
+    anchors = _anchor_names([memory.id for memory in live if memory.anchored])
+    wanted = {memory.id: _entry_for(memory, anchors[memory.id]) for memory in live}
     indexed = IndexedMemory.objects.filter(memory_id__in=ids)
     unchanged = {
         entry.memory_id
@@ -73,24 +90,39 @@ def _update_batch(ids: list[UUID]) -> None:
         _remove(outdated)
     _reuse_embeddings([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
     if new := [(memory, wanted[memory.id]) for memory in live if memory.id not in unchanged]:
-        _add(new)
+        _add(new, anchors)
         memories_indexed.send(IndexedMemory, team_id=tenancy.current().team_id)
 
 
-def _entry_for(memory: Memory) -> IndexedMemory:
+def _anchor_names(ids: list[UUID]) -> dict[UUID, set[str]]:
+    """Each memory's anchored paths and symbols.
+
+    Only those in its own repository: some who see a global memory may not know of its anchors.
+    """
+    anchors = Anchor.objects.filter(memory_id__in=ids, active=True)
+    own = anchors.filter(repository__in=["", F("memory__repository")])
+    names = defaultdict(set)
+    for memory_id, target in own.values_list("memory_id", "target"):
+        path, _, selector = target.rpartition("#")
+        names[memory_id].add(path if Target(path, selector).lines else target)
+    return names
+
+
+def _entry_for(memory: Memory, anchors: set[str]) -> IndexedMemory:
     return IndexedMemory(
         team_id=memory.team_id,
         memory_id=memory.id,
         place=place_key(memory),
         wording=fingerprint([memory.title, *memory.tags, memory.body, *map(repr, pending_texts(memory))]),
+        names=fingerprint([memory.slug, *sorted(anchors)]),
         kind=memory.kind,
         model=0,
         changed_at=memory.updated_at,
     )
 
 
-def _indexed_values(entry: IndexedMemory | None) -> tuple[int, int, str] | None:
-    return (entry.place, entry.wording, entry.kind) if entry else None
+def _indexed_values(entry: IndexedMemory | None) -> tuple[int, int, int, str] | None:
+    return (entry.place, entry.wording, entry.names, entry.kind) if entry else None
 
 
 def _remove(entries: Sequence[IndexedMemory]) -> None:
@@ -126,7 +158,7 @@ def _reuse_embeddings(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> Non
             SectionEmbedding.objects.filter(memory_id=memory_id).update(place=entry.place)
 
 
-def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
+def _add(indexed: Sequence[tuple[Memory, IndexedMemory]], anchors: dict[UUID, set[str]]) -> None:
     [(last_entry, last_block)] = sql.run(_LAST_NUMBERS)
     places = list({entry.place for _, entry in indexed})
     with_room = IndexBlock.objects.filter(place__in=places, memories__lt=BLOCK_SIZE)
@@ -145,6 +177,7 @@ def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
         entry.number, entry.block, entry.length = number, block.number, min(weights.total(), _MAX_COUNT)
         for text in pending_texts(memory):  # so that it is found by the words that hold in any checkout
             weights |= weighted_terms(*text)
+        weights |= _other_terms(memory, anchors[memory.id])
         weights.update([label("kind", memory.kind), *(label("tag", tag) for tag in memory.tags)])
         entry.terms = list(weights)
         for term, weight in weights.items():
@@ -156,6 +189,18 @@ def _add(indexed: Sequence[tuple[Memory, IndexedMemory]]) -> None:
     _append(postings)
     for block in filled.values():
         block.save(update_fields=["memories", "length"])
+
+
+def _other_terms(memory: Memory, anchors: set[str]) -> Counter[str]:
+    """What else finds it. Each counts once and adds no length, so that its own words weigh as they did."""
+    if (
+        memory.revised_by
+    ):  # the slug's words may be the very ones that were corrected, so it counts only whole
+        slug = [term.text for term in terms_of_token(memory.slug)[-1:]]
+    else:
+        slug = list(weighted_terms("", [], memory.slug))
+    versions = version_terms(" ".join([memory.title, *memory.tags, memory.body]))
+    return Counter({*slug, *versions, *weighted_terms("", [], " ".join(anchors))})
 
 
 def _append(postings: _Postings) -> None:

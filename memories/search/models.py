@@ -67,6 +67,8 @@ class IndexedMemory(Snapshot):
     block = models.IntegerField()
     place = models.BigIntegerField()
     wording = models.BigIntegerField()  # the fingerprint of the title, tags and body
+    # The fingerprint of the slug and the anchors. A migration sets 0 to have the memory indexed again.
+    names = models.BigIntegerField(db_default=0)
     kind = models.TextField()
     length = models.IntegerField()
     terms = ArrayField(models.TextField())
@@ -79,7 +81,10 @@ class IndexedMemory(Snapshot):
             TeamIsolation(name="entry_isolation"),
             models.UniqueConstraint(fields=["team", "number"], name="entry_number"),
         ]
-        indexes = [models.Index(fields=["team", "model", "-changed_at"], name="entry_to_embed")]
+        indexes = [
+            models.Index(fields=["team", "model", "-changed_at"], name="entry_to_embed"),
+            models.Index(fields=["team"], condition=models.Q(names=0), name="entry_outdated"),
+        ]
 
 
 class SectionEmbedding(TeamRow):

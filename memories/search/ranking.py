@@ -19,7 +19,7 @@ from memories.search.filters import SearchFilters
 from memories.search.models import place_key
 from memories.search.places import Corpus
 from memories.search.query import Query, interpretations, is_plain
-from memories.search.relevance import STRONG, default_threshold, relevances
+from memories.search.relevance import STRONG, default_threshold, lead_threshold, relevances
 from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
@@ -48,6 +48,7 @@ class SearchResults:
     semantic: bool  # False: on words alone
     places: Collection[int]
     idf: Mapping[Term, float] = field(default_factory=dict)
+    near_misses: list[Hit] = field(default_factory=list)  # just under the threshold
 
     @property
     def best(self) -> float:
@@ -83,18 +84,20 @@ def search(
 
     With no text, the newest ones. `places` is a filter on scope, repository, plan and session alone.
     """
-    text, count = text.strip(), limit + _SPARE_CANDIDATES
+    text, count, threshold = text.strip(), limit + _SPARE_CANDIDATES, 0.0
     if text:
         results = _rank(principal, places, text, filters, count)
         threshold = default_threshold(results.best) if min_relevance is None else min_relevance
-        hits = [hit for hit in results.hits[:count] if hit.relevance >= threshold]
+        hits = [hit for hit in results.hits[:count] if hit.relevance >= lead_threshold(threshold)]
     else:
         newest = filters.apply(live_memories(principal, places)).order_by("-updated_at")
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
         results = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
     if not with_superseded:
         hits = _replace_superseded(principal, hits, places, filters)
-    return replace(results, hits=hits[:limit])
+    matches = [hit for hit in hits if hit.relevance >= threshold]
+    near_misses = [hit for hit in hits if hit.relevance < threshold]
+    return replace(results, hits=matches[:limit], near_misses=near_misses)
 
 
 def _rank(principal: Principal, places: Q, text: str, filters: SearchFilters, count: int) -> SearchResults:

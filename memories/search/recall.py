@@ -1,12 +1,13 @@
 """From what a search found to recall's answer: scores, their order, and the status."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from memories.fields import EXCERPT_LENGTH
 from memories.models import Memory
 from memories.schemas import MemoryCard
 from memories.search.ranking import Hit, SearchResults
-from memories.search.schemas import Recalled, RecallResult, Searched, Status
+from memories.search.schemas import Lead, Recalled, RecallResult, Searched, Status
 
 # Search for this many beyond the limit: they move up when better matches turn out to be stale.
 EXTRA_HITS = 10
@@ -14,6 +15,7 @@ _NEAR_TIE = 0.95
 _MAX_REPLY = 27_000  # characters, with room for what the client adds
 _SHORTEST_EXCERPT = 50
 _ABRIDGED = 5
+_LEADS = 3
 
 _Row = tuple[Hit, Memory, MemoryCard]
 
@@ -28,20 +30,26 @@ def answer(
 ) -> Recalled:
     """`stand_ins` gives what holds for each memory in the caller's checkout, and `cards` presents that."""
     placed: set[Memory] = set()
+    leads: list[Lead] = []
+    near_misses = search_results.near_misses[:_LEADS] if len(search_results.hits) < limit else []
 
-    def load(start: int, stop: int | None) -> list[_Row]:
-        matched, found = search_results.memories(start, stop), []
+    def load(hits: list[Hit]) -> list[_Row]:
+        matched, found = replace(search_results, hits=hits).memories(), []
         for (hit, stored), given in zip(matched, stand_ins([memory for _, memory in matched]), strict=True):
             for memory in given:
-                if memory not in placed:
-                    placed.add(memory)
+                if memory in placed:
+                    continue
+                placed.add(memory)
+                if hit in near_misses:
+                    leads.append(Lead(slug=memory.slug, title=memory.title))
+                else:
                     found.append((hit if memory == stored else Hit(memory.id, hit.relevance), memory))
         shown = cards([memory for _, memory in found]) if found else []
         return [(hit, memory, card) for (hit, memory), card in zip(found, shown, strict=True)]
 
-    rows = load(0, limit)
+    rows = load(search_results.hits[:limit] + near_misses)  # together, to spare a query
     if len(search_results.hits) > limit and sum(card.integrity for _, _, card in rows) < limit:
-        rows += load(limit, None)
+        rows += load(search_results.hits[limit:])
     most_relevant, others = rows[:1], sorted(rows[1:], key=_by_score)[: limit - 1]
     length = EXCERPT_LENGTH
     while True:
@@ -52,6 +60,7 @@ def answer(
             status=_status(shown),
             semantic=search_results.semantic,
             results=results,
+            leads=leads[:_LEADS],
             omitted=omitted,
             searched=searched,
             notice=notice,

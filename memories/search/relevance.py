@@ -15,6 +15,7 @@ _STEEPNESS = 1.9  # each further matching word adds less
 # The best of many memories resembles any query somewhat. Among few, less resemblance is telling.
 _FEW, _MANY, _LENIENCE = 5, 800, 0.07
 _RUNNER_UP = 0.3
+_LEAD, _LEAD_MARGIN = 0.25, 0.15
 
 
 def relevances(
@@ -34,3 +35,8 @@ def relevances(
 def default_threshold(best: float) -> float:
     """The best memory must reach MATCH. Beside one that barely does, a runner-up need not."""
     return min(max(0.6 * best, _RUNNER_UP), MATCH) if best >= MATCH else MATCH
+
+
+def lead_threshold(threshold: float) -> float:
+    """What a memory needs to count as a near miss. Never more than `threshold`."""
+    return min(max(threshold - _LEAD_MARGIN, _LEAD), threshold)

@@ -73,6 +73,11 @@ class RecallResult(MemoryCard):
     score: float = Field(description="Relevance times integrity.")
 
 
+class Lead(BaseModel):
+    slug: str
+    title: str
+
+
 class Searched(BaseModel):
     scopes: list[Scope]
     repository: str | None = Field(description="The caller's, under the team's name for it.")
@@ -84,6 +89,7 @@ class Recalled(BaseModel):
     status: Status
     semantic: bool = Field(description="False if the search was on words alone.")
     results: list[RecallResult] = Field(description="The most relevant first, and the rest by score.")
+    leads: list[Lead] = Field([], description="Near misses, if there is room. get_memory reads one.")
     searched: Searched
     notice: str | None = Field(
         None, description="Why the caller's repository was not searched, or what to put right."

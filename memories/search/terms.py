@@ -41,6 +41,7 @@ _CODE = regex.compile(
     r"[A-Za-z]{1,8}[-_]?\d{3,}(?:-\d+)?[A-Za-z]?|0[xX][\dA-Fa-f]{6,}|E[A-Z]{7,}|ERR_[A-Z_]+"
 )
 _IDENTIFIER = regex.compile(r"^--|_|\p{Ll}\p{Lu}")
+_VERSION = regex.compile(r"(?<!\d)\d{1,8}+(?:\.\d{1,8}+){1,3}+")
 
 _STOP_WORDS = frozenset(
     """a about am an and are as at be been being but by can could did didn do does doesn don for from had has
@@ -169,6 +170,16 @@ def _weighted_terms(title: str, tags: str, body: str) -> Counter[str]:
             if len(token) > 1 and _is_unspaced(token):
                 weights[token[-1]] += weight * count  # the one character that starts no pair
     return weights
+
+
+def version_terms(text: str) -> list[str]:
+    """What else each version is found by: 3.8.12 and 3.8 for `v3.8.12` or `node-3.8.12-beta`, v or no v."""
+    terms = []
+    for version in _VERSION.findall(text):
+        major, *rest = version.split(".")
+        starts = [".".join([major, *rest[:count]]) for count in range(1, len(rest) + 1)]
+        terms += [major, *(f"{WHOLE}{prefix}{start}" for start in starts for prefix in ("", "v"))]
+    return terms
 
 
 def label(field: str, value: str) -> str:

@@ -25,6 +25,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_DEPTH = 16
 _MAX_ERRORS = 10
 _SCANNED = "scanned"
+# Some agents fill in every argument, with "" for none. That could not name one of these.
+_NAMING_FIELDS = ("slug", "plan", "repository", "scope", "path")
 
 # Marks an argument that the local client supplies. It is in the REST API, but agents are not offered it.
 LOCAL = Field(json_schema_extra={"x-local": True})
@@ -78,7 +80,7 @@ class Arguments(BaseModel):
 
     @classmethod
     def normalize(cls, raw: Mapping[str, Any]) -> dict[str, Any]:
-        """Null counts as absent, and a list may arrive as JSON in a string or as comma-separated text."""
+        """Null and an empty name count as absent. A list may arrive as JSON or comma-separated text."""
         given = {}
         for name, value in raw.items():
             if name not in cls.model_fields:
@@ -88,7 +90,7 @@ class Arguments(BaseModel):
             if isinstance(value, str) and _is_list(cls.model_fields[name].annotation):
                 value = as_list(value)
             _check_storable(name, value)
-            if value is not None:
+            if value is not None and not (value == "" and name in _NAMING_FIELDS):
                 given[name] = value
         return given
 
