@@ -11,7 +11,7 @@ from memories.search import postings
 from memories.search.places import Corpus
 from memories.search.postings import NONE, Occurrences
 from memories.search.query import Query
-from memories.search.terms import PART, Distinction, Term
+from memories.search.terms import PART, Distinction, Term, label
 
 _K1, _B = 1.2, 0.6
 _PART_WEIGHT, _PREFIX_WEIGHT, _CLUE_WEIGHT = 0.5, 0.2, 0.1
@@ -28,7 +28,7 @@ class MatchLevel(IntEnum):
 
     NONE = 0
     ENOUGH = 1  # it has every word of the query, if only inside longer ones, or a rare identifier from it
-    EXACT = 2  # it has the one word that was looked up, or a rare error code from the query
+    EXACT = 2  # it has the one word or slug looked up, or a rare error code from the query
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,9 @@ def saturation(corpus: Corpus, occurrences: Occurrences) -> NDArray[np.float32]:
 
 def match(corpus: Corpus, query: Query) -> WordMatches:
     spellings = {spelling for term in query.terms for spelling in (term.text, PART + term.text)}
+    slug = label("slug", query.gist.lower())
+    if query.lookup:
+        spellings.add(slug)
     prefixes = {term.prefix for term in query.terms if term.prefix}
     exact, longer = postings.read(corpus, spellings | {clue.text for clue in query.clues}, prefixes)
     size = 2 + max((int(found["number"].max()) for found in (*exact.values(), *longer.values())), default=0)
@@ -106,4 +109,6 @@ def match(corpus: Corpus, query: Query) -> WordMatches:
             )
     if query.lookup:
         level[exact.get(query.lookup.text, NONE)["number"]] = MatchLevel.EXACT
+        named = exact.get(slug, NONE)["number"]
+        level[named], strength[named] = MatchLevel.EXACT, 1
     return WordMatches(strength, level, idfs, unknown)

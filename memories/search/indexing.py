@@ -21,7 +21,7 @@ from memories.search.models import (
     fingerprint,
     place_key,
 )
-from memories.search.terms import label, terms_of_token, version_terms, weighted_terms
+from memories.search.terms import label, version_terms, weighted_terms
 from memories.signals import memories_indexed
 from stoat_common.anchors.targets import Target
 from streams import sql, tenancy
@@ -193,14 +193,10 @@ def _add(indexed: Sequence[tuple[Memory, IndexedMemory]], anchors: dict[UUID, se
 
 def _other_terms(memory: Memory, anchors: set[str]) -> Counter[str]:
     """What else finds it. Each counts once and adds no length, so that its own words weigh as they did."""
-    if (
-        memory.revised_by
-    ):  # the slug's words may be the very ones that were corrected, so it counts only whole
-        slug = [term.text for term in terms_of_token(memory.slug)[-1:]]
-    else:
-        slug = list(weighted_terms("", [], memory.slug))
+    slug_words = "" if memory.revised_by else memory.slug.replace("-", " ")  # they may be what was corrected
+    names = weighted_terms("", [], " ".join([slug_words, *anchors]))
     versions = version_terms(" ".join([memory.title, *memory.tags, memory.body]))
-    return Counter({*slug, *versions, *weighted_terms("", [], " ".join(anchors))})
+    return Counter({label("slug", memory.slug), *names, *versions})
 
 
 def _append(postings: _Postings) -> None:

@@ -183,5 +183,5 @@ def version_terms(text: str) -> list[str]:
 
 
 def label(field: str, value: str) -> str:
-    """The term that marks a kind or a tag, so that filtering on them reads only the index."""
+    """The term that marks a kind, a tag or a slug, so that looking for one reads only the index."""
     return f"{_LABEL}{field}:{value}"

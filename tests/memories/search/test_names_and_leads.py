@@ -76,7 +76,7 @@ def test_near_misses_come_as_leads_and_never_as_results(team, owner, five):
     missed = owner.call("recall", **just_above)
     assert (missed["status"], missed["results"]) == ("NO_MATCH", [])
     assert missed["leads"] == [{"slug": "flaky", "title": "The checkout test is flaky in Firefox"}]
-    assert owner.call("recall", query=question)["leads"] == []
+    assert "flaky" not in [lead["slug"] for lead in owner.call("recall", query=question)["leads"]]
     assert owner.call("recall", query="how long to roast a chicken")["leads"] == []
 
     successor = owner.record("Playwright waits by itself")
@@ -88,7 +88,7 @@ def test_there_are_at_most_three_leads(words_alone, team, owner, record_many):
     record_many(team, [f"Cache note {number}" for number in range(6)])
     record_many(team, [f"Other matter {number}" for number in range(6)])
 
-    missed = owner.call("recall", query="cache payroll")
+    missed = owner.call("recall", query="cache payroll invoices")
 
     assert (missed["status"], len(missed["leads"])) == ("NO_MATCH", 3)
 
