@@ -21,6 +21,7 @@ _MAX_PARSED_BYTES = 500_000
 # Pasted logs and examples name much that the text is not about.
 _QUOTED_MATERIAL = re.compile(r"^ {0,8}(```|~~~).*?(?:^ {0,8}\1|\Z)|://\S+", re.MULTILINE | re.DOTALL)
 _NAME = re.compile(r"(`?)([\w./\\-]+(?:(?:#|::)[\w.]+)*)(\(|`)?")
+_CALLED_CODE = re.compile(r"\b(?:the (\w+) (?:function|method|class)|(?:function|method|class) (\w+))\b")
 _FILE_NAME = re.compile(r".*[./].*|[A-Z]\w*file")
 _SYMBOL = re.compile(r"(?:[^\W\d]\w*\.)*[^\W\d]\w{2,}")
 _SPELT_AS_CODE = re.compile(r"[^\W_]_+[^\W_]|^_[^\W_]+$|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.")
@@ -39,6 +40,11 @@ class _SymbolName(NamedTuple):
     def word(self) -> str:
         return self.dotted.rpartition(".")[2]
 
+    def stands_for(self, target: Target) -> bool:
+        """A name may start with its module, as `billing.charge` does for `charge` in billing.py."""
+        module = posixpath.splitext(target.path)[0].replace("/", ".")
+        return f".{module}.{target.selector}".endswith(f".{self.dotted}")
+
 
 def named_targets(tree: WorkingTree, text: str) -> list[Target]:
     """The first few that can be anchored: symbols, and then the named files that hold none of them."""
@@ -51,6 +57,32 @@ def named_targets(tree: WorkingTree, text: str) -> list[Target]:
     parts = [target for target in dict.fromkeys(narrow) if _can_anchor(tree, target)]
     whole = [Target(path) for path in files if not any(part.path == path for part in parts)]
     return [*parts, *(target for target in whole if _can_anchor(tree, target))][:MAX_NAMED]
+
+
+def named_among(targets: list[Target], text: str) -> list[Target]:
+    """Those that the text names, without reading any file: by their symbols, and then by their files."""
+    prose = _CALLED_CODE.sub(lambda match: f"`{match[1] or match[2]}`", _QUOTED_MATERIAL.sub(" ", text))
+    by_ending: dict[str, list[Target]] = defaultdict(list)
+    for target in targets:
+        by_ending[posixpath.basename(target.path)].append(target)
+        by_ending[target.selector.rpartition(".")[2]].append(target)
+    symbols, files = [], []
+    for before, typed, after in dict.fromkeys(_NAME.findall(prose)):
+        path, *selector = re.split("#|::", typed.rstrip(".").replace("\\", "/").removeprefix("./"))
+        candidates = by_ending.get(posixpath.basename(path), []) if _FILE_NAME.fullmatch(path) else []
+        in_file = [one for one in candidates if _is_same_file(one.path, path)]
+        if len({one.path for one in in_file}) == 1:
+            symbols += [one for one in in_file if selector and one.selector == ".".join(selector)]
+            files += in_file
+        elif name := _symbol_name(before, typed, after):
+            found = [one for one in by_ending.get(name.word, []) if name.stands_for(one)]
+            symbols += found if len(found) == 1 else []
+    return list(dict.fromkeys([*symbols, *files]))
+
+
+def _is_same_file(path: str, typed: str) -> bool:
+    """A typed path may lack its first folders, or be absolute."""
+    return f"/{path}".endswith(f"/{typed}") or (typed.startswith("/") and typed.endswith(f"/{path}"))
 
 
 def _named_files(
@@ -116,14 +148,12 @@ def _files_with_words(tree: WorkingTree, words: set[str]) -> dict[str, set[str]]
 
 
 def _definitions(tree: WorkingTree, name: _SymbolName, paths: Iterable[str]) -> list[Target]:
-    """A name may start with its module, as `billing.charge` does for `charge` in billing.py."""
     found = []
     for path in paths:
-        module = posixpath.splitext(path)[0].replace("/", ".")
         with suppress(FileUnavailable, Unanchorable):
             source = tree.read(path, _MAX_PARSED_BYTES)
             for symbol in source.outline.names() if source else ():
-                if f".{module}.{symbol}".endswith(f".{name.dotted}"):
+                if name.stands_for(Target(path, symbol)):
                     found.append(Target(path, symbol))
     return found
 

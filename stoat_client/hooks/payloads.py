@@ -17,6 +17,7 @@ from stoat_client.hooks import shell
 _EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "failure": "PostToolUseFailure"}
 _GEMINI_TURN_EVENTS = ("BeforeAgent", "AfterAgent")
 _SHELLS = re.compile(r"bash|shell|terminal", re.IGNORECASE)
+_EDITORS = re.compile(r"edit|write|replace|patch|create", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "files", "replacements")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _EXIT_CODE = re.compile(
@@ -108,6 +109,24 @@ class Payload(NamedTuple):
     def _command(self) -> str:
         return str(self._tool_input.get("command", ""))
 
+    @property
+    def is_edit(self) -> bool:
+        return bool(_EDITORS.search(self.text("tool_name")))
+
+    @property
+    def _is_finished_command(self) -> bool:
+        return not self.fields.get("is_interrupt") and bool(_SHELLS.search(self.text("tool_name") or "shell"))
+
+    @property
+    def finished_command(self) -> str:
+        """Empty for one that was interrupted or still runs."""
+        still_runs = self._tool_input.get("run_in_background") or self._tool_input.get("is_background")
+        return self._command if self._is_finished_command and not still_runs else ""
+
+    @property
+    def states_failure(self) -> bool:
+        return bool(self.text("error", "error_message") or self._outcome()[1])
+
     def files(self) -> list[Path]:
         """Those that a tool read or wrote."""
         folder = self.folder / str(self._tool_input.get("dir_path", ""))
@@ -120,18 +139,21 @@ class Payload(NamedTuple):
 
     def failure_output(self) -> str:
         """What a command printed, unless it is known to have succeeded."""
-        if self.fields.get("is_interrupt") or not _SHELLS.search(self.text("tool_name") or "shell"):
+        if not self._is_finished_command:
             return ""
         if error := self.text("error", "error_message"):
             return error
-        result = _decoded(next(filter(None, map(self.fields.get, _RESULT_KEYS)), None))
-        output = "\n".join(str(result[key]) for key in _OUTPUT_KEYS if result.get(key))
-        status = _exit_status(result, output)
+        output, status = self._outcome()
         if status:
             return output
         if status == 0 and not shell.hides_exit_status(self._command):
             return ""
         return "" if shell.prints_files(self._command) else output
+
+    def _outcome(self) -> tuple[str, int | None]:
+        result = _decoded(next(filter(None, map(self.fields.get, _RESULT_KEYS)), None))
+        output = "\n".join(str(result[key]) for key in _OUTPUT_KEYS if result.get(key))
+        return output, _exit_status(result, output)
 
     def reply(self, context: str, notice: str = "") -> dict[str, Any]:
         """`context` is for the model, and `notice` for the user."""

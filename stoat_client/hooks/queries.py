@@ -13,6 +13,7 @@ _MAX_LINES, _CANDIDATES = 3, 20
 _HEAD, _TAIL = 100, 130
 _SCANNED = 100_000  # characters at each end of the output
 _LONGEST_LINE = 2_000
+_OWN_SUBJECT_WORDS = 6
 
 # A query loses nothing by dropping these, so they go whether or not they look generated.
 _PRIVATE = re.compile(
@@ -53,19 +54,53 @@ _INCIDENTAL = re.compile(
     re.VERBOSE,
 )
 
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_REQUEST = re.compile(
+    r"\?$|^(?:(?:so|now|anyway|ok),? )?(?:please|why|how|what|where|can you|could you|I need|I want|we need"
+    r"|help|fix|find|explain|figure out|investigate|debug|look into|tell me|implement|add|change)\b",
+    re.IGNORECASE,
+)
+
 
 def prompt_query(prompt: str) -> str:
     """Empty for a prompt with no subject of its own, such as "yes, go on"."""
-    query = _whole_words(one_line(_without_secrets(visible(prompt[:_LONGEST_LINE]))), MAX_QUERY)
+    text = scanned_part(prompt)
+    query = short_and_scrubbed(text if len(text) <= MAX_QUERY else _gist(text))
     has_subject = len(query.split()) > 3 or _CODE.search(query) or not query.isascii()
     return query if has_subject else ""
 
 
+def short_and_scrubbed(text: str) -> str:
+    return _whole_words(one_line(_without_secrets(visible(text[:_LONGEST_LINE]))), MAX_QUERY)
+
+
+def scanned_part(text: str) -> str:
+    """All of it, unless it is enormous. A word that a cut runs through may be a secret's end, and goes."""
+    if len(text) > 2 * _SCANNED:
+        text = f"{text[:_SCANNED]}\n{text[-_SCANNED:].partition(' ')[2]}"
+    return visible(text)
+
+
+def _gist(prompt: str) -> str:
+    """What a long prompt asks, and the error that it quotes. Failing those, its start."""
+    sentences = [sentence.strip()[:_LONGEST_LINE] for sentence in SENTENCE_END.split(prompt)]
+    # A word or two on a line may be the value of a secret that the line before it names.
+    sentences = [sentence for sentence in sentences if len(sentence.split(maxsplit=2)) > 2]
+    requests = [sentence for sentence in sentences if _REQUEST.search(sentence)]
+    # People put their own words before or after what they paste.
+    asked = [_both_ends(one_line(_without_secrets(one))) for one in requests[-1:] + requests[:1]]
+    error = failure_query("\n".join(sentences)).partition("\n")[0]
+    parts = list(dict.fromkeys(filter(None, [*asked[:1], error, *asked[1:]])))
+    if not parts:
+        return prompt
+    if not error and len(" ".join(parts).split()) < _OWN_SUBJECT_WORDS:  # such as "Can you fix it?"
+        parts.append(prompt)
+    return "\n".join(parts)
+
+
 def failure_query(output: str) -> str:
     """The few lines most likely to name the cause, no two with one error code. Empty if there are none."""
-    if len(output) > 2 * _SCANNED:
-        output = f"{output[:_SCANNED]}\n{output[-_SCANNED:]}"
-    lines = dict.fromkeys(line.strip()[:_LONGEST_LINE] for line in visible(output).split("\n"))
+    lines = dict.fromkeys(line.strip()[:_LONGEST_LINE] for line in scanned_part(output).split("\n"))
     chosen: dict[str, str] = {}
     for line in nlargest(_CANDIDATES, filter(_cause_score, lines), key=_cause_score):
         plain = one_line(_INCIDENTAL.sub("", _without_secrets(line)))

@@ -3,8 +3,9 @@
 import pytest
 
 from stoat_client.anchors.history import History
-from stoat_client.anchors.naming import MAX_NAMED, named_targets
+from stoat_client.anchors.naming import MAX_NAMED, named_among, named_targets
 from stoat_client.anchors.trees import WorkingTree
+from stoat_client.fingerprints import parse_target
 
 BILLING = """\
 MAX_RETRIES = 3
@@ -94,3 +95,18 @@ def test_a_text_that_names_much_gives_its_first_few_and_a_name_in_very_many_file
 
     assert named(checkout, " ".join(paths)) == paths[:MAX_NAMED]
     assert named(checkout, "MAX_RETRIES limits addToCart") == ["web/cart.ts#addToCart"]
+
+
+@pytest.mark.parametrize(
+    ("text", "positions"),
+    [
+        ("Speed up the charge function and OrderLock.acquire", [0, 1]),
+        ("In /home/me/shop/src/billing.py, why does `acquire` block?", [1, 0, 2]),
+        ("see jobs.py::load_config, then the Makefile.", [3, 4]),
+        ("We charge twice, says load_config in lib/jobs.py", []),
+    ],
+)
+def test_known_targets_are_found_by_a_name_that_only_one_has_and_symbols_come_first(text, positions):
+    billing = [f"src/billing.py#{name}" for name in ("charge", "OrderLock.acquire", "load_config")]
+    targets = [parse_target(target) for target in (*billing, "src/jobs.py#load_config", "Makefile")]
+    assert named_among(targets, text) == [targets[position] for position in positions]
