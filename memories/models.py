@@ -32,6 +32,7 @@ class Memory(Snapshot):
     anchored = models.BooleanField(default=False)
     # A change to it awaits a merge, or is to make it a successor. This spares all other reads a query.
     has_pending = models.BooleanField(default=False, db_default=False)
+    provisional = models.BooleanField(default=False, db_default=False)  # see `memories.provisional`
     author = models.JSONField()
     revised_by = models.JSONField(null=True)  # who last changed the title or the body
     vouched_by = ArrayField(models.TextField(), default=list)  # people, for the present title and body

@@ -49,6 +49,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
             text_digest=memory.text_digest,
             applies_to=memory.applies_to,
             vouched_by=memory.vouched_by,
+            provisional=memory.provisional,
             repository=memory.repository or None,
             plan=memory.plan or None,
             excerpt=shortened(memory.body, EXCERPT_LENGTH),

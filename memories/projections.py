@@ -25,6 +25,7 @@ from memories.events import (
 from memories.fields import EDITABLE_FIELDS, ERASABLE_FIELDS
 from memories.models import Link, Memory
 from memories.pending import projections as pending_projections  # noqa: F401 (registers them)
+from memories.provisional import update_provisional
 from memories.search.indexing import reindex
 from streams.log.payloads import projection
 from streams.models import Event, Subject
@@ -61,6 +62,8 @@ def recorded(event: Event, payload: MemoryRecorded) -> None:
     )
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
+    if "imported" in event.actor:
+        update_provisional(memory.id)
     reindex(memory.id)
 
 
@@ -72,6 +75,8 @@ def revised(event: Event, payload: MemoryRevised) -> None:
     if payload.reworded:
         changes |= {"revised_by": event.actor, "vouched_by": []}
     advance(event, **changes)
+    if payload.reworded or payload.anchoring:
+        update_provisional(event.stream)
 
 
 @projection
@@ -79,12 +84,14 @@ def confirmed(event: Event, payload: MemoryConfirmed) -> None:
     if payload.anchoring:
         add_baseline(event, payload.anchoring)
     advance(event)
+    update_provisional(event.stream)
 
 
 @projection
 def confirmation_withdrawn(event: Event, payload: MemoryConfirmationWithdrawn) -> None:
     withdraw_baseline(event, payload.confirmation)
     advance(event)
+    update_provisional(event.stream)
 
 
 @projection
@@ -113,16 +120,26 @@ def vouched_or_withdrawn(event: Event, payload: MemoryVouched | MemoryUnvouched)
         return advance(event)
     before = Memory.objects.values_list("vouched_by", flat=True).get(id=event.stream)
     others = [person for person in before if person != event.actor["person"]]
-    return advance(
+    advance(
         event, vouched_by=[*others, event.actor["person"]] if isinstance(payload, MemoryVouched) else others
     )
+    return update_provisional(event.stream)
 
 
 @projection
 def redacted(event: Event, payload: MemoryRedacted) -> None:
     slug = erased_slug(event.stream)
     erased = {name: MemoryRecorded.model_fields[name].default for name in ERASABLE_FIELDS}
-    advance(event, slug=slug, archived=True, redacted=True, recorded_digest="", vouched_by=[], **erased)
+    advance(
+        event,
+        slug=slug,
+        archived=True,
+        redacted=True,
+        provisional=False,
+        recorded_digest="",
+        vouched_by=[],
+        **erased,
+    )
     Subject.objects.filter(id=event.stream).update(name=slug)
 
 

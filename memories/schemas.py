@@ -190,6 +190,9 @@ class _Summary(BaseModel):
     text_digest: str = Field(description="Changes with the title or the body.")
     superseded_by: list[str]
     contradicts: list[str] = Field(description="Live memories that disagree with it, whichever side said so.")
+    provisional: bool = Field(
+        False, description="From a commit, and not yet confirmed.", exclude_if=lambda is_so: not is_so
+    )
     pending: list[PendingNote] = Field([], exclude_if=lambda notes: not notes)
 
 

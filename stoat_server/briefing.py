@@ -63,7 +63,7 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     if repository is None:
         raise NotFound("is not registered. Run `stoat setup` in it.", field="repository")
     places = searched_places(principal, repository, None)
-    memories = current_memories(principal, places)
+    memories = current_memories(principal, places).filter(provisional=False)
     by_folder = _folder_weight(principal, memories, repository, arguments)
     weights = dict(_weighed(_applicable(memories, arguments), by_folder)[:_MEMORIES])
     stored = list(Memory.objects.filter(id__in=weights))

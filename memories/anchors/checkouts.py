@@ -93,7 +93,9 @@ def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
         if room <= 0:
             break
     has_blobs = Exists(AnchorBlobs.objects.filter(anchor_id=OuterRef("id")))
-    rows = Anchor.objects.filter(id__in=page).annotate(completed=has_blobs, slug=F("memory__slug"))
+    rows = Anchor.objects.filter(id__in=page).annotate(
+        completed=has_blobs, slug=F("memory__slug"), provisional=F("memory__provisional")
+    )
     return [WantedAnchor(**row) for row in rows.values(*WantedAnchor.model_fields)]
 
 

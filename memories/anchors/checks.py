@@ -55,7 +55,7 @@ def _update_cached_trust(cached: CachedTrust, checkout: Checkout, result: Baseli
         cached.since = timezone.now()
     cached.pending, cached.trust, cached.awaiting_merge = False, result.trust, not result.arrived
     cached.doubt = doubt_of(result.anchors)[0] or ""
-    if checkout.is_team_view and not cached.memory.archived:
+    if checkout.is_team_view and not (cached.memory.archived or cached.memory.provisional):
         earlier = [*cached.announced, *[_NOTHING_ANNOUNCED] * len(result.anchors)]
         cached.announced = [
             _announce(cached.memory, checkout, anchor, before)
@@ -112,7 +112,7 @@ def tally_is_due() -> bool:
 
 def tally_trust(team_id: int) -> None:
     lock("trust tally")
-    live = with_team_trust(Memory.objects.filter(archived=False))
+    live = with_team_trust(Memory.objects.filter(archived=False, provisional=False))
     counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
     DailyTrustCount.objects.update_or_create(
         team_id=team_id,

@@ -142,6 +142,7 @@ class WantedAnchor(BaseModel):
     checkout: str
     taken_at: datetime
     completed: bool = Field(description="A client has already added the blob ids that its fingerprints lack.")
+    provisional: bool = Field(description="Its memory came from a commit, and was not yet confirmed.")
 
 
 class TeamViewState(BaseModel):

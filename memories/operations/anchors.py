@@ -95,7 +95,9 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     places = ~Q(scope="session") | Q(session=principal.session_key)
     listed = ("stale", "unverified") if arguments.unverified else ("stale",)
     suspects = queries.possibly_untrusted(principal, arguments.checkout) & current_memories(principal, places)
-    page = list(suspects.filter(slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE])
+    page = list(
+        suspects.filter(provisional=False, slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE]
+    )
     more = len(page) == _STALE_PAGE
     fitting = queries.count_within(page, _STALE_PAGE_ANCHORS)
     if fitting < len(page):

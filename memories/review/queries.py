@@ -22,15 +22,18 @@ def review_lists() -> dict[str, QuerySet[Any]]:
     superseded = id_array(superseded_ids(server))
 
     def in_use(through: str = "") -> Q:
-        return Q((f"{through}archived", False)) & ~Q((f"{through}id__in", superseded))
+        return Q((f"{through}archived", False), (f"{through}provisional", False)) & ~Q(
+            (f"{through}id__in", superseded)
+        )
 
     memories = Memory.objects.filter(archived=False).exclude(id__in=id_array(replaced_ids(server)))
+    kept_up = memories.filter(provisional=False)
     related = Link.objects.filter(source=OuterRef("newer"), target=OuterRef("older"))
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))
     return {
-        "drifted": drifted(memories),
-        "unmerged": long_unmerged(memories).order_by("since", "slug"),
-        "unverifiable": without_baseline(memories).order_by("-since", "slug"),
+        "drifted": drifted(kept_up),
+        "unmerged": long_unmerged(kept_up).order_by("since", "slug"),
+        "unverifiable": without_baseline(kept_up).order_by("-since", "slug"),
         "contradictions": Link.objects.filter(in_use("source__"), in_use("target__"), relation="contradicts")
         .select_related("source", "target")
         .order_by("-source__updated_at", "source_id", "target_id"),

@@ -18,7 +18,7 @@ def unweighed(cached: TreeFindings, anchors: dict[str, AnchorRecord]) -> list[st
     """The anchors that have changed in a tree, and have yet to be weighed."""
     findings = ((anchor_id, entry["finding"]) for anchor_id, entry in cached["entries"].items())
     changed = [key for key, found in findings if found["state"] == "changed" and "evidence" not in found]
-    return [key for key in changed if not _is_marker(anchors[key])]
+    return [key for key in changed if not (_is_marker(anchors[key]) or anchors[key].get("provisional"))]
 
 
 def reworded_by(anchor_id: str, anchors: dict[str, AnchorRecord]) -> list[str]:

@@ -32,7 +32,7 @@ class Anchor(NamedTuple):
     @classmethod
     def of(cls, record: AnchorRecord) -> Self:
         baseline = Baseline.from_json(record["fingerprints"] or {})
-        if not is_inside(baseline.path):
+        if not (is_inside(baseline.path) and is_inside(baseline.former_path or baseline.path)):
             raise InvalidTarget(baseline.path)
         taken_at = datetime.fromisoformat(record["taken_at"]).timestamp()
         where = as_commit(record["commit"]), record["branch"], record["checkout"]
@@ -170,7 +170,8 @@ def old_source(anchor: Anchor, history: History, origin: str) -> Source | None:
     """The file when it held the code: from its `origin`, its own commit, or the client's copy."""
     baseline = anchor.baseline
     for commit in (origin, anchor.commit):
-        source = history.source(commit, baseline.path)
+        path = baseline.former_path if commit == anchor.commit else ""
+        source = history.source(commit, path or baseline.path)
         if source and (commit == origin or anchor.committed):
             return source
     kept = kept_content(baseline.file)

@@ -42,7 +42,7 @@ def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> Cache
         "finding": outcome.report(),
         "stamps": {place.path: tree.stamp(place.path) for place in places},
         "witness": [tree.commit, tree.branch] if outcome.state in INTACT else witness,
-        "adrift": may_have_moved or outcome.state == "missing",
+        "adrift": (may_have_moved or outcome.state == "missing") and not record.get("provisional"),
     }
 
 
@@ -57,6 +57,8 @@ def _outdated_ids(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: 
             yield anchor_id
         elif finding["state"] == "valid":
             continue
+        elif anchors[anchor_id].get("provisional") and finding.keys() <= {"state", "moved_to"}:
+            continue  # its file is as it was, and its commit had arrived
         elif jumped or _depends_on_history(finding, tree, moved):
             yield anchor_id
         elif entry["adrift"]:

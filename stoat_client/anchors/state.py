@@ -29,6 +29,7 @@ class AnchorRecord(TypedDict):
     branch: str
     checkout: str
     taken_at: str
+    provisional: NotRequired[bool]  # from a commit, and unconfirmed: there may be thousands, so spare effort
     completed: NotRequired[bool]  # the baseline or the blob ids that it lacked have been sent
     tried_at: NotRequired[str]  # the checkout's commit when this client last tried that
 

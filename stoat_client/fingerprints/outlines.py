@@ -21,6 +21,10 @@ class Outline(ABC):
     def find(self, selector: str) -> Part | None:
         """Raises Unanchorable if the selector could mean several parts."""
 
+    def extents(self) -> Iterable[tuple[str, Span]]:
+        """The lines of each symbol. Documents have none."""
+        return ()
+
     def namesakes(self, name: str) -> list[Part]:
         """The parts that could be `name` after a move."""
         part = self.find(name)

@@ -31,7 +31,7 @@ SYNC_SECONDS = 0.7
 # On recall's scale of relevance, which is the same for every query.
 _MATCH, _STRONG, _CERTAIN = 0.4, 0.55, 0.6
 _NEAR_THE_BEST = 0.9
-_MATCHES, _PER_FILE = 3, 20
+_MATCHES, _PER_FILE, _PROVISIONAL = 3, 20, 2
 # In characters. Codex cuts a hook's answer at about 2,500 tokens.
 _BRIEFED_MEMORIES, _BRIEFED_NODES, _REMINDED, _OWN_EDITS = 3_900, 900, 3_000, 2_000
 _BRIEF_EXCERPT, _FULL_EXCERPT = 240, 400
@@ -97,7 +97,9 @@ class HookRun:
             self.server.call("recall", {**place, "path": path, "limit": _PER_FILE})
             for path in paths_with_memories(self.server.login, self.checkout, paths) or []
         ]
-        return self._remind("on this code", [one for answer in answers for one in answer["results"]])
+        return self._remind(
+            "on this code", _with_few_commits([one for answer in answers for one in answer["results"]])
+        )
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""
@@ -194,6 +196,11 @@ class HookRun:
 def _best(matches: list[Json]) -> list[Json]:
     bar = _NEAR_THE_BEST * max((memory["relevance"] for memory in matches), default=0)
     return [memory for memory in matches if memory["relevance"] >= bar][:_MATCHES]
+
+
+def _with_few_commits(memories: list[Json]) -> list[Json]:
+    provisional = [memory for memory in memories if memory.get("provisional")]
+    return [memory for memory in memories if memory not in provisional] + provisional[:_PROVISIONAL]
 
 
 def offer_key(memory: Json) -> str:

@@ -25,6 +25,7 @@ class Baseline:
     crowded: bool = False  # there were more twins than are listed
     landmarks: dict[str, int] = field(default_factory=dict)  # how to find a line range again
     default_tip: str = ""  # the default branch's latest commit, as the author's clone knew it
+    former_path: str = ""  # the file's name at the baseline's commit, if it had been renamed since
     blobs: list[str] = field(default_factory=list)  # git's ids for the file, with either line ending
     earlier_blobs: list[str] | None = None  # for a whole file: all of its versions so far, if they are known
 
@@ -34,7 +35,8 @@ class Baseline:
 
     def to_json(self) -> dict[str, Any]:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
-        unknown = () if self.blobs else ("blobs", "earlier_blobs")
+        unknown = [] if self.blobs else ["blobs", "earlier_blobs"]
+        unknown += [] if self.former_path else ["former_path"]
         return {name: value for name, value in asdict(self).items() if name not in unknown} | places
 
     @classmethod

@@ -69,6 +69,14 @@ class Symbols(Outline):
             self._parts[name] = self._part(name)
         return self._parts.get(name)
 
+    def extents(self) -> Iterator[tuple[str, Span]]:
+        """Each definition's name and lines. Much quicker than `find`, which hashes it."""
+        for name in self._roles:
+            for site in self._sites[name]:
+                nodes = self._nodes(site)
+                (first, _), (last, _) = nodes[0].start_point, nodes[-1].end_point
+                yield name, (first + 1, last + 1)
+
     def namesakes(self, name: str) -> list[Part]:
         last = name.rpartition(".")[2]
         return self._find_all(other for other in self._roles if other.rpartition(".")[2] == last)

@@ -1,0 +1,3 @@
+"""What both sides know of the memories that `stoat import --history` makes."""
+
+COMMIT_TAG = "from-commit"
