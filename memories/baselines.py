@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from stoat_common.anchors import records
+from stoat_common.anchors.spellings import respelt
 from stoat_common.anchors.targets import parse_target
 from stoat_common.secrets import scrubbed
 from stoat_common.text import shortened, visible
@@ -48,7 +49,9 @@ def clean_name(text: str) -> str:
 
 Target = Annotated[str, AfterValidator(_target)]
 Targets = Annotated[
-    list[Target], Field(max_length=MAX_ANCHORS), AfterValidator(lambda targets: list(dict.fromkeys(targets)))
+    list[Annotated[str, AfterValidator(respelt), AfterValidator(_target)]],
+    Field(max_length=MAX_ANCHORS),
+    AfterValidator(lambda targets: list(dict.fromkeys(targets))),
 ]
 FileOrFolder = Annotated[str, AfterValidator(_file_or_folder)]
 Name = Annotated[str, AfterValidator(clean_name)]

@@ -34,6 +34,11 @@ def format_of(path: str) -> Format | None:
     return _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
 
 
+def has_symbols(path: str) -> bool:
+    format_ = format_of(path)
+    return format_ is not None and format_.parts == "symbols"
+
+
 def read_outline(format_: Format, path: str, text: bytes) -> Outline:
     outline: Outline = importlib.import_module(f"{__package__}.{format_.module}").read(path, text)
     return outline

@@ -5,7 +5,7 @@ import difflib
 import re
 from functools import cached_property
 
-from stoat_client.fingerprints.formats import format_of, read_outline
+from stoat_client.fingerprints.formats import format_of, has_symbols, read_outline
 from stoat_client.fingerprints.lines import Lines
 from stoat_client.fingerprints.outlines import Outline
 from stoat_client.fingerprints.parts import Part, Unanchorable, Unreadable
@@ -51,7 +51,7 @@ class Source:
             if span[1] > len(self.lines):
                 raise Unanchorable(f"{self.path} has no line {span[1]}: it ends at line {len(self.lines)}.")
             return self.lines.part(*span)
-        if part := self.outline.find(selector):
+        if part := self.outline.find(selector) or self._loosely_named(selector):
             return part
         message = f"{self.path} has no {self.outline.noun} {selector!r}."
         if nearest := _nearest(selector, list(self.outline.names())):
@@ -60,9 +60,26 @@ class Source:
             message += " Some of the file does not parse; a line range such as #L10-L24 works anywhere."
         raise Unanchorable(message)
 
+    def full_name(self, selector: str) -> str:
+        """The one spelling of a symbol's name. Other selectors stay as they are."""
+        is_symbol = selector and not Target(self.path, selector).lines and has_symbols(self.path)
+        return self.part(selector).name if is_symbol else selector
+
     def excerpt(self, part: Part) -> str:
         """The lines of a part, for showing on this machine."""
         return "".join(self.lines.text(*span).decode(errors="replace") + "\n" for span in part.spans)
+
+    def _loosely_named(self, selector: str) -> Part | None:
+        """A symbol named with its parameters, or without its class. Judging never looks this loosely."""
+        if not has_symbols(self.path):
+            return None
+        name = re.sub(r"::|(?<=\w)#", ".", re.sub(r"(?<=\w)\(.*\)$", "", selector))
+        if part := self.outline.find(name):
+            return part
+        matches = [other for other in self.outline.names() if other.endswith(f".{name}")]
+        if len(matches) > 1:
+            raise Unanchorable(f"{selector!r} in {self.path} could be {' or '.join(matches[:5])}. Say which.")
+        return self.outline.find(matches[0]) if matches else None
 
     @cached_property
     def _outline(self) -> Outline | str:

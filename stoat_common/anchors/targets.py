@@ -6,10 +6,11 @@ import unicodedata
 from typing import NamedTuple
 
 MAX_LENGTH = 1000
+FOR_A_FOLDER = "For a folder or a pattern, use applies_to."
 
 _LINE_RANGE = re.compile(r"L([0-9]+)(?:\s*-\s*L?([0-9]+))?")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:(/|$)")
-_EXTENSION = re.compile(r"\.\w+\s*$")
+_FILE_NAME_END = re.compile(r"(\.\w+|[Mm]akefile|Gemfile)\s*$")
 
 
 class InvalidTarget(ValueError):
@@ -68,7 +69,7 @@ def _split(text: str) -> tuple[str, str]:
     for mark in re.finditer(r"#(?![/\\])", text):
         path, selector = text[: mark.start()], text[mark.end() :].strip()
         path_goes_on = re.search(r"[/\\]|\.\w+(#|$)", selector)
-        if _EXTENSION.search(path) or not path_goes_on:
+        if _FILE_NAME_END.search(path) or not path_goes_on:
             return path.rstrip(), selector
     return text, ""
 
@@ -81,7 +82,7 @@ def _normal_path(typed: str) -> str:
     if _ABSOLUTE.match(path) or path.partition("/")[0] == "..":
         raise InvalidTarget(f"{typed!r} is outside the repository. Give a path from its top folder.")
     if path == "." or slashed.endswith("/"):
-        raise InvalidTarget(f"{typed!r} names no file. An anchor looks like src/app.py or src/app.py#main.")
+        raise InvalidTarget(f"{typed!r} names no file, as src/app.py or src/app.py#main does. {FOR_A_FOLDER}")
     if ".git" in path.lower().split("/"):
         raise InvalidTarget(f"{typed!r} is one of git's own files, which cannot be anchored.")
     return path

@@ -69,7 +69,7 @@ def test_a_symbol_that_looks_like_a_line_number_is_quoted():
 
 def test_a_missing_symbol_is_refused_with_the_nearest_names():
     code = "class Flask:\n def route(): ...\n def run(): ...\n" + "".join(f"v{n} = 1\n" for n in range(999))
-    for typed in ("run", "Flask.rnu", "flask.app.Flask.run"):
+    for typed in ("App.run", "Flask.rnu", "flask.app.Flask.run"):
         with pytest.raises(Unanchorable, match=r"a\.py has no symbol .* Nearest: Flask\.run, "):
             source("a.py", code).part(typed)
 
