@@ -23,7 +23,7 @@ from stoat_client.tools import LOCAL_TOOLS, call_from
 from stoat_client.unregistered import find_unregistered
 from stoat_common import __version__
 from stoat_common.instructions import INSTRUCTIONS
-from stoat_common.mcp_messages import parseable, refused, succeeded
+from stoat_common.mcp_messages import offered, parseable, refused, succeeded
 
 _LISTING_SECONDS = 3
 _WORKDIR = {"type": "string"}  # INSTRUCTIONS explain it once, to keep the tool list short
@@ -54,7 +54,7 @@ class Relay:
             )
         except StoatError as error:
             return refused(str(error))
-        return succeeded(result)
+        return succeeded(params.name, result)
 
     def _refresh_tools(self) -> None:
         with suppress(StoatError):
@@ -90,7 +90,7 @@ def _with_workdir(tool: Json, every_tool_is_local: bool) -> types.Tool:
     schema = tool["inputSchema"]
     if every_tool_is_local or tool["name"] in LOCAL_TOOLS:
         schema = {**schema, "properties": {**schema["properties"], "workdir": _WORKDIR}}
-    return types.Tool.model_validate({**tool, "inputSchema": schema})
+    return offered({**tool, "inputSchema": schema})
 
 
 class _StdinLines(AsyncFile[str]):

@@ -1,10 +1,12 @@
-"""What both MCP transports do with a tool call and its result."""
+"""What both MCP transports do with a tool, its call and its result."""
 
 import json
 import re
 from typing import Any
 
 from mcp import types
+
+from stoat_common.short_replies import short_reply, short_reply_schema
 
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)|\\.", re.IGNORECASE)
 
@@ -14,8 +16,15 @@ def parseable(message: bytes) -> bytes:
     return _ESCAPE.sub(lambda escape: rb"\u0000" if escape["lone"] else escape[0], message)
 
 
-def succeeded(result: dict[str, Any]) -> types.CallToolResult:
+def offered(tool: dict[str, Any]) -> types.Tool:
+    if "outputSchema" in tool:  # the list that the client ships with has none
+        tool = {**tool, "outputSchema": short_reply_schema(tool["name"], tool["outputSchema"])}
+    return types.Tool.model_validate(tool)
+
+
+def succeeded(tool: str, reply: dict[str, Any]) -> types.CallToolResult:
     """Some agents read the text and some the structure, so each is complete."""
+    result = short_reply(tool, reply)
     text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=result)
 

@@ -13,7 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from stoat_common import __version__
 from stoat_common.instructions import INSTRUCTIONS
-from stoat_common.mcp_messages import parseable, refused, succeeded
+from stoat_common.mcp_messages import offered, parseable, refused, succeeded
 from stoat_server.api.callers import admit, identify, require_own_origin
 from stoat_server.api.catalog import remote_tool_list, tool_list
 from stoat_server.api.problems import asgi_problem
@@ -29,7 +29,7 @@ _Context = ServerRequestContext[Any, Request]
 async def _list_tools(
     context: _Context, params: types.PaginatedRequestParams | None
 ) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in remote_tool_list()])
+    return types.ListToolsResult(tools=[offered(tool) for tool in remote_tool_list()])
 
 
 async def _call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -46,7 +46,7 @@ async def _call_tool(context: _Context, params: types.CallToolRequestParams) -> 
     except Refusal as refusal:
         return refused(str(refusal))
     with metered():
-        return succeeded(result.model_dump(mode="json"))
+        return succeeded(params.name, result.model_dump(mode="json"))
 
 
 def _start(operation: Operation, request: Request, raw: dict[str, Any]) -> Call:
