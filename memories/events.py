@@ -61,6 +61,7 @@ class MemoryRecorded(MemoryEvent, frozen=True):
     place: Place
     immutable: bool = False
     retry_key: str = ""
+    anchors_inferred: bool = False
 
     def digest(self) -> str:
         """Identifies the content. It is stored, so it must stay the same for events that exist."""
@@ -74,7 +75,8 @@ class MemoryRecorded(MemoryEvent, frozen=True):
         ]
         if self.applies_to:
             content.append(self.applies_to)
-        targets = self.anchoring.targets if self.anchoring else []
+        # A retry may infer other anchors, if the code has changed meanwhile.
+        targets = self.anchoring.targets if self.anchoring and not self.anchors_inferred else []
         return hashlib.sha256(json.dumps([*content, *targets]).encode()).hexdigest()[:32]
 
 

@@ -51,8 +51,9 @@ class RecordArguments(Arguments):
     anchors: Targets = Field(
         [],
         description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
-        "package.json#react, deploy.sh#L10-L24 or a whole file.",
+        "package.json#react, deploy.sh#L10-L24 or a whole file. Default: what the text names.",
     )
+    anchors_inferred: Annotated[bool, LOCAL] = False
     commit: NamedCommit = Field("", description="With no checkout: a pushed commit that holds the anchors.")
     baselines: Annotated[Baselines, LOCAL] = []
     slug: Annotated[Slug, AfterValidator(lambda slug: check_slug(slug, "restore-needs-no-cache"))] | None = (

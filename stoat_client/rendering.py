@@ -8,9 +8,9 @@ from stoat_common.actors import actor_name
 from stoat_common.text import quoted
 
 _STATUS_ADVICE = {
-    "FOUND": "",
+    "FOUND": ": a likely match that is not stale",
     "FALLBACK_REQUIRED": ": the best match is not verified against this code, so check the repository",
-    "NO_MATCH": ": nothing relevant is known",
+    "NO_MATCH": ": no memory matched closely",
 }
 _UNVERIFIED = {
     "awaiting_merge": "its code has not been merged",
@@ -119,6 +119,9 @@ def recalled(result: Json) -> Iterator[str]:
         yield ""
         yield from card(memory)
         yield from _text_lines(memory, "excerpt")
+    if leads := result.get("leads"):
+        yield ""
+        yield from (f"Near miss: {lead['title']}  [{lead['slug']}]" for lead in leads)
 
 
 def detail(memory: Json) -> Iterator[str]:
@@ -136,9 +139,9 @@ def detail(memory: Json) -> Iterator[str]:
 def recorded(result: Json) -> Iterator[str]:
     if result.get("queued"):
         yield result["detail"]
-        return
-    verb = "Recorded" if result["created"] else "Already recorded as"
-    yield f"{verb} {result['slug']} ({result['repository'] or result['scope']})."
+    else:
+        verb = "Recorded" if result["created"] else "Already recorded as"
+        yield f"{verb} {result['slug']} ({result['repository'] or result['scope']})."
     if result.get("notice"):
         yield result["notice"]
     yield from (f"Similar: {memory['title']}  [{memory['slug']}]" for memory in result.get("similar", []))

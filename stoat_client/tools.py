@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from stoat_client import outbox, registrations
-from stoat_client.anchors import calls, review, settling
+from stoat_client.anchors import calls, inferring, review, settling
 from stoat_client.api import TIMEOUT_SECONDS
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError, Unreachable
@@ -132,7 +132,10 @@ def _record(call: ToolCall, server: Server) -> Json:
     def send(with_key: Json) -> Json:
         return _after_queue(server, lambda: call.send(server, checkout, with_key))
 
-    result = outbox.record_or_queue(server, arguments, send)
+    inferred = inferring.inferred_anchors(arguments, checkout)
+    result = outbox.record_or_queue(server, arguments | inferred, send)
+    if inferred and (result.get("created") or result.get("queued")):
+        result = inferring.announced(result, inferred["anchors"])
     if checkout and call.unregistered and result.get("repository") == call.unregistered.repository:
         registrations.note_seen(server.login, checkout)
         if call.unregistered.lookalikes:
@@ -153,7 +156,7 @@ def _recall(call: ToolCall, server: Server) -> Json:
     if not call.arguments.get("everywhere"):
         if call.unregistered and call.arguments.get("path"):
             # Given no repository, the server matched that path in the others.
-            result |= {"status": "NO_MATCH", "results": [], "omitted": 0}
+            result |= {"status": "NO_MATCH", "results": [], "leads": [], "omitted": 0}
         if not (call.checkout and call.checkout.repository):
             reasons.append(f"{why_no_repository(call.workdir, call.checkout)} Give workdir or a repository.")
         if reasons:

@@ -31,6 +31,7 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         place=place,
         immutable=arguments.immutable,
         retry_key=retry_key(principal, arguments.idempotency_key),
+        anchors_inferred=arguments.anchors_inferred,
     )
     if earlier := _recorded_with_same_key(principal, payload):
         return earlier, False

@@ -43,13 +43,21 @@ def _add_content_options(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="a folder or a gitignore-style pattern where it matters; may be repeated; '' for everywhere",
     )
-    parser.add_argument(
+    anchors = parser.add_mutually_exclusive_group()
+    anchors.add_argument(
         "--anchor",
         "-a",
         action="append",
         dest="anchors",
         metavar="TARGET",
         help="code that it depends on, such as src/app.py#Flask.run; may be repeated",
+    )
+    anchors.add_argument(
+        "--no-anchors",
+        action="store_const",
+        const=[],
+        dest="anchors",
+        help="anchor it to nothing, not even to what its text names",
     )
 
 

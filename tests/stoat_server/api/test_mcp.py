@@ -59,7 +59,7 @@ def test_an_agent_lists_and_calls_the_tools(owner, make_checkout, connect, mode,
             memory = await client.call_tool("get_memory", {"slug": recorded.structured_content["slug"]})
             assert json.loads(memory.content[0].text) == memory.structured_content
             assert memory.structured_content["tags"] == ["a", "b"]
-            assert memory.structured_content["repository"] == (API if connect is over_stdio else None)
+            assert memory.structured_content.get("repository") == (API if connect is over_stdio else None)
 
             awaited = await client.call_tool("await_memories", {"after": 0})
             assert [event["type"] for event in awaited.structured_content["events"]] == ["MemoryRecorded"]

@@ -1,7 +1,6 @@
 """What an agent reads is mostly the memories' own words."""
 
 import json
-import os
 from unittest import mock
 
 import anyio
@@ -48,9 +47,10 @@ def clone(mine, settings):
 
 
 def own_share(text):
-    """The share of `text` that is the notes' titles and bodies."""
+    """The share of `text` that is the notes' titles and bodies, or the starts of them."""
     words = [note[field] for note in NOTES for field in ("title", "body")]
-    return sum(len(os.path.commonprefix([one, text[text.find(one[:30]) :]])) for one in words) / len(text)
+    shown = [max(length for length in range(len(one) + 1) if one[:length] in text) for one in words]
+    return sum(length for length in shown if length > 30) / len(text)
 
 
 @pytest.mark.parametrize("connect", [over_http, over_stdio])
@@ -65,16 +65,14 @@ def test_half_of_a_reply_over_mcp_is_the_memories_own_words(clone, connect):
 
             await client.list_tools()
             found = await call("recall", query="payment", repository=API)
-            one = await call("recall", query="card_velocity_exceeded", repository=API)
             read = await call("get_memory", slug="payment-retries-stop-after-three-attempts")
             missed = await call("recall", query="kubernetes", repository=API)
             clone.push({"src/app.py": EDITED})
             clone.sync()
-            return found, one, read, missed, await call("recall", query="retries", repository=API)
+            return found, read, missed, await call("recall", query="retries", repository=API)
 
-    found, one, read, missed, stale = anyio.run(session)
+    found, read, missed, stale = anyio.run(session)
 
-    print("SHARE", [own_share(x) for x in (found, one, read)], one)
     assert own_share(found) >= 0.5
     results = json.loads(found)["results"]
     assert len(results) == 3
@@ -103,5 +101,4 @@ def test_half_of_the_briefing_is_the_memories_own_words(clone, monkeypatch):
     with clone.logged_in():
         reply = respond(Payload("session-start", {"session_id": "one", "cwd": str(clone.folder)}))
 
-    print("SHARE", own_share(context_of(reply)))
     assert own_share(context_of(reply)) >= 0.5
