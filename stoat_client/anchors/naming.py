@@ -27,8 +27,8 @@ _SYMBOL = re.compile(r"(?:[^\W\d]\w*\.)*[^\W\d]\w{2,}")
 _SPELT_AS_CODE = re.compile(r"[^\W_]_+[^\W_]|^_[^\W_]+$|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.")
 # Words that look like code, or are often written as code, and seldom mean a symbol.
 _EVERYDAY = """main master develop test tests build dev prod production staging default latest true false null
-    none GitHub GitLab JavaScript TypeScript PostgreSQL MySQL SQLite MongoDB GraphQL NuGet PyPI OAuth OpenAI
-    OpenAPI WebSocket PowerShell macOS iOS"""
+    none self this GitHub GitLab JavaScript TypeScript PostgreSQL MySQL SQLite MongoDB GraphQL NuGet PyPI
+    OAuth OpenAI OpenAPI WebSocket PowerShell macOS iOS"""
 _EVERYDAY_WORDS = frozenset(_EVERYDAY.split())
 
 
@@ -39,6 +39,11 @@ class _SymbolName(NamedTuple):
     @property
     def word(self) -> str:
         return self.dotted.rpartition(".")[2]
+
+    @property
+    def owner(self) -> str:
+        """The class or module before the last dot, or the word itself if there is none."""
+        return self.dotted.split(".")[-2:][0]
 
     def stands_for(self, target: Target) -> bool:
         """A name may start with its module, as `billing.charge` does for `charge` in billing.py."""
@@ -120,10 +125,10 @@ def _symbol_name(before: str, typed: str, after: str) -> _SymbolName | None:
 
 def _named_symbols(tree: WorkingTree, names: list[_SymbolName], named_files: list[str]) -> Iterator[Target]:
     """A file that the text names settles which of several namesakes it means."""
-    holders = _files_with_words(tree, {name.word for name in names})
+    holders = _files_with_words(tree, {word for name in names for word in (name.word, name.owner)})
     parsed: set[str] = set()
     for name in names:
-        paths = holders[name.word]
+        paths = {path for path in holders[name.word] if name.owner in path or path in holders[name.owner]}
         found = _definitions(tree, name, paths.intersection(named_files))
         if not found and len(parsed | paths) <= _MAX_FILES_PARSED:
             parsed |= paths

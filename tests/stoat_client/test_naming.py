@@ -90,11 +90,12 @@ def test_a_name_counts_if_it_is_written_as_code_and_stands_for_one_place(checkou
 
 
 def test_a_text_that_names_much_gives_its_first_few_and_a_name_in_very_many_files_is_passed_over(checkout):
-    checkout.write({f"parts/p{number}.py": "print(MAX_RETRIES)\n" for number in range(250)})
+    checkout.write({f"parts/p{number}.py": "lock.acquire(MAX_RETRIES)\n" for number in range(250)})
     paths = [f"parts/p{number}.py" for number in range(250)]
 
     assert named(checkout, " ".join(paths)) == paths[:MAX_NAMED]
     assert named(checkout, "MAX_RETRIES limits addToCart") == ["web/cart.ts#addToCart"]
+    assert named(checkout, "OrderLock.acquire blocks") == ["src/billing.py#OrderLock.acquire"]
 
 
 @pytest.mark.parametrize(
