@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stoat_client.anchors.diffs import current_part, old_part
-from stoat_client.anchors.mentions import Mentions
+from stoat_client.anchors.mentions import Mentions, without_repeats
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
@@ -60,4 +60,4 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
 
 
 def _listed(names: set[str]) -> list[str]:
-    return [name[:MAX_NAME_LENGTH] for name in sorted(names)[:MAX_NAMES]]
+    return [name[:MAX_NAME_LENGTH] for name in sorted(without_repeats(names))[:MAX_NAMES]]

@@ -19,9 +19,17 @@ _NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(
 # English words that code uses too. They count only where the memory writes them as code.
 _COMMON = """all and any are break but can case class continue def each else end except finally for from
     function get has import into its let new not now one only out pass return self set that the then this try
-    type use using value was when where while with"""
+    type use using value was when where while with
+    add after also before both call change check code count current data default done error file find first
+    found here item items just keep key last left line list log make message more name need next number old
+    once other over path read request response rest result results right run same second see start state step
+    stop text than them there thing time used values way what work write"""
 _ORDINARY_WORDS = frozenset(_COMMON.split())
 _SHORTEST_WORD = 3
+# A word that an indented statement assigns, or a loop runs through, or else any other word.
+_ASSIGNED_OR_USED = re.compile(
+    r"(?:^[ \t]+(?:(?:const|let|var) )?|\bfor )(?P<assigned>[a-z]+)(?= :?= | in )|\w+", re.MULTILINE
+)
 
 
 class Mentions:
@@ -44,14 +52,29 @@ class Mentions:
     def found_in(self, code: str, path: str) -> set[str]:
         """Spelt as the memory spells them, so the result holds nothing that only the code says."""
         found = set()
-        for piece, is_prose in set(_pieces(code, path)):
+        pieces = list(_pieces(code, path))
+        variables = _local_variables("".join(piece for piece, is_prose in pieces if not is_prose))
+        for piece, is_prose in set(pieces):
             if is_prose and " " in piece.strip() and piece in self._text:
                 found.add(piece.strip())
             for token in set(_TOKEN.findall(piece)):
                 # An ordinary word in a sentence is no name, but as an identifier or a lone value it is.
-                plain = None if is_prose else self._words.get(token.lower())
+                plain = None if is_prose or token in variables else self._words.get(token.lower())
                 found.add(self._exact.get(_normal(token)) or plain or "")
         return found - {""}
+
+
+def _local_variables(code: str) -> set[str]:
+    """Words that the code assigns before any other use. A memory that has one too is just speaking English."""
+    is_assigned_first: dict[str, bool] = {}
+    for match in _ASSIGNED_OR_USED.finditer(code):
+        is_assigned_first.setdefault(match["assigned"] or match[0], bool(match["assigned"]))
+    return {word for word, is_assigned in is_assigned_first.items() if is_assigned}
+
+
+def without_repeats(names: set[str]) -> set[str]:
+    """Leaves out the words of a phrase that is itself among the names."""
+    return names - {word for name in names if " " in name for word in _TOKEN.findall(name)}
 
 
 def _normal(token: str) -> str:

@@ -25,6 +25,10 @@ def doubt(memory):
         ("Set maxAge, for the cache", "// maxAge\n/* cache */ for (;;) {}", "a.ts", set()),
         ("The cache is slow", 'log("the cache warmed up")  # cache', "a.py", set()),
         ("It sorts by rank", 'def f():\n    """It sorts by rank"""', "a.py", set()),
+        ("Log in first, or the request has no result", "result = log(request).first()", "a.py", set()),
+        ("A late reply gets a second attempt", "for attempt in tries:\n    reply = ask()", "a.py", set()),
+        ("`reply` may be empty", "def ask():\n    reply = send()", "a.py", {"reply"}),
+        ("The timeout is optional", "def ask(timeout):\n    timeout = timeout or 1", "a.py", {"timeout"}),
         ("Never use `with` here", "with lock: pass", "a.py", {"with"}),
         ("Steps:\n1. Run it with NO_COLOR", "1. Run `NO_COLOR=yes make` first", "a.md", {"NO_COLOR"}),
     ],
@@ -59,6 +63,13 @@ def test_doubt_is_high_for_a_missing_anchor_a_changed_value_or_a_mentioned_name(
     team.work()
     with in_team(team.id):
         assert [memory.slug for memory in review_lists()["drifted"]][3:] == slugs[:1]
+
+
+def test_a_cause_names_a_phrase_once_and_not_its_words_as_well(mine):
+    slug = mine.record(RETRY, title="Retry answers `gave up`")
+    mine.write({"src/app.py": EDITED})
+
+    assert doubt(mine.get(slug)) == ("high", f"`gave up` left {RETRY}")
 
 
 def test_doubt_follows_a_rewording_and_a_further_edit(mine, theirs, owner):
