@@ -24,7 +24,7 @@ from memories.events import (
 )
 from memories.fields import EDITABLE_FIELDS, ERASABLE_FIELDS
 from memories.models import Link, Memory
-from memories.pending import projections as pending_projections  # noqa: F401 (registers them)
+from memories.pending.projections import keep_wordings_whole
 from memories.provisional import update_provisional
 from memories.search.indexing import reindex
 from streams.log.payloads import projection
@@ -72,6 +72,8 @@ def revised(event: Event, payload: MemoryRevised) -> None:
     changes = payload.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
+    if payload.reworded and payload.anchoring:
+        keep_wordings_whole(event.stream)
     if payload.reworded:
         changes |= {"revised_by": event.actor, "vouched_by": []}
     advance(event, **changes)

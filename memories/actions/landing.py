@@ -47,6 +47,7 @@ def land_now(principal: Principal, slug: str, version: int) -> Memory:
 
 
 def _land(principal: Principal, change: PendingChange) -> None:
+    change.refresh_from_db(fields=["edits"])  # a change that landed just before may have added to them
     memory = Memory.objects.get(id=change.memory_id)
     memory = append_to(principal, memory, MemoryChangeLanded(change=change.version))
     author = replace(principal, actor=Actor.model_validate(change.actor))

@@ -133,6 +133,8 @@ def _fits(report: TrustReport) -> bool:
 def _changed(stored: Memory, changes: Sequence[PendingChange]) -> Memory:
     memory = copy(stored)
     for change in changes:
+        if change.action == "revise":  # one branch's title never goes with another's body
+            memory.title, memory.body = stored.title, stored.body
         for name, value in change.edits.items():
             setattr(memory, name, value)
         if changes_wording(change.edits):

@@ -10,6 +10,7 @@ from memories.anchors.models import NO_BASELINE, Anchor
 from memories.anchors.projections import create_anchors
 from memories.baselines import Anchoring
 from memories.events import MemoryChangeDropped, MemoryChangeLanded, MemoryChangeProposed, MemoryRedacted
+from memories.fields import WORDING_FIELDS
 from memories.models import Memory
 from memories.pending.models import PendingChange
 from streams.log.payloads import projection
@@ -51,6 +52,16 @@ def end_change(event: Event, payload: MemoryChangeLanded | MemoryChangeDropped) 
     _remove(changes.filter(version=payload.change))
     if isinstance(payload, MemoryChangeLanded):
         changes.update(overtaken=True)
+
+
+def keep_wordings_whole(memory_id: UUID) -> None:
+    """Before a memory is reworded for other code, gives its pending revisions the words that they left alone.
+
+    Otherwise a branch's title would land, trusted, above a body that its author never saw.
+    """
+    for change in PendingChange.objects.filter(memory_id=memory_id, action="revise").select_related("memory"):
+        change.edits = {name: getattr(change.memory, name) for name in WORDING_FIELDS} | change.edits
+        change.save(update_fields=["edits"])
 
 
 @projection

@@ -70,8 +70,9 @@ def arrival(marker: Marker, tree: Tree) -> State | None:
     if tips := _branch_tips(marker, history):
         final = [history.source(tip, baseline.path) for tip in tips]
         return "moved" if any(_alike(baseline, one, other) for one in final for other in versions) else None
-    is_own_checkout = bool(tree.key) and tree.key == anchor.checkout
-    return "changed" if is_own_checkout or _was_edited_by_author(marker, tree) else None
+    # In another checkout, the same author's edit is more likely a second branch than a squash.
+    is_likely = tree.key == anchor.checkout if tree.key else _was_edited_by_author(marker, tree)
+    return "changed" if is_likely else None
 
 
 def _alike(baseline: Baseline, first: Source | None, second: Source | None) -> bool:

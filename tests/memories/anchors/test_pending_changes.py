@@ -191,6 +191,27 @@ def test_two_branches_keep_their_own_wordings_and_each_lands_with_its_code(mine,
     assert found(teammate, "stopped") == [("Retry answers stopped", "trusted")]
 
 
+@pytest.mark.parametrize("synced_between", [True, False])
+def test_one_branchs_title_never_gets_another_branchs_body(mine, theirs, teammate, slug, synced_between):
+    body = mine.get(slug)["body"]
+    mine.branch("feature")
+    mine.commit({"src/app.py": EDITED})
+    revise(mine)
+    theirs.branch("other")
+    theirs.commit({"src/app.py": AGAIN})
+    revise(theirs, "Retry answers stopped", body=None)
+
+    merge(mine)
+    if synced_between:
+        mine.sync()
+    theirs.git("pull", "--quiet", "--rebase", "--strategy-option", "theirs", "origin", "main")
+    theirs.git("push", "--quiet", "origin", "HEAD:main")
+    theirs.sync()
+
+    memory = teammate.get(slug)
+    assert (memory["title"], memory["body"], memory["trust"]) == ("Retry answers stopped", body, "trusted")
+
+
 def test_new_words_alone_wait_too_and_confirming_them_leaves_the_old_ones_be(mine, theirs, teammate, slug):
     mine.branch("feature")
     mine.commit({"src/app.py": EDITED})
