@@ -65,7 +65,7 @@ class Mentions:
 
 
 def _local_variables(code: str) -> set[str]:
-    """Words that the code assigns before any other use. A memory that has one too is just speaking English."""
+    """Words that the code assigns before any other use. In a memory they are just English."""
     is_assigned_first: dict[str, bool] = {}
     for match in _ASSIGNED_OR_USED.finditer(code):
         is_assigned_first.setdefault(match["assigned"] or match[0], bool(match["assigned"]))
