@@ -23,9 +23,10 @@ from memories.anchors.schemas import (
 from memories.applicability import pattern_lists
 from memories.baselines import Digest
 from memories.pending.holding import holdings, in_force
-from memories.queries import access_memory, live_memories
+from memories.queries import access_memory, id_array, live_memories
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
-from memories.search.places import current_memories, searched_places
+from memories.search.places import searched_places
+from memories.supersession import replaced_ids, superseded_ids
 from streams.operations.arguments import Arguments
 from streams.operations.registry import operation
 from streams.tenancy.principal import Access, Principal
@@ -94,7 +95,11 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     """The memories in use that are stale in the caller's checkout, by slug."""
     places = ~Q(scope="session") | Q(session=principal.session_key)
     listed = ("stale", "unverified") if arguments.unverified else ("stale",)
-    suspects = queries.possibly_untrusted(principal, arguments.checkout) & current_memories(principal, places)
+    # A successor in some other repository hides nothing, since recall goes on giving the memory.
+    recalled = searched_places(principal, find_repository(principal, arguments.checkout.repository), None)
+    replaced = superseded_ids(principal, recalled) | replaced_ids(principal)
+    in_use = live_memories(principal, places).exclude(id__in=id_array(replaced))
+    suspects = queries.possibly_untrusted(principal, arguments.checkout) & in_use
     page = list(
         suspects.filter(provisional=False, slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE]
     )

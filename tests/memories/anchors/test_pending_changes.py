@@ -380,6 +380,7 @@ def test_a_successor_in_another_repository_hides_a_memory_from_nobody(team, mine
     mine.push({"src/app.py": EDITED})
 
     assert found(mine) == [(OLD, "stale")]
+    assert [memory["slug"] for memory in mine.tool("review_memories")["memories"]] == [slug]
     team.work()
     assert page("memories/retry/").context["memory"].superseded_by == []
     assert [row.slug for row, _ in page("review/?show=drifted").context["rows"]] == [slug]
