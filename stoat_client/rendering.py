@@ -53,6 +53,8 @@ def anchor(shown: Json) -> str:
         line += f" ({_UNVERIFIED.get(shown['reason'], shown['reason'])})"
     if shown.get("problem"):
         line += f". {shown['problem']}"
+    if shown.get("changed_around"):
+        line += "; that holds, though the rest has changed"
     if shown.get("changed_uses"):
         line += f"; it uses {', '.join(shown['changed_uses'])}, which changed"
     return line

@@ -20,6 +20,11 @@ def doubt_of(anchors: Sequence[ShownAnchor]) -> tuple[Doubt | None, str | None]:
 def _causes(anchor: ShownAnchor) -> Iterator[str]:
     if anchor.state == "missing":
         yield f"{anchor.target} is missing"
+    if anchor.is_broken:
+        yield f"{anchor.target} no longer holds"
+        return
+    if anchor.state == "changed":
+        yield from (f"`{name}`, which {anchor.target} uses, changed" for name in anchor.changed_uses)
     if not anchor.evidence:
         return
     if anchor.evidence.value_changed:

@@ -75,15 +75,17 @@ def create_anchors(
 def _retire_baselines(event: Event) -> None:
     """Keeps active only the baselines of the latest wording, and of identical ones only the newest."""
     anchors = Anchor.objects.filter(memory_id=event.stream, is_pending=False)
-    with_fingerprint = anchors.annotate(fingerprint=KT("fingerprints__fingerprint"))
-    newest_first = with_fingerprint.order_by("-baseline", "position").values_list(
-        "baseline", "wording", "target", "fingerprint", named=True
+    with_fingerprint = anchors.annotate(
+        fingerprint=KT("fingerprints__fingerprint"), follows=KT("fingerprints__follows")
     )
-    kept: dict[tuple[tuple[str, str], ...], int] = {}
+    newest_first = with_fingerprint.order_by("-baseline", "position").values_list(
+        "baseline", "wording", "target", "fingerprint", "follows", named=True
+    )
+    kept: dict[tuple[tuple[str | None, ...], ...], int] = {}
     for number, rows in groupby(newest_first, attrgetter("baseline")):
         baseline = list(rows)
         if baseline[0].wording == newest_first[0].wording and (number != NO_BASELINE or not kept):
-            content = tuple((row.target, row.fingerprint or "") for row in baseline)
+            content = tuple((row.target, row.fingerprint, row.follows) for row in baseline)
             kept.setdefault(content, number)
     active = list(kept.values())[:MAX_BASELINES]
     anchors.filter(baseline__in=active, active=False).update(active=True)

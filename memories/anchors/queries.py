@@ -63,17 +63,20 @@ def anchored_at(
 
 def _under(column: str, path: str) -> Q:
     """Prefixes as ranges: under row-level security, LIKE cannot use an index."""
-    return (
-        Q((column, path))
-        | Q((f"{column}__gte", f"{path}#"), (f"{column}__lt", f"{path}$"))
-        | Q((f"{column}__gte", f"{path}/"), (f"{column}__lt", f"{path}0"))
-    )
+    found = Q((f"{column}__in", [path, f"{path} is absent"]))
+    for start in ("#", "/", " contains ", " lacks "):
+        end = start[:-1] + chr(ord(start[-1]) + 1)
+        found |= Q((f"{column}__gte", path + start), (f"{column}__lt", path + end))
+    return found
 
 
-def possibly_untrusted(principal: Principal, checkout: CheckoutName) -> QuerySet[Memory]:
+def possibly_untrusted(
+    principal: Principal, checkout: CheckoutName, *, changed_uses: bool = False
+) -> QuerySet[Memory]:
     """The memories with an anchor that is not intact in the checkout. Another baseline may still fit."""
     own = locate(principal, checkout)
-    doubtful = AnchorFinding.objects.filter(checkout_id__in=list(own.values())).exclude(state__in=INTACT)
+    is_fine = Q(state__in=INTACT, changed_uses=[]) if changed_uses else Q(state__in=INTACT)
+    doubtful = AnchorFinding.objects.filter(checkout_id__in=list(own.values())).exclude(is_fine)
     return Memory.objects.filter(id__in=doubtful.values("memory_id"))
 
 

@@ -55,8 +55,14 @@ class ShownAnchor(BaseModel):
     )
     moved_to: str | None = None
     changed_uses: list[str] = Field(
-        [], description="What it uses in its file that has changed.", exclude_if=lambda names: not names
+        [], description="What it uses that has changed.", exclude_if=lambda names: not names
     )
+    changed_around: bool = Field(
+        False,
+        description="Its condition holds, and the rest has changed.",
+        exclude_if=lambda is_so: not is_so,
+    )
+    is_broken: bool = Field(False, exclude=True)  # its condition no longer holds
     evidence: Evidence | None = Field(None, exclude=True)  # callers get the memory's `doubt_cause`
 
 

@@ -25,6 +25,7 @@ from memories.anchors.schemas import (
     TrustReport,
 )
 from memories.models import Memory
+from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams import sql
 from streams.tenancy import current
@@ -217,7 +218,9 @@ def _shown(
     return ShownAnchor(
         target=anchor.target,
         state=finding.state,
-        reason=finding.reason or None,
+        reason=None if finding.reason in ("", CHANGED_AROUND, BROKEN) else finding.reason,
+        changed_around=finding.reason == CHANGED_AROUND,
+        is_broken=finding.reason == BROKEN,
         moved_to=finding.moved_to or None,
         changed_uses=finding.changed_uses,
         evidence=_evidence(finding),

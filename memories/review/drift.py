@@ -8,8 +8,8 @@ from memories.anchors.events import AnchorDrifted, anchor_stream
 from memories.anchors.models import Anchor
 from memories.anchors.schemas import TrustReport
 from memories.review.code_hosts import pages_of
+from stoat_common.anchors.conditions import path_of
 from stoat_common.anchors.states import DRIFTED
-from stoat_common.anchors.targets import parse_target
 from streams.models import Event
 
 
@@ -47,6 +47,6 @@ def drifts(reports: Mapping[UUID, TrustReport]) -> dict[UUID, Drift]:
                 drift.links["What changed"] = pages.compare(baseline.commit, drift.commit)
             for anchor in report.anchors:
                 if anchor.state in DRIFTED:
-                    path = parse_target(anchor.moved_to or anchor.target).path
+                    path = path_of(anchor.moved_to or anchor.target)
                     drift.links[f"History of {path}"] = pages.file_history(path, view.commit)
     return found

@@ -1,5 +1,7 @@
 """Checks one anchor against one tree."""
 
+import re
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from stoat_client.anchors import origins
@@ -10,10 +12,12 @@ from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.state import AnchorRecord, Finding
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge
-from stoat_common.anchors.states import DRIFTED
+from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND, Claim, Condition
+from stoat_common.anchors.states import DRIFTED, INTACT
 
 # What git stores in place of a file that Git LFS or git-crypt manages.
 _PLACEHOLDER_PREFIXES = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
+_OLD_SPELLINGS = re.compile(rb"\b(Optional|Union|List|Dict|Set|FrozenSet|Tuple|Type)\[")
 
 
 class Outcome(NamedTuple):
@@ -22,14 +26,23 @@ class Outcome(NamedTuple):
     unreached: str = ""  # why drifted code is not known ever to have been in this tree
     moved_to: Target | None = None
     changed_uses: tuple[str, ...] = ()
+    condition: Condition | None = None
+    depends_on: tuple[str, ...] = ()  # paths
 
     @classmethod
     def of(cls, result: AnchorResult) -> "Outcome":
-        return cls(result.state, result.reason or "", "", result.moved_to, result.changed_uses)
+        reason = CHANGED_AROUND if result.changed_around else result.reason or ""
+        return cls(result.state, reason, "", result.moved_to, result.changed_uses)
 
     def report(self) -> Finding:
         """As the server takes it: names, and no content."""
-        fields = self._asdict() | {"moved_to": str(self.moved_to or ""), "changed_uses": [*self.changed_uses]}
+        fields = {
+            "state": self.state,
+            "reason": self.reason,
+            "unreached": self.unreached,
+            "moved_to": self.moved_to and str(Claim(self.moved_to, self.condition)),
+            "changed_uses": [*self.changed_uses],
+        }
         return cast(Finding, {name: value for name, value in fields.items() if value})
 
 
@@ -44,11 +57,30 @@ def check_anchor(record: AnchorRecord, tree: Tree, witness: Witness | None = Non
         if marker := Marker.of(record):
             state = arrival(marker, tree)
             return Outcome(state) if state else Outcome("changed", unreached="awaiting_merge")
-        return _check(Anchor.of(record), tree, witness)
+        return _check_claim(Anchor.of(record), tree, witness)
     except FileUnavailable as problem:
         return Outcome("unverified", problem.reason)
     except origins.MALFORMED:
         return Outcome("unverified", "unreadable")  # one bad baseline must not stop every teammate's sync
+
+
+def _check_claim(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
+    """The anchor's own place and then, if that is intact, each use that it follows."""
+    baseline = anchor.baseline
+    own = _check(anchor, tree, witness)._replace(condition=baseline.condition, depends_on=(baseline.path,))
+    if own.state not in INTACT:
+        return own._replace(reason=BROKEN) if baseline.condition and own.state == "changed" else own
+    uses = {used.baseline.target: _check(used, tree, witness) for used in anchor.followed()}
+    places = [*uses, *(use.moved_to for use in uses.values() if use.moved_to)]
+    own = own._replace(depends_on=(baseline.path, *(place.path for place in places)))
+    drifted = {use.moved_to or place: use for place, use in uses.items() if use.state in DRIFTED}
+    if drifted:
+        home = (own.moved_to or baseline.target).path
+        names = tuple(place.selector if place.path == home else str(place) for place in drifted)
+        unreached = min(use.unreached for use in drifted.values())
+        return own._replace(state="changed", reason="", unreached=unreached, changed_uses=names)
+    unverified = next((use for use in uses.values() if use.state == "unverified"), None)
+    return own._replace(state="unverified", reason=unverified.reason) if unverified else own
 
 
 def _check(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
@@ -62,11 +94,25 @@ def _check(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
     if result.state == "valid" or (result.state == "moved" and baseline.landmarks):
         return Outcome.of(result)
     origin = origins.origin(anchor, tree)
+    if source and result.state == "changed" and _only_types_were_respelt(anchor, tree, source, origin):
+        return Outcome("valid")
     edited_in_place = result.state == "changed" and (baseline.landmarks or not result.moved_to)
     outcome = Outcome.of(result) if edited_in_place else _search_other_files(anchor, tree, source, origin)
     if outcome.state in DRIFTED and not origin:
         return outcome._replace(unreached=origins.why_unreached(anchor, tree, witness, outcome.moved_to))
     return outcome
+
+
+def _only_types_were_respelt(anchor: Anchor, tree: Tree, source: Source, origin: str) -> bool:
+    """A baseline from before blob ids also lacks the hash of newer spellings, so the old code is hashed."""
+    baseline = anchor.baseline
+    if baseline.blobs or not baseline.fingerprint.startswith("python") or baseline.condition:
+        return False
+    old = origins.old_source(anchor, tree.history, origin)
+    was = judge(baseline, old) if old and _OLD_SPELLINGS.search(old.content) else None
+    if not (was and was.part and was.state == "valid"):
+        return False
+    return judge(replace(baseline, fingerprint=was.part.fingerprint), source).state == "valid"
 
 
 def _search_other_files(anchor: Anchor, tree: Tree, source: Source | None, origin: str) -> Outcome:

@@ -13,8 +13,9 @@ from stoat_client.anchors.origins import MALFORMED, Anchor, old_source_anywhere
 from stoat_client.anchors.state import AnchorRecord, SyncState
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
-from stoat_client.fingerprints import Part, Source, judge, parse_target
+from stoat_client.fingerprints import Part, Source, Target, judge, parse_target
 from stoat_client.git import git
+from stoat_common.anchors.conditions import NO_FILE, Claim, parse_anchor, place_of_use
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.text import visible
 
@@ -62,10 +63,12 @@ def _left_out(what: str, memory: Json) -> str:
 
 def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
     """What now stands in an anchor's place, wherever that has moved."""
-    with suppress(FileUnavailable, *MALFORMED):
-        path, selector = parse_target(shown["moved_to"] or shown["target"])
-        if shown["state"] != "missing" and (source := tree.read(path)):
-            return source, source.part(selector)
+    # A heading or a file's name may only look like a condition.
+    for parse in (parse_target, lambda text: parse_anchor(text).place):
+        with suppress(FileUnavailable, *MALFORMED):
+            path, selector = parse(shown["moved_to"] or shown["target"])
+            if shown["state"] != "missing" and (source := tree.read(path)):
+                return source, source.part(selector)
     return None
 
 
@@ -80,7 +83,11 @@ def old_part(record: AnchorRecord, tree: Tree) -> tuple[Source, Part] | None:
 
 def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room | None = None) -> str | None:
     """A diff of the anchored part alone, led by what the memory is about. None without the old code."""
+    if shown["state"] == "changed" and shown.get("changed_uses"):
+        shown, record = _changed_use(shown, record)
     old, now = old_part(record, tree), current_part(shown, tree)
+    if now and shown["target"] == str(Claim(Target(now[0].path), NO_FILE)):
+        return f"{now[0].path} now exists."
     if not old:
         return None
     if old[0].is_binary or (now and now[0].is_binary):
@@ -93,6 +100,15 @@ def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room
         lines.append(_left_out(f"{left_out} changed {'line' if left_out == 1 else 'lines'}", memory))
     place = (shown["moved_to"] or shown["target"]) if now else "/dev/null"
     return "\n".join([f"--- {shown['target']}", f"+++ {place}", *lines])
+
+
+def _changed_use(shown: Json, record: AnchorRecord) -> tuple[Json, AnchorRecord]:
+    """The first followed use that has changed, as if it were the anchor."""
+    place = place_of_use(shown["changed_uses"][0], shown["moved_to"] or shown["target"])
+    follows = Anchor.of(record).baseline.follows
+    used = max(follows, key=lambda one: (one.name == place.selector, one.path == place.path))
+    as_shown = {"target": str(used.target), "moved_to": str(place), "state": "changed"}
+    return as_shown, {**record, "fingerprints": used.to_json()}
 
 
 def _diff_lines(old: tuple[Source, Part], new: tuple[Source, Part] | None) -> list[hunks.Line]:

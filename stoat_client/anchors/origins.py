@@ -12,6 +12,7 @@ from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.state import AnchorRecord
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Baseline, InvalidTarget, Source, Target, judge, parse_target
+from stoat_common.anchors.conditions import NO_FILE
 from stoat_common.anchors.digests import compare
 
 # What reading or judging a baseline raises if it is not as this client would have taken it.
@@ -38,6 +39,12 @@ class Anchor(NamedTuple):
         where = as_commit(record["commit"]), record["branch"], record["checkout"]
         return cls(baseline, *where, record["committed"], record["outdated"], taken_at)
 
+    def followed(self) -> list[Self]:
+        """An anchor for each constant or function that this one follows."""
+        if not all(is_inside(used.path) for used in self.baseline.follows):
+            raise InvalidTarget(self.baseline.path)
+        return [self._replace(baseline=used) for used in self.baseline.follows]
+
 
 def is_inside(path: str) -> bool:
     """Whether a path from the server is in normal form, and so cannot lead out of the checkout."""
@@ -56,7 +63,7 @@ class Witness(NamedTuple):
 
 def holds(source: Source | None, baseline: Baseline) -> bool:
     if source is None:
-        return False
+        return baseline.condition == NO_FILE
     return source.fingerprint == baseline.file or judge(baseline, source).state in ("valid", "moved")
 
 

@@ -10,8 +10,9 @@ from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, TreeFindings
 from stoat_client.anchors.trees import Changes, Tree
-from stoat_client.fingerprints import InvalidTarget, could_hold, parse_target
+from stoat_client.fingerprints import InvalidTarget, could_hold
 from stoat_client.fingerprints.baselines import look_alikes
+from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.states import INTACT
 
 
@@ -36,11 +37,12 @@ def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> Cache
     outcome = check_anchor(record, tree, Witness(*witness) if witness else None)
     places = [outcome.moved_to] if outcome.moved_to else []
     with suppress(InvalidTarget):
-        places.append(parse_target(record["target"]))
+        places.append(parse_anchor(record["target"]).place)
+    paths = [*outcome.depends_on, *(place.path for place in places)]
     may_have_moved = outcome.state == "changed" and bool(outcome.moved_to and not outcome.moved_to.lines)
     return {
         "finding": outcome.report(),
-        "stamps": {place.path: tree.stamp(place.path) for place in places},
+        "stamps": {path: tree.stamp(path) for path in paths},
         "witness": [tree.commit, tree.branch] if outcome.state in INTACT else witness,
         "adrift": (may_have_moved or outcome.state == "missing") and not record.get("provisional"),
     }

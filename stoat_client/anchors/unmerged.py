@@ -15,6 +15,7 @@ from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import Baseline, parse_target
 from stoat_client.git import Checkout, as_utf8
+from stoat_common.anchors.conditions import parse_anchor
 
 
 def describe(
@@ -60,12 +61,15 @@ def _markers(
         for shown, record in zip(memory["anchors"], baseline_of(memory, synced.state), strict=False):
             if shown["state"] != "missing":
                 places.append(shown["moved_to"] or shown["target"])
+                uses = shown.get("changed_uses", []) if shown["state"] == "changed" else []
+                places += [name for name in uses if "#" in name]  # those in other files
                 continue
             with suppress(*MALFORMED):
                 baseline = Anchor.of(record).baseline
                 if not fits(baseline, tree.history.source(base, baseline.path), absent=True):
                     yield {"target": record["target"], "fingerprints": record["fingerprints"], "absent": True}
-    for place in dict.fromkeys(places):
+    # A marker is the code as the branch left it, whatever a condition says of that.
+    for place in dict.fromkeys(str(parse_anchor(place).place) for place in places):
         with suppress(FileUnavailable, InvalidArgument):
             path = parse_target(place).path
             before, now = tree.history.source(base, path), tree.read(path)

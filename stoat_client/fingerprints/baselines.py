@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from stoat_client.fingerprints.formats import format_of
 from stoat_client.fingerprints.parts import Part, Unanchorable
+from stoat_client.fingerprints.quotations import require_holding
 from stoat_client.fingerprints.sources import Source
+from stoat_common.anchors.conditions import NO_FILE, Condition
 from stoat_common.anchors.digests import compare
 from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
@@ -15,10 +17,15 @@ from stoat_common.anchors.targets import Target
 MAX_LISTED = 25  # of twins, of namesakes and of uses, so that 50 baselines fit in one request
 
 
-def take_baseline(target: Target, source: Source, others: Iterable[Source] = ()) -> Baseline:
+def take_baseline(
+    target: Target, source: Source, others: Iterable[Source] = (), condition: Condition | None = None
+) -> Baseline:
     """Fingerprint `target` in `source`, noting its twins there and in `others`."""
     part = source.part(target.selector)
-    baseline = Baseline(target.path, target.selector, part.name, part.fingerprint, source.fingerprint)
+    baseline = Baseline(
+        target.path, target.selector, part.name, part.fingerprint, source.fingerprint, condition=condition
+    )
+    require_holding(baseline.claim, source, part)
     if target.lines:
         if not source.lines.text(*target.lines).strip():
             raise Unanchorable(f"{target} is blank, so it could not be found again.")
@@ -27,6 +34,10 @@ def take_baseline(target: Target, source: Source, others: Iterable[Source] = ())
         used = source.outline.uses(part.name)[:MAX_LISTED]
         baseline = replace(baseline, uses={use.name: use.fingerprint for use in used})
     return _with_look_alikes(baseline, source, others)
+
+
+def absent_file(path: str) -> Baseline:
+    return Baseline(path, "", "", fingerprint="", file="", condition=NO_FILE)
 
 
 def could_hold(target: Target, path: str) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from stoat_client.fingerprints import quotations
 from stoat_client.fingerprints.moves import Place, SourceAtBaseline, follow
 from stoat_client.fingerprints.parts import AnchorResult, Part, Unanchorable, Unreadable
 from stoat_client.fingerprints.sources import Source
+from stoat_common.anchors.conditions import NO_FILE
 from stoat_common.anchors.digests import Comparison, compare, method_of
 from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
@@ -28,6 +30,8 @@ def judge(
     `before` gives a path's file as it was when the baseline was taken, or None if there was none. Pass it
     whenever that commit is at hand: it rules out places that the baseline had no room to list.
     """
+    if baseline.condition == NO_FILE:
+        return AnchorResult("changed", source.part()) if source else AnchorResult("valid")
     if source and source.fingerprint == baseline.file and baseline.landmarks:
         return AnchorResult("valid", source.part(baseline.selector))
     try:
@@ -73,6 +77,11 @@ def _compare_at(
 ) -> AnchorResult:
     part, moved_to = place.part, place.target if moved else None
     comparison = compare(baseline.fingerprint, part.fingerprint)
+    if baseline.condition:
+        if not quotations.holds(baseline.condition, place.source, part):
+            return AnchorResult("changed", part, moved_to)
+        uses, around = _changed_uses(baseline, place, moved), comparison == "different"
+        return AnchorResult("moved" if moved else "valid", part, moved_to, uses, changed_around=around)
     if comparison == "unknown":
         comparison = _compare_by_this_method(baseline, place, before)
     match comparison:

@@ -34,6 +34,22 @@ class Outline(ABC):
         """The other parts of this file that a part relies on."""
         return []
 
+    def foreign_names(self, name: str) -> list[tuple[str, str]]:
+        """The words in a part that this file does not define, each with the word before its dot."""
+        return []
+
+    def is_usable(self, name: str) -> bool:
+        """Whether the part is a constant or a function."""
+        return False
+
+    def value_of(self, name: str) -> list[str]:
+        """The code of a constant, or what a function returns if that is all that it does."""
+        return []
+
+    def quotable(self, part: Part) -> list[str]:
+        """The part without comments, in each way that it might be quoted. If empty, its lines serve."""
+        return []
+
 
 def merge_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Sorts the spans, and merges those that overlap or touch."""

@@ -33,3 +33,4 @@ class AnchorResult:
     moved_to: Target | None = None
     changed_uses: tuple[str, ...] = ()
     reason: Literal["other_grammar", "unreadable"] | None = None  # why it is unverified
+    changed_around: bool = False  # its condition holds, but the rest of the part has changed

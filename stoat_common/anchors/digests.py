@@ -2,6 +2,7 @@
 
 `text` hashes a part as it is written, so any two clients agree on it. `meaning` hashes its normal form, which
 depends on the scheme (Stoat's rules, with their version) and on the grammar. It is empty where there is none.
+A fourth field, `respelt`, is there if the part spells a type in an older way: it is the meaning of the newer.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ class _Fields(NamedTuple):
     method: str
     text: str
     meaning: str
+    respelt: str
 
 
 def digest(content: bytes | str) -> str:
@@ -21,10 +23,13 @@ def digest(content: bytes | str) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def fingerprint(method: str, text: bytes | str, meaning: str | None = None) -> str:
+def fingerprint(
+    method: str, text: bytes | str, meaning: str | None = None, respelt: str | None = None
+) -> str:
     """`method` is the scheme, with `@` and the grammar's version if it has one."""
     scheme = method.partition("@")[0]
-    return f"{method}:{digest(text)}:{'' if meaning is None else digest(scheme + meaning)}"
+    value = f"{method}:{digest(text)}:{'' if meaning is None else digest(scheme + meaning)}"
+    return value if respelt is None or respelt == meaning else f"{value}:{digest(scheme + respelt)}"
 
 
 def method_of(value: str) -> str:
@@ -34,10 +39,10 @@ def method_of(value: str) -> str:
 def compare(one: str, other: str) -> Comparison:
     """Whether two fingerprints are of the same content. Different methods can prove only sameness."""
     a, b = _fields(one), _fields(other)
-    if (a.text and a.text == b.text) or (a.meaning and a.meaning == b.meaning):
+    if (a.text and a.text == b.text) or ({a.meaning, a.respelt} & {b.meaning, b.respelt}) - {""}:
         return "same"
     return "different" if a.method == b.method else "unknown"
 
 
 def _fields(value: str) -> _Fields:
-    return _Fields(*[*value.split(":"), "", ""][:3])
+    return _Fields(*[*value.split(":"), "", "", ""][:4])

@@ -1,13 +1,21 @@
-"""The stored form of a baseline. It holds paths, names and hashes, but no file content."""
+"""The stored form of a baseline: paths, names and hashes. Its only content is what its author quoted."""
 
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from stoat_common.anchors.conditions import Claim, Condition
 from stoat_common.anchors.targets import Target
 
 # How long a commit that an author named may take to reach a client, before Review lists its memory.
 COMMIT_WAIT_SECONDS = 3 * 24 * 3600
 _PLACE_LISTS = ("twins", "namesakes")
+# Under this name, a client that knows no conditions misses `file`, and so reports the anchor as unverified.
+_CONDITIONAL_FILE = "conditional_file"
+
+
+def with_file(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored baseline with all its fields under their own names."""
+    return stored | {"file": stored[_CONDITIONAL_FILE]} if _CONDITIONAL_FILE in stored else stored
 
 
 @dataclass(frozen=True)
@@ -28,21 +36,34 @@ class Baseline:
     former_path: str = ""  # the file's name at the baseline's commit, if it had been renamed since
     blobs: list[str] = field(default_factory=list)  # git's ids for the file, with either line ending
     earlier_blobs: list[str] | None = None  # for a whole file: all of its versions so far, if they are known
+    condition: Condition | None = None
+    follows: list["Baseline"] = field(default_factory=list)  # what the part uses and its memory mentions
 
     @property
     def target(self) -> Target:
         return Target(self.path, self.selector)
 
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.target, self.condition)
+
     def to_json(self) -> dict[str, Any]:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
         unknown = [] if self.blobs else ["blobs", "earlier_blobs"]
         unknown += [] if self.former_path else ["former_path"]
-        return {name: value for name, value in asdict(self).items() if name not in unknown} | places
+        left_out = [*unknown, "condition", "follows"]
+        stored = {name: value for name, value in asdict(self).items() if name not in left_out} | places
+        if self.condition:
+            stored["condition"], stored[_CONDITIONAL_FILE] = list(self.condition), stored.pop("file")
+        return stored | {"follows": [used.to_json() for used in self.follows]} if self.follows else stored
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Fields that a newer client added are left out."""
+        stored = with_file(stored)
         values = {known.name: stored[known.name] for known in fields(cls) if known.name in stored}
         places = {name: [Target(*place) for place in stored.get(name, [])] for name in _PLACE_LISTS}
         values.update(places)
+        values["condition"] = Condition(*stored["condition"]) if stored.get("condition") else None
+        values["follows"] = [cls.from_json(used) for used in stored.get("follows", [])]
         return cls(**values)

@@ -3,6 +3,7 @@
 import json
 
 from stoat_client.fingerprints import Baseline, Source, judge, parse_target, take_baseline
+from stoat_common.anchors.conditions import parse_anchor, path_of
 
 
 def source(path, content):
@@ -15,8 +16,8 @@ def sources(files):
 
 def baseline_of(anchor, files):
     """As another client gets it: through JSON."""
-    target, repository = parse_target(anchor), sources(files)
-    baseline = take_baseline(target, repository[target.path], repository.values())
+    (target, condition), repository = parse_anchor(anchor), sources(files)
+    baseline = take_baseline(target, repository[target.path], repository.values(), condition)
     return Baseline.from_json(json.loads(json.dumps(baseline.to_json())))
 
 
@@ -27,7 +28,7 @@ def finding_after(anchor, old_files, new_files, **hints):
 
 def edit(anchor, old, new):
     """The finding after the anchored file's text changes."""
-    path = parse_target(anchor).path
+    path = path_of(anchor)
     return finding_after(anchor, {path: old}, {path: new})
 
 

@@ -11,6 +11,7 @@ from memories.anchors.models import NO_BASELINE, Anchor, AnchorBlobs, AnchorFind
 from memories.anchors.schemas import ReportedFinding
 from memories.baselines import clean_name
 from memories.queries import id_array
+from stoat_common.anchors.conditions import BROKEN, NO_FILE, Claim
 from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
 
@@ -59,6 +60,7 @@ class _Judge:
         self.listing, self.history = listing, {listing.commit, *(listing.ancestors or [])}
         files = ListedFile.objects.filter(checkout=listing)
         paths = {name for one in baselines.values() for name in (one.path, *_folders(one.path))}
+        paths |= {used.path for one in baselines.values() for used in one.follows}
         self.blob_at = dict(files.filter(path__in=paths).values_list("path", "blob"))
         gone = [one for one in baselines.values() if not one.selector and one.path not in self.blob_at]
         sought = {blob for one in gone for blob in one.blobs} if listing.is_listed_whole else set()
@@ -71,8 +73,11 @@ class _Judge:
 
     def finding(self, anchor: Anchor, baseline: Baseline) -> ReportedFinding:
         blob = self.blob_at.get(baseline.path)
+        if baseline.condition == NO_FILE:
+            return self._absence(anchor, baseline, blob)
         if blob in baseline.blobs:
-            return ReportedFinding(state="valid")
+            is_same = all(self.blob_at.get(used.path) in used.blobs for used in baseline.follows)
+            return ReportedFinding(state="valid") if is_same else _unverified("file_changed")
         if not (anchor.outdated or any(len(one) == len(self.listing.commit) for one in baseline.blobs)):
             return _unverified("no_blob")
         if blob is None and not self.listing.is_listed_whole:
@@ -80,12 +85,22 @@ class _Judge:
         if blob is None and any(folder in self.blob_at for folder in _folders(baseline.path)):
             return _unverified("submodule")
         if blob is None and (path := self._renamed_to(baseline)):
-            return ReportedFinding(state="moved", moved_to=clean_name(path))
+            return ReportedFinding(
+                state="moved", moved_to=clean_name(str(Claim(Target(path), baseline.condition)))
+            )
         if reason := self._why_unreached(anchor, baseline, blob):
             return _unverified(reason)
-        if baseline.selector:
+        if baseline.selector or (baseline.condition and blob):
             return _unverified("file_changed")
         return ReportedFinding(state="changed" if blob else "missing")
+
+    def _absence(self, anchor: Anchor, baseline: Baseline, blob: str | None) -> ReportedFinding:
+        if blob is None:
+            return (
+                ReportedFinding(state="valid") if self.listing.is_listed_whole else _unverified("not_listed")
+            )
+        reason = self._why_unreached(anchor, baseline, blob)
+        return _unverified(reason) if reason else ReportedFinding(state="changed", reason=BROKEN)
 
     def _renamed_to(self, baseline: Baseline) -> str | None:
         """Where a whole file went. If it had a twin, a copy elsewhere may as well be that one."""
@@ -102,7 +117,7 @@ class _Judge:
             return ""
         if anchor.id in self.unmerged:
             return "awaiting_merge"
-        if baseline.selector:
+        if baseline.selector or (baseline.condition and baseline.file and blob):
             return ""  # it is unverified either way
         if blob is None or baseline.earlier_blobs is None:
             return "no_history"

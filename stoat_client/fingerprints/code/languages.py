@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Normaliser, text_of
+from stoat_client.fingerprints.code.forms import Form, Normaliser, text_of
 
 Role = Literal["function", "constant", "type", "module", "scope", "amendment"]
 Context = tuple[Node | str, ...]  # code outside a definition that decides what it means
@@ -40,6 +40,9 @@ class Language:
     prefixes: tuple[str, ...] = ()  # kinds of node that belong to the definition after them
     suffixes: Callable[[Node], Iterable[Node]] = lambda node: ()  # the rest of a definition, after its node
     contexts: Callable[[list[Node]], Iterable[Context]] = lambda nodes: repeat(())  # one for each sibling
+    respelling: Callable[[bytes], Callable[[Form], Form]] = lambda text: (
+        lambda form: form
+    )  # of a file's types
     implicit_self: bool = False  # a bare name can mean a member of the enclosing type
 
 

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from stoat_client.fingerprints.code.forms import text_of
 from stoat_client.fingerprints.code.languages import Context, Definition, Language, container, named, wrapper
 from stoat_client.fingerprints.code.python_forms import NORMALISER
+from stoat_client.fingerprints.code.python_types import modernise
 from stoat_client.fingerprints.code.rules import each
 from stoat_client.fingerprints.code.symbols import Symbols
 
@@ -98,6 +99,7 @@ _LANGUAGE = Language(
     suffixes=_rest_of_line,
     contexts=_earlier_branches,
     normaliser=NORMALISER,
+    respelling=modernise,
 )
 
 

@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from stoat_client.fingerprints.code.forms import Form, TooDeep, is_comment, text_of, token
 from stoat_client.fingerprints.code.languages import Context, Definition, Language, container
+from stoat_client.fingerprints.code.quotable import readings
 from stoat_client.fingerprints.outlines import Outline, limit_depth, merge_spans
 from stoat_client.fingerprints.parts import Part, Span, Unreadable
 from stoat_common.anchors.digests import digest, fingerprint
@@ -22,6 +23,7 @@ MAX_NODES = 200_000  # in one definition
 MAX_PIECES = 5000  # definitions of one symbol, and the conditions around them
 
 _UP_TO_LINE_END = re.compile(rb"[ \t]*(\S[^\n]*)")
+_ONLY_RETURNS = re.compile(r"[^\n]*\n?\s*(?:return|=>)\s([^\n]*)[\s}]*")
 _SELF = ("self", "cls", "this", "Self")
 _ACCESSORS = (".", "::", "?.", "&.")
 _LABELS = ("property_identifier", "field_identifier")
@@ -40,6 +42,7 @@ class _Site(NamedTuple):
 class _Hashes(NamedTuple):
     text: str
     meaning: str | None
+    respelt: str = ""
 
 
 class Symbols(Outline):
@@ -84,7 +87,25 @@ class Symbols(Outline):
     def uses(self, name: str) -> list[Part]:
         used = dict.fromkeys(self._resolve(name, receiver, word) for receiver, word in self._mentions(name))
         outside = (other for other in used if other and not f"{other}.".startswith(f"{name}."))
-        return self._find_all(other for other in outside if self._roles[other] in ("function", "constant"))
+        return self._find_all(other for other in outside if self.is_usable(other))
+
+    def foreign_names(self, name: str) -> list[tuple[str, str]]:
+        mentions = dict.fromkeys(self._mentions(name))
+        return [pair for pair in mentions if pair[0] not in _SELF and not self._resolve(name, *pair)]
+
+    def is_usable(self, name: str) -> bool:
+        return self._roles.get(name) in ("function", "constant")
+
+    def value_of(self, name: str) -> list[str]:
+        code = readings(self._text, [site.node for site in self._sites[name]], self._language.normaliser)[0]
+        if self._roles[name] == "constant":
+            return [code]
+        returns = _ONLY_RETURNS.fullmatch(re.sub(r"\s*\n\s*", "\n", code)) if len(code) < 1000 else None
+        return [returns[1]] if returns else []
+
+    def quotable(self, part: Part) -> list[str]:
+        nodes = [node for site in self._sites.get(part.name, []) for node in self._nodes(site)]
+        return readings(self._text, nodes if part.name else [self._root], self._language.normaliser)
 
     def _find_all(self, names: Iterable[str]) -> list[Part]:
         return [part for name in names if (part := self.find(name))]
@@ -130,9 +151,9 @@ class Symbols(Outline):
             spans.append((first + 1, first + 1 + whole.rstrip().count(b"\n")))
         meanings = [each.meaning for each in hashes if each.meaning is not None]
         meaning = "".join(meanings) if len(meanings) == len(hashes) else None
-        return Part(
-            name, fingerprint(self.method, "".join(each.text for each in hashes), meaning), merge_spans(spans)
-        )
+        respelt = meaning and "".join(each.respelt for each in hashes)
+        text = "".join(each.text for each in hashes)
+        return Part(name, fingerprint(self.method, text, meaning, respelt), merge_spans(spans))
 
     def _nodes(self, site: _Site) -> list[Node]:
         return [*site.prefixes, site.node, *self._language.suffixes(site.node)]
@@ -140,8 +161,17 @@ class Symbols(Outline):
     def _hashed(self, code: Node | str) -> _Hashes:
         if code not in self._hashes:
             form = token(code) if isinstance(code, str) else self._form(code)
-            self._hashes[code] = _Hashes(digest(text_of(code)), digest(form.serialised()) if form else None)
+            hashes = _Hashes(digest(text_of(code)), None)
+            if form:
+                meaning, respelt = digest(form.serialised()), self._respell(form)
+                other = meaning if respelt == form else digest(respelt.serialised())
+                hashes = _Hashes(hashes.text, meaning, other)
+            self._hashes[code] = hashes
         return self._hashes[code]
+
+    @cached_property
+    def _respell(self) -> Callable[[Form], Form]:
+        return self._language.respelling(self._text)
 
     def _form(self, node: Node) -> Form | None:
         """None where the tree cannot be trusted or walked, so that only the text counts."""

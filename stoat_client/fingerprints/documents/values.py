@@ -22,6 +22,7 @@ class Value:
     text: str | None = None  # of a string
     spans: list[Span] = field(default_factory=list)
     merged: list["Value"] = field(default_factory=list, repr=False)  # by YAML's `<<`
+    written: str = ""  # of any scalar
 
     def at(self, *keys: str) -> Iterator[tuple[tuple[str, ...], "Value"]]:
         """The values under a path of keys, each with its own path. `*` is any key."""
@@ -34,7 +35,8 @@ class Value:
 
 
 def scalar(kind: str, text: str) -> Value:
-    return Value(digest(f"{kind} {text}"), text=text if kind == "string" else None)
+    written = text.lower() if kind == "bool" else text
+    return Value(digest(f"{kind} {text}"), text=text if kind == "string" else None, written=written)
 
 
 def sequence(items: list[Value], tag: str = "") -> Value:
@@ -58,13 +60,21 @@ class Keys(Outline):
 
     def find(self, selector: str) -> Part | None:
         """Where dots allow several readings, or several documents have the key, all of them count."""
-        path = re.sub(r"""\[(\d+|"[^"]*"|'[^']*')\]""", r".\1", selector).removeprefix(".")
-        matches = self._matches(selector) or self._matches(path)
+        matches = self._selected(selector)
         if not matches:
             return None
         content = ascii([self._scheme, *((keys, value.digest) for keys, value in matches)])
         spans = merge_spans(span for _, value in matches for span in value.spans)
         return Part(selector, fingerprint(self._scheme, content), spans)
+
+    def quotable(self, part: Part) -> list[str]:
+        """From the value, since its lines may hold other keys, or only an alias."""
+        selected = self._selected(part.name) if part.name else []
+        return [" ".join(_words(keys[-1], value)) for keys, value in selected]
+
+    def _selected(self, selector: str) -> list[tuple[tuple[str, ...], Value]]:
+        path = re.sub(r"""\[(\d+|"[^"]*"|'[^']*')\]""", r".\1", selector).removeprefix(".")
+        return self._matches(selector) or self._matches(path)
 
     def _matches(self, selector: str) -> list[tuple[tuple[str, ...], Value]]:
         found = []
@@ -88,6 +98,20 @@ class Keys(Outline):
             for key, inner in value.entries:
                 yield prefix + key
                 pending.append((f"{prefix}{key}.", inner))
+
+
+def _words(key: str, value: Value) -> Iterator[str]:
+    """Keys and scalars in order. A list's indexes are left out, and an alias is expanded only once."""
+    pending, seen = [("" if key.isdigit() else key, value)], set()
+    while pending:
+        key, value = pending.pop()
+        yield from (key, value.written)
+        if id(value.entries) not in seen:
+            seen.add(id(value.entries))
+            entries = enumerate(_own_and_merged(value))
+            pending += reversed(
+                [("" if name == str(index) else name, inner) for index, (name, inner) in entries]
+            )
 
 
 def _own_and_merged(value: Value) -> Iterator[tuple[str, Value]]:

@@ -1,0 +1,129 @@
+"""Whether a condition holds in a file. A quotation is a run of whole tokens, so layout does not count."""
+
+import posixpath
+import re
+from contextlib import suppress
+
+from stoat_client.fingerprints.formats import format_of
+from stoat_client.fingerprints.outlines import decoded
+from stoat_client.fingerprints.parts import Part, Unanchorable, Unreadable
+from stoat_client.fingerprints.sources import MAX_PARSED_BYTES, Source
+from stoat_common.anchors.conditions import Claim, Condition
+
+_TOKEN = re.compile(
+    r"""(?:v(?=\d+\.\d))?(?P<number>\d+\.\d+\.\d+-[a-z][\w.]*\w|\d\w*(?:\.\d\w*)*)
+    |\w+|[<>=!~+*/%&|^-]=+|&&|\|\||[-=]>|\S""",
+    re.VERBOSE,
+)
+_STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w\w\w)'(?:\\.|[^'\\\n])*+'"""
+_TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
+_DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
+
+# For files whose reader does not leave comments out. By suffix, or by name where there is none.
+_COMMENTS = {
+    r"(?<!\S)#.*": """.py .rb .yaml .yml .toml .sh .bash .zsh .ps1 .r .pl .ex .exs .cfg .conf .ini .env
+        .properties .mk .cmake .nix .graphql .in .gitignore .dockerignore makefile gnumakefile dockerfile
+        gemfile justfile codeowners requirements.txt constraints.txt cmakelists.txt""",
+    r"(?<![^\s;{},])//.*|(?<![^\s;{},(])/\*(?s:.*?)(?:\*/|\Z)": """.c .h .cc .cpp .hpp .m .cs .go .mod .java
+        .js .jsx .ts .tsx .json .jsonc .json5 .kt .kts .gradle .groovy .scala .swift .dart .rs .php .proto
+        .css .scss .less jenkinsfile""",
+    r"(?<!\S)(?:#|//).*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)": ".tf .tfvars .hcl",
+    r"--.*|/\*(?s:.*?)(?:\*/|\Z)": ".sql .lua .hs",
+    r"<!--(?s:.*?)(?:-->|\Z)": """.md .markdown .mdx .mdc .html .xml .svg .vue .svelte .csproj .fsproj .vbproj
+        .props .targets .config""",
+}
+_COMMENT_OF = {name: pattern for pattern, names in _COMMENTS.items() for name in names.split()}
+
+
+def holds(condition: Condition, source: Source, part: Part) -> bool:
+    """Raises Unreadable if that cannot be told."""
+    verb, text = condition
+    if verb == "is absent":
+        return bool(text) and not _has_part(source, text)
+    quotation = text[1:-1] if re.fullmatch(r"`[^`]+`", text) else text
+    if verb == "contains":
+        return _is_in(quotation, source, part)
+    # The author may have meant the marks only to set the quotation off.
+    bare = quotation[1:-1] if re.fullmatch(_STRING, quotation) else quotation
+    return not any(_is_in(reading, source, part) for reading in {quotation, bare})
+
+
+def require_holding(claim: Claim, source: Source, part: Part) -> None:
+    if not claim.condition:
+        return
+    verb, text = claim.condition
+    if verb != "is absent" and not _tokens(text, source.path).strip():
+        raise Unanchorable(f"{claim} quotes only layout, which does not count.")
+    if not holds(claim.condition, source, part):
+        missed = "that is not there. Quote whole words and numbers as the code has them, outside comments."
+        raise Unanchorable(f"{claim} does not hold: {missed if verb == 'contains' else 'it is there.'}")
+
+
+def _has_part(source: Source, selector: str) -> bool:
+    outline = source.outline
+    try:
+        if outline.find(selector):
+            return True
+    except Unreadable:
+        raise
+    except Unanchorable:  # it is there several times, or with its version elsewhere
+        return True
+    if outline.damaged and re.split(r"\W+", selector)[-1].encode() in source.content:
+        raise Unreadable(f"Some of {source.path} does not parse, and may define {selector}.")
+    return False
+
+
+def _is_in(quotation: str, source: Source, part: Part) -> bool:
+    wanted = _tokens(quotation, source.path)
+    strings = (
+        [found[1:-1] for found in re.findall(_STRING, quotation)] if _kind(source.path) == "symbols" else []
+    )
+    spacing = [re.sub(r"""\\?["']""", "", text) for text in strings if " " in text]  # counts inside a string
+    return bool(wanted.strip()) and any(
+        wanted in _tokens(text, source.path)
+        and all(one in re.sub(r"""\\?["']""", "", text) for one in spacing)
+        for text in _readings(source, part)
+    )
+
+
+def _readings(source: Source, part: Part) -> list[str]:
+    """The part without its comments, in each way that it might be quoted."""
+    if source.is_binary or len(source.content) > MAX_PARSED_BYTES:
+        raise Unreadable(f"{source.path} is binary, or too large to quote from. Anchor the whole file.")
+    with suppress(Unreadable):
+        if format_of(source.path) and (texts := source.outline.quotable(part)):
+            return texts
+    text = source.excerpt(part) if part.name else decoded(source.content)
+    name = posixpath.basename(source.path).lower()
+    comment = _COMMENT_OF.get(name) or _COMMENT_OF.get("." + name.rpartition(".")[2])
+    if comment:
+        text = re.sub(f"({_STRING})|{comment}", lambda found: found[1] or " ", text)
+    return [_own_entry(text, part.name) if part.name and _kind(source.path) == "keys" else text]
+
+
+def _own_entry(lines: str, package: str) -> str:
+    """Without the other packages that share a line with this one, as in `["django>=5", "redis>=4"]`."""
+    name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", package)))
+    entry = rf"""(?<![\w@/.-]){name}(?:"?\s*[:=]\s*(?:"[^"]*"|\{{[^}}]*\}})|(?![\w./-])[^"]*")"""
+
+    def narrowed(line: str) -> str:
+        is_shared = re.search(r"""["}]\s*,\s*\"""", line)
+        return (" ".join(re.findall(entry, line, re.IGNORECASE)) if is_shared else "") or line
+
+    return "\n".join(map(narrowed, lines.split("\n")))
+
+
+def _tokens(text: str, path: str) -> str:
+    """One to a line, so that a run of them is found as a substring."""
+    ignored = {"symbols": frozenset(";"), "keys": _DATA_PUNCTUATION}.get(_kind(path), frozenset())
+    tokens = (
+        found["number"].replace("_", "").lower() if found["number"] else found[0].replace("'", '"')
+        for found in _TOKEN.finditer(text.replace("\\\n", " "))
+    )
+    joined = "".join(f"\n{token}" for token in tokens if token not in ignored)
+    return _TRAILING_COMMA.sub("", joined) + "\n"
+
+
+def _kind(path: str) -> str:
+    format_ = format_of(path)
+    return format_.parts if format_ else ""

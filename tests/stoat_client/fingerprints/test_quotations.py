@@ -1,0 +1,125 @@
+"""`contains`, `lacks` and `is absent` on files given as text."""
+
+import pytest
+
+from stoat_client.fingerprints import InvalidTarget, Unanchorable
+from stoat_common.anchors.conditions import parse_anchor
+from tests.support.fingerprints import baseline_of, edit, finding_after
+
+PINS = '[project]\ndependencies = ["django>=5", "redis>=4"]\n'
+# An anchor, its file, an edit that leaves it true, and one that does not.
+CASES = [
+    (
+        "a.py#f contains lock(rows, wait=30)",
+        "def f():\n    lock(rows, wait=30)\n",
+        "def f():\n    log()\n    lock(\n        rows,  # all\n        wait = 30,\n    )\n",
+        'def f():\n    """lock(rows, wait=30)"""\n    # lock(rows, wait=30)\n    lock(rows, wait=300)\n',
+    ),
+    ("a.py#N contains 30", "N = 30", "N: int = 3_0", "N = 30.5 + 300"),
+    (
+        "a.py#f contains x = a + b",
+        "def f(): x = a + b",
+        "def f():\n  x = (\n a\n + b\n)",
+        "def f(): x == a + b",
+    ),
+    ("a.py#S contains ', '", "S = ', '", 'S: str = ", "', 'S = ","'),
+    ("a.py#f lacks sleep(", "def f(): go()", "def f(): asleep()  # sleep(1)", "def f(): time.sleep (1)"),
+    ('a.py lacks "sleep("', "x = 1", "x = 2", "sleep(1)"),
+    (
+        "a.ts#f contains `get('a');`",
+        "function f() { get('a'); }",
+        'function f() { x(); get("a") }',
+        "function f() {/* get('a') */}",
+    ),
+    ("a.js contains 'use client'", "'use client'", '"use client";\nx()', "// 'use client'"),
+    ("a.json#a.b contains 30", '{"a": {"b": 30}}', '{"a": {"b": [30]}}', '{"a": {"b": 5}, "c": {"b": 30}}'),
+    (
+        "a.yml#b contains on: [x, z]",
+        "b: {on: [x, z]}",
+        "c: &c\n  on:\n  - x\n  - 'z'\nb: *c",
+        "b: 1 # on: [x, z]",
+    ),
+    ("a.toml#b contains on = true", "[b]\non = true", "b = {on = true, x = 1}", "[b]\non = false"),
+    (
+        "pyproject.toml#redis contains >=4",
+        PINS,
+        PINS.replace("4", "4,<6"),
+        PINS.replace("4", "3").replace("5", "4"),
+    ),
+    (
+        "package.json#zod contains 3.1.0",
+        '{"dependencies": {"zod": "3.1.0"}}',
+        '{"dependencies": {"zod": "^3.1.0"}}',
+        '{"dependencies": {"zod": "3.1.0-beta", "b": "3.1.0"}}',
+    ),
+    (
+        "go.mod#a.io/b contains 1.2.3",
+        "require a.io/b v1.2.3",
+        "require (\n a.io/b v1.2.3\n)",
+        "require a.io/b v1.2.30",
+    ),
+    ("a.md#Use contains run make", "# Use\nrun make", "# Use\nNow run\nmake.", "# Use\n<!-- run make -->"),
+    (
+        "Dockerfile contains https://a.io/",
+        "ADD https://a.io/ .",
+        "ADD \\\n https://a.io/ x",
+        "# https://a.io/",
+    ),
+    ("notes.xyz lacks TODO", "done", "TODOS", "# TODO"),
+    ("a.py#old is absent", "x = 1", "x = old()", "def old(): pass"),
+    ("package.json#zod is absent", "{}", '{"name": "zod"}', '{"devDependencies": {"zod": "1"}}'),
+]
+
+
+@pytest.mark.parametrize(("anchor", "text", "harmless", "harmful"), CASES, ids=[case[0] for case in CASES])
+def test_a_condition_survives_other_edits_and_is_refused_where_it_does_not_hold(
+    anchor, text, harmless, harmful
+):
+    assert edit(anchor, text, harmless).state == "valid"
+    assert edit(anchor, text, harmful).state == "changed"
+    with pytest.raises(Unanchorable, match="does not hold"):
+        baseline_of(anchor, {parse_anchor(anchor).place.path: harmful})
+
+
+def test_only_an_edit_to_the_rest_of_the_part_is_changed_around():
+    edits = ["def f():\n    go( )  # now\nx = 1", "def f(): go(); log()"]
+    assert [edit("a.py#f contains go()", "def f(): go()", new).changed_around for new in edits] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(("code", "state"), [("go(); log()", "moved"), ("log()", "changed")])
+def test_a_condition_follows_its_symbol_to_another_file(code, state):
+    found = finding_after("a.py#f contains go()", {"a.py": "def f(): go()"}, {"b.py": f"def f(): {code}"})
+    assert (found.state, str(found.moved_to)) == (state, "b.py#f")
+
+
+def test_a_symbol_that_is_gone_lacks_nothing():
+    assert edit("a.py#f lacks go()", "def f(): pass", "x = 1").state == "missing"
+
+
+@pytest.mark.parametrize("anchor", [f"a lacks {'x' * 201}", "a#L1 contains x", "a lacks \u200b"])
+def test_a_malformed_condition_is_refused(anchor):
+    with pytest.raises(InvalidTarget):
+        parse_anchor(anchor)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("Optional[str]", "str | None", "valid"),
+        ("List[int]", "list[int]", "valid"),
+        ("t.Dict[str, Union[None, int, List[a.B]]]", "dict[str, int | list[a.B] | None]", "valid"),
+        ("Optional[Union[int, str]]", "None | int | str", "valid"),
+        ("Optional[str]", "str", "changed"),
+        ("List[int]", "list[str]", "changed"),
+        ("Union[int, str]", "str | int", "changed"),
+        ("Set[int]", "set[int]", "changed"),  # not from typing
+        ("mine.List[int]", "mine.list[int]", "changed"),
+    ],
+)
+def test_spellings_of_a_python_type_that_mean_the_same_are_the_same(old, new, state):
+    code = "import typing as t\nfrom typing import List, Optional, Union\ndef f(a: {0}) -> {0}: b: {0} = a"
+    assert edit("a.py#f", code.format(old), code.format(new)).state == state
+    assert edit("a.py#f", code.format(new), code.format(old)).state == state
