@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from accounts.queries import find_repository
 from memories.anchors.queries import anchored_at
 from memories.applicability import about_other_ecosystems, whose_patterns
+from memories.imported_text import imported_text
 from memories.models import Memory
 from memories.pending.holding import stand_ins
 from memories.presentation import cards
@@ -36,6 +37,7 @@ _KIND_WEIGHTS = {
 }
 _GLOBAL_WEIGHT = 0.7
 _STALE_WEIGHT = 0.7
+_IMPORTED_TEXT_WEIGHT = 0.2  # an import is large, and all of it is new at once
 _THIS_FOLDER_WEIGHT = 4.0
 _SOME_FILES_WEIGHT = 0.5  # the file hook brings these when they apply
 _HALF_WEIGHT_SECONDS = 60 * 24 * 3600
@@ -47,6 +49,9 @@ class BriefingArguments(Arguments):
     folder: str = Field(".", max_length=4096, description="Where the agent works, from the repository's top.")
     ecosystems: Annotated[list[str], Field(max_length=50)] | None = Field(
         None, description=f"Those that the repository has, if known: {', '.join(ECOSYSTEMS)}."
+    )
+    loaded: Annotated[list[Annotated[str, Field(max_length=4096)]], Field(max_length=200)] = Field(
+        [], description="Files and folders that the agent has read. What was imported from them is left out."
     )
 
 
@@ -64,6 +69,8 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
         raise NotFound("is not registered. Run `stoat setup` in it.", field="repository")
     places = searched_places(principal, repository, None)
     memories = current_memories(principal, places).filter(provisional=False)
+    if arguments.loaded:
+        memories = memories.exclude(id__in=id_array(_imported_from(principal, arguments.loaded, repository)))
     by_folder = _folder_weight(principal, memories, repository, arguments)
     weights = dict(_weighed(_applicable(memories, arguments), by_folder)[:_MEMORIES])
     stored = list(Memory.objects.filter(id__in=weights))
@@ -82,6 +89,13 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
         ready=ready.nodes[:_NODES],
         total_ready=ready.total,
     )
+
+
+def _imported_from(principal: Principal, paths: list[str], repository: str) -> set[UUID]:
+    anchored = (anchored_at(principal, path, repository, None).values("id") for path in set(paths))
+    return {
+        one for ids in anchored for one in imported_text().filter(id__in=ids).values_list("id", flat=True)
+    }
 
 
 def _applicable(memories: QuerySet[Memory], arguments: BriefingArguments) -> QuerySet[Memory]:
@@ -108,8 +122,9 @@ def _folder_weight(
 def _weighed(memories: QuerySet[Memory], by_folder: Case) -> QuerySet[Memory, tuple[UUID, float]]:
     by_kind = Case(*(When(kind=kind, then=weight) for kind, weight in _KIND_WEIGHTS.items()))
     by_scope = Case(When(scope="global", then=_GLOBAL_WEIGHT), default=1.0)
+    by_origin = Case(When(id__in=imported_text().values("id"), then=_IMPORTED_TEXT_WEIGHT), default=1.0)
     age = Greatest(Extract(Now() - F("updated_at"), "epoch"), 0)  # an import may bring a date to come
     weight = ExpressionWrapper(
-        by_kind * by_scope * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
+        by_kind * by_scope * by_origin * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
     )
     return memories.annotate(weight=weight).order_by("-weight").values_list("id", "weight")

@@ -25,6 +25,8 @@ if __name__ == "__main__":
             for query in suite.queries:
                 probe = vectors.QueryVector(model, model.query(query["text"]))
                 measured = vectors.measure(probe, vectors.nearest(probe, corpus, None, 100))
-                near = sorted((-nearness.closeness, slugs[key]) for _, key, nearness in measured if nearness)
+                near = sorted(
+                    (-nearness.closeness, slugs[key]) for _, key, nearness, _ in measured if nearness
+                )
                 ranked[query["id"]] = [slug for _, slug in near[:10]]
     print(json.dumps(ranked))

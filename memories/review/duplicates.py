@@ -5,6 +5,7 @@ from itertools import pairwise
 from django.db.models import Q
 
 from memories.events import MemoryRecorded, MemoryRevised
+from memories.imported_text import imported_text
 from memories.models import Memory
 from memories.review.models import DuplicatePair
 from memories.search.similar import similar
@@ -34,7 +35,7 @@ def compare_new_memories() -> bool:
 
 def _compare(memory: Memory) -> None:
     for other in similar(Principal.server(memory.team_id), memory):
-        if other.likeness >= _MIN_LIKENESS:
+        if other.likeness >= _MIN_LIKENESS and _is_worth_a_look(memory, other.slug):
             pair = Memory.objects.filter(slug__in=[memory.slug, other.slug]).order_by("created_at", "slug")
             for older, newer in pairwise(pair.values_list("id", flat=True)):
                 DuplicatePair.objects.get_or_create(
@@ -43,6 +44,15 @@ def _compare(memory: Memory) -> None:
                     newer_id=newer,
                     defaults={"likeness": other.likeness},
                 )
+
+
+def _is_worth_a_look(memory: Memory, other_slug: str) -> bool:
+    """Documents repeat each other, and a page has all the words of many a memory that says something else."""
+    documents = imported_text().filter(slug__in=[memory.slug, other_slug]).count()
+    if documents != 1:
+        return documents == 0
+    the_other_way = similar(Principal.server(memory.team_id), Memory.objects.get(slug=other_slug))
+    return any(one.slug == memory.slug and one.likeness >= _MIN_LIKENESS for one in the_other_way)
 
 
 def dismiss(principal: Principal, newer: str, older: str) -> None:

@@ -19,7 +19,7 @@ from memories.search.filters import SearchFilters
 from memories.search.models import place_key
 from memories.search.places import Corpus
 from memories.search.query import Query, interpretations, is_plain
-from memories.search.relevance import STRONG, default_threshold, lead_threshold, relevances
+from memories.search.relevance import MATCH, STRONG, default_threshold, lead_threshold, relevances
 from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 _SPARE_CANDIDATES = 10
 # A large corpus has more near ties. At this size, twice as many candidates are gathered.
 _DOUBLE_EFFORT = 35_000
+_ABOUT_AS_RELEVANT = 0.75
 _NO_FILTERS = SearchFilters()
 # A query is embedded while the database reads its postings.
 _embedding_pool = ThreadPoolExecutor(thread_name_prefix="query")
@@ -40,6 +41,7 @@ class Hit(NamedTuple):
     memory_id: UUID
     relevance: float
     similarity: Similarity | None = None
+    is_imported_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ def search(
     if text:
         results = _rank(principal, places, text, filters, count)
         threshold = default_threshold(results.best) if min_relevance is None else min_relevance
-        hits = [hit for hit in results.hits[:count] if hit.relevance >= lead_threshold(threshold)]
+        ranked = _recorded_first(results.hits, max(threshold, MATCH))
+        hits = [hit for hit in ranked[:count] if hit.relevance >= lead_threshold(threshold)]
     else:
         newest = filters.apply(live_memories(principal, places)).order_by("-updated_at")
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
@@ -151,14 +154,26 @@ def _scored_hits(
 ) -> list[Hit]:
     """The most relevant first, and of two that are equal, the later."""
     measured = sorted(vectors.measure(query_vector, candidates), reverse=True)
-    numbers = [number for number, _, _ in measured]
-    closeness = [similarity.closeness if similarity else None for _, _, similarity in measured]
+    numbers = [entry.number for entry in measured]
+    closeness = [entry.similarity.closeness if entry.similarity else None for entry in measured]
     values = relevances(matches, numbers, closeness, corpus.size)
     hits = [
-        Hit(memory_id, confidence * value, similarity)
-        for (_, memory_id, similarity), value in zip(measured, values, strict=True)
+        Hit(entry.memory_id, confidence * value, entry.similarity, entry.is_imported_text)
+        for entry, value in zip(measured, values, strict=True)
     ]
     return sorted(hits, key=lambda hit: -hit.relevance)
+
+
+def _recorded_first(hits: list[Hit], bar: float) -> list[Hit]:
+    """Imported text follows each recorded match that is about as relevant, and takes its relevance."""
+    recorded = [hit.relevance for hit in hits if not hit.is_imported_text and hit.relevance >= bar]
+
+    def giving_way(hit: Hit) -> Hit:
+        rivals = [relevance for relevance in recorded if relevance >= _ABOUT_AS_RELEVANT * hit.relevance]
+        return hit._replace(relevance=min([hit.relevance, *rivals]))
+
+    lowered = [giving_way(hit) if hit.is_imported_text else hit for hit in hits]
+    return sorted(lowered, key=lambda hit: (-hit.relevance, hit.is_imported_text))
 
 
 def _embed_query(model: Embedder | None, text: str) -> QueryVector | None:

@@ -9,6 +9,7 @@ from uuid import UUID
 import numpy as np
 from pgvector import HalfVector
 
+from memories.imported_text import IS_IMPORTED_TEXT
 from memories.search import hnsw
 from memories.search.bm25 import EntryNumbers
 from memories.search.embedder import Embedder, Vectors
@@ -39,8 +40,9 @@ SELECT set_config('enable_sort', 'off', true), set_config('hnsw.iterative_scan',
 WHERE %(size)s > %(share)s * (SELECT coalesce(sum(memories), 0) FROM memories_block WHERE team_id = %(team)s)
 """
 # `+ 0` and `OFFSET 0` leave the planner only the primary key, whatever its statistics say.
-_DETAILS = """
-SELECT entry.number, entry.memory_id, section.ordinal, section.detail
+_DETAILS = f"""
+SELECT entry.number, entry.memory_id, section.ordinal, section.detail,
+    (SELECT {IS_IMPORTED_TEXT} FROM memories_memory WHERE id = entry.memory_id)
 FROM memories_entry AS entry LEFT JOIN LATERAL (
     SELECT ordinal, detail FROM memories_section
     WHERE team_id = %(team)s AND memory_id = entry.memory_id AND model + 0 = %(model)s OFFSET 0
@@ -61,6 +63,13 @@ class Similarity(NamedTuple):
     closeness: float
     section: int
     passage: int
+
+
+class Measured(NamedTuple):
+    number: int
+    memory_id: UUID
+    similarity: Similarity | None  # of its nearest section, if this model has embedded it
+    is_imported_text: bool
 
 
 def nearest(
@@ -112,15 +121,12 @@ def _nearest(
     return {number: query_vector.model.closeness(-distance) for number, distance in reversed(found) if number}
 
 
-def measure(
-    query_vector: QueryVector | None, numbers: Collection[int]
-) -> list[tuple[int, UUID, Similarity | None]]:
-    """Each entry's number, its memory, and how near its nearest section is, if this model has embedded it."""
+def measure(query_vector: QueryVector | None, numbers: Collection[int]) -> list[Measured]:
     rows = sql.run(_DETAILS, numbers=list(numbers), model=query_vector.model.key if query_vector else 0)
     similarity: dict[int, Similarity] = {}
     if query_vector:
         width = query_vector.model.dimensions
-        embedded = [(number, ordinal, detail) for number, _, ordinal, detail in rows if detail]
+        embedded = [(number, ordinal, detail) for number, _, ordinal, detail, _ in rows if detail]
         packed = np.frombuffer(b"".join(detail for _, _, detail in embedded), np.int8)
         stacked = packed.reshape(-1, width).astype(np.float32)
         # Not `@`, for which the linear algebra library would wake a thread on every core.
@@ -136,5 +142,8 @@ def measure(
                 passages.index(best) if passages else 0,
             )
             similarity[number] = max(near, similarity.get(number, near))
-    memories = {number: memory_id for number, memory_id, _, _ in rows}
-    return [(number, memory_id, similarity.get(number)) for number, memory_id in memories.items()]
+    entries = {
+        number: Measured(number, memory_id, similarity.get(number), bool(is_imported))
+        for number, memory_id, _, _, is_imported in rows
+    }
+    return list(entries.values())

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import QuerySet
+
 from memories import slugs
 from memories.actions import archiving, links, record, scope
 from memories.actions.anchoring import confirm
@@ -29,6 +31,7 @@ from memories.transfer.matching import (
     parts_changed_locally,
 )
 from memories.transfer.schemas import ImportArguments, ImportedStep, ProposalArguments, StepOutcome
+from memories.transfer.withdrawing import changed_by_the_team, is_withdrawn
 from streams.models import Event
 from streams.operations.arguments import Arguments
 from streams.refusals import Conflict, Invalid, Refusal
@@ -62,7 +65,8 @@ def _import_step(principal: Principal, raw: dict[str, Any]) -> StepOutcome:
 
 
 def _importing_principal(principal: Principal, step: ImportedStep) -> Principal:
-    changes: dict[str, Any] = {"imported": Imported(**dict(step.author), at=step.at)}
+    origin: dict[str, Any] = {"source": step.source, "document": step.document} if step.source else {}
+    changes: dict[str, Any] = {"imported": Imported(**dict(step.author), at=step.at, **origin)}
     if step.arguments.get("scope") == "session":
         changes["session"] = "import"  # the session that it belonged to cannot be resumed here
     return replace(principal, actor=principal.actor.model_copy(update=changes))
@@ -73,11 +77,15 @@ def _import_first_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     known = _imported_before(principal, step, arguments)
     if known and known.redacted:
         raise Conflict("this memory was redacted in Stoat, and is not brought back.")
+    if step.page:
+        _make_way_for_sections(principal, step.page, is_new=not known)
+    if known and is_withdrawn(known):
+        restored = archiving.restore(principal, known.slug, "It was imported again.")
+        return _import_again(principal, step, restored, arguments).model_copy(update={"outcome": "added"})
     if known:
-        if step.follows_source:
-            return _update_from_source(principal, known, arguments)
-        return StepOutcome(outcome="present", slug=known.slug, latest=latest_steps(known))
-    if step.follows_source and (copy := find_imported_copy(principal, arguments)):
+        return _import_again(principal, step, known, arguments)
+    copy = find_imported_copy(principal, arguments) if step.follows_source else None
+    if copy and not is_withdrawn(copy):
         return StepOutcome(outcome="present", slug=copy.slug)
     try:
         memory, created = record.record(principal, arguments)
@@ -89,10 +97,35 @@ def _import_first_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     return StepOutcome(outcome="added" if created else "present", slug=memory.slug)
 
 
+def _import_again(
+    principal: Principal, step: ImportedStep, memory: Memory, arguments: RecordArguments
+) -> StepOutcome:
+    if step.follows_source:
+        return _update_from_source(principal, memory, arguments)
+    return StepOutcome(outcome="present", slug=memory.slug, latest=latest_steps(memory))
+
+
+def _make_way_for_sections(principal: Principal, page_key: str, *, is_new: bool) -> None:
+    """The page may have been imported whole, when it was shorter or by an earlier version of Stoat."""
+    whole = _with_keys(principal, [page_key])
+    memory = whole.first()
+    if memory and not changed_by_the_team(whole).exists():
+        archiving.archive(principal, memory.slug, "Its page was imported again, in sections.")
+    elif memory and is_new:
+        raise Conflict(f"its page was imported whole, as '{memory.slug}', and has been changed in Stoat.")
+
+
+def _with_keys(principal: Principal, keys: list[str]) -> QuerySet[Memory]:
+    stored = [record.retry_key(principal, key) for key in keys]
+    return visible_memories(principal).exclude(retry_key="").filter(retry_key__in=stored)
+
+
 def _imported_before(principal: Principal, step: ImportedStep, arguments: RecordArguments) -> Memory | None:
     """The memory that this step made in an earlier import, or that it was exported from."""
     memories = visible_memories(principal)
-    by_key = memories.exclude(retry_key="").filter(retry_key=record.retry_key(principal, step.key)).first()
+    by_key = _with_keys(principal, [step.key]).first()
+    if step.other_keys and not by_key:
+        by_key = _with_keys(principal, step.other_keys).first()
     if by_key or not (arguments.slug and step.at):
         return by_key
     same_slug = memories.filter(slug=arguments.slug).first()
@@ -111,7 +144,8 @@ def _update_from_source(principal: Principal, memory: Memory, arguments: RecordA
     if reworded and WORDING in kept:
         raise Conflict(f"'{memory.slug}' has been reworded in Stoat, and keeps that wording.")
     given = {name: getattr(arguments, name) for name in edited if EDITABLE_FIELDS[name].part not in kept}
-    if reworded and "anchors" not in kept:
+    gains_anchors = arguments.baselines and not memory.anchored and not parts_changed_locally(memory)
+    if gains_anchors or (reworded and "anchors" not in kept):
         given |= {"anchors": arguments.anchors, "baselines": arguments.baselines}
     if not given or (memory.archived and not reworded):
         return StepOutcome(outcome="present", slug=memory.slug)

@@ -56,14 +56,14 @@ def latest_steps(memory: Memory) -> list[StoredStep]:
 
 def find_imported_copy(principal: Principal, arguments: RecordArguments) -> Memory | None:
     """The memory that an identical note was imported as, even if it has been changed since."""
-    if arguments.slug or arguments.anchors:
+    if arguments.slug or (arguments.anchors and not arguments.baselines):
         return None
     repository = find_repository(principal, arguments.repository) if arguments.repository else ""
     if repository is None:
         return None
     slug = slugs.slug_from(arguments.title)
     same_slugs = visible_memories(principal).filter(
-        slug__range=(slug, f"{slug}-:"), author__has_key="imported"
+        slug__range=(slug, f"{slug}-:"), author__has_key="imported", applies_to=arguments.applies_to
     )
     recorded = Event.objects.filter(
         stream=OuterRef("id"),
@@ -72,6 +72,11 @@ def find_imported_copy(principal: Principal, arguments: RecordArguments) -> Memo
         text__title=arguments.title,
         text__body=arguments.body,
     )
+    if arguments.anchors:
+        # Unless the team reworded it, it has followed its own file, which may now say something else.
+        unchanged = Q(repository=repository, title=arguments.title, body=arguments.body)
+        reworded_here = Q(revised_by__isnull=False) & ~Q(revised_by__has_key="imported")
+        return same_slugs.filter(unchanged | reworded_here & Q(Exists(recorded))).first()
     return same_slugs.filter(Exists(recorded)).first()
 
 

@@ -22,6 +22,7 @@ def _storable(moment: datetime) -> datetime:
 
 
 _Moment = Annotated[AwareDatetime, AfterValidator(_storable)]
+_Key = Annotated[str, Field(max_length=200), LINE]
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -57,6 +58,14 @@ class ImportedStep(Step):
     withdraws: StepName | None = Field(None, description="The confirmation that this step takes back.")
     key: Annotated[str, Field(max_length=200)] = Field("", description="On a first step: names its source.")
     follows_source: bool = Field(False, description="On a first step: take new wording for the same key.")
+    other_keys: Annotated[list[_Key], Field(max_length=20)] = Field(
+        [], description="Of its copies elsewhere."
+    )
+    page: _Key | None = Field(
+        None, description="On a section: the key of its page, were that imported whole."
+    )
+    source: _Key | None = Field(None, description="On a first step: names the import, so as to undo it.")
+    document: bool = Field(False, description="On a first step: it is prose, and was never a memory.")
 
 
 class ProposalArguments(Arguments):
@@ -87,6 +96,19 @@ class StepOutcome(BaseModel):
 
 class ImportOutcomes(BaseModel):
     outcomes: list[StepOutcome]
+
+
+class UndoArguments(Arguments):
+    source: _Key = Field(description="As the import's steps gave it.")
+    keys: Annotated[list[_Key], Field(max_length=1000)] = Field([], description="Of other imports' steps.")
+    after: Slug | None = Field(None, description="The `next` of the page before.")
+    dry_run: bool = False
+
+
+class Undone(BaseModel):
+    archived: list[str]
+    kept: list[str] = Field(description="Changed since their import.")
+    next: str | None
 
 
 class ExportArguments(Arguments):

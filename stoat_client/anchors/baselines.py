@@ -57,6 +57,10 @@ def hash_anchors(
             taken = [current.get(target) or _outdated_anchor(target) for target in targets]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
+    return as_arguments(checkout, tree, taken)
+
+
+def as_arguments(checkout: Checkout, tree: Tree, taken: list[Json]) -> Json:
     baseline = {
         "repository": checkout.repository,
         "commit": tree.commit,

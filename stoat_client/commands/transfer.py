@@ -12,10 +12,11 @@ from stoat_client.errors import StoatError
 from stoat_client.git import checked_repository, find_checkout, why_no_repository
 from stoat_client.output import add_json_option, show, warn
 from stoat_client.transfer import exporting, histories
-from stoat_client.transfer.drafts import Destination, Draft, Skipped
-from stoat_client.transfer.reading import read
+from stoat_client.transfer.drafts import Destination, Draft, Skipped, import_key
+from stoat_client.transfer.reading import read, read_without_anchoring
 from stoat_client.transfer.sending import send
 from stoat_client.transfer.spool import spooled
+from stoat_client.transfer.undoing import undo
 from stoat_client.unregistered import find_unregistered
 
 
@@ -24,7 +25,7 @@ def import_(parser: ArgumentParser) -> Run:
         "path",
         metavar="PATH",
         type=Path,
-        help="CLAUDE.md or AGENTS.md, a folder of notes, Nutcracker's memory.db, or an export",
+        help="CLAUDE.md or AGENTS.md, a folder of notes or rules, Nutcracker's memory.db, or an export",
     )
     place = parser.add_mutually_exclusive_group()
     place.add_argument(
@@ -33,17 +34,23 @@ def import_(parser: ArgumentParser) -> Run:
     place.add_argument(
         "--global", action="store_true", dest="whole_team", help="file them for the whole team"
     )
+    parser.add_argument("--undo", action="store_true", help="archive what it added and nobody has changed")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and store nothing")
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
         destination = _destination(options)
         server = _server_for(destination, options)
+        source = _source(options, destination)
+        if options.undo:
+            return _undo(server, source, options, destination)
         with TemporaryFile() as spool:
             reading = tqdm(read(options.path, destination), "Reading", disable=None, leave=False)
             items = [spooled(item, spool) for item in reading]
             drafts = [item for item in items if isinstance(item, Draft)]
             _place_the_rest(drafts, options)
+            for draft in drafts:
+                draft.first["source"] = source
             steps = sum(1 + len(draft.later) for draft in drafts)
             with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
                 report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
@@ -57,9 +64,35 @@ def import_(parser: ArgumentParser) -> Run:
     return run
 
 
+def _source(options: Namespace, destination: Destination) -> str:
+    """Names the import, alike in every checkout of a repository."""
+    relative = destination.relative(options.path)
+    within = destination.checkout.repository if relative and destination.checkout else None
+    return import_key(destination.repository, within, relative or options.path.resolve().as_posix())
+
+
+def _undo(server: Server, source: str, options: Namespace, destination: Destination) -> int:
+    items = read_without_anchoring(options.path, destination) if options.path.exists() else ()
+    firsts = (item.first for item in items if isinstance(item, Draft))
+    keys = {first[name] for first in firsts for name in ("key", "page") if name in first}
+    report = undo(server, source, sorted(keys), dry_run=options.dry_run)
+    show(options, report, _undo_lines)
+    if not (report["archived"] or report["kept"]):
+        warn("stoat: nothing from that import is in use. Give the PATH and the options that it was given.")
+    return 0
+
+
+def _undo_lines(report: Json) -> Iterator[str]:
+    yield from (f"Kept {slug}: it has been changed since." for slug in report["kept"])
+    summary = f"{len(report['archived'])} archived, {len(report['kept'])} kept."
+    if report["dry_run"]:
+        yield from (f"Would archive {slug}" for slug in report["archived"])
+    yield f"Dry run, nothing stored: {summary}" if report["dry_run"] else summary
+
+
 def _destination(options: Namespace) -> Destination:
     path = options.path.absolute()
-    own = find_checkout(path if path.is_dir() else path.parent)
+    own = find_checkout(next(folder for folder in (path, *path.parents) if folder.is_dir()))
     # Notes kept outside any named repository are about the one that they are imported from.
     checkout = own if own and own.repository else find_checkout(Path.cwd())
     if options.repository:

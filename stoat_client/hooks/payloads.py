@@ -97,6 +97,23 @@ class Payload(NamedTuple):
         return is_stamped and not (self.from_copilot or self.event in _GEMINI_TURN_EVENTS)
 
     @property
+    def agent(self) -> str:
+        """Which one is starting a session, as `agent_files` names them."""
+        transcript = self.text("transcript_path").replace("\\", "/")
+        if self._from_cursor:
+            return "cursor"
+        if "timestamp" in self.fields and ("GEMINI_PROJECT_DIR" in os.environ or "/.gemini/" in transcript):
+            return "gemini"
+        if self.from_copilot or self._from_vscode:
+            return "copilot"
+        # Codex calls a transcript a rollout, and sends null if it keeps none.
+        return (
+            "codex"
+            if "/rollout-" in transcript or self.fields.get("transcript_path", "") is None
+            else "claude"
+        )
+
+    @property
     def accepts_context(self) -> bool:
         """Where the answer would be dropped, a memory must not count as offered."""
         return self.hook != "prompt" or not (self._from_cursor or self._from_vscode)

@@ -25,6 +25,8 @@ class Draft:
     first: Json
     later: list[Json] = field(default_factory=list)
     names: Sequence[str] = ()  # what other drafts' links may call it
+    # Where its text stands in the checkout. Each place has the anchors to try, the best first.
+    places: list[list[str]] = field(default_factory=list)
 
 
 class Skipped(NamedTuple):

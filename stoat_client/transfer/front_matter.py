@@ -18,6 +18,10 @@ _PROSE_VALUE = re.compile(
     r"^((?:title|name|description|summary|status|tags):)[ \t]+([^\s\"'\[{|>].*?)[ \t]*$(?!\n[ \t]+\S)",
     re.MULTILINE | re.IGNORECASE,
 )
+_WHOLE_TITLE = re.compile(r"^(title:)[ \t]+([\[{].*?)[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_NEXT_KEY = re.compile(r"^(?=[\"']?\w[\w -]*[\"']?:)", re.MULTILINE)
+_UNCLOSED_LIST = re.compile(r"\[[^\]]*")
+_PATTERN = re.compile(r"(?:\{[^{}]*\}|[^,])++")
 _MAX_LENGTH = 100_000
 
 
@@ -45,6 +49,15 @@ class FrontMatter:
             if isinstance(listed := self._values.get(key), list):
                 return [str(item).strip() for item in listed if item and not isinstance(item, dict | list)]
         return [item.strip() for item in re.split("[,;]", self.text(*keys)) if item.strip()]
+
+    def patterns(self, *keys: str) -> list[str]:
+        """A list, or one string with commas, in which `*.{ts,tsx}` is one item."""
+        value: Any = next(filter(None, map(self._values.get, keys)), [])
+        if isinstance(value, str):
+            value = [value[1:-1] if value.startswith("[") and value.endswith("]") else value]
+        found = (part for item in value if isinstance(item, str) for part in _PATTERN.findall(item))
+        patterns = (part.strip("\"' \n").removeprefix("./") for part in found)
+        return [pattern for pattern in dict.fromkeys(patterns) if pattern not in ("", "null", "~")]
 
     def section(self, key: str) -> "FrontMatter":
         nested = self._values.get(key)
@@ -76,9 +89,35 @@ def split_front_matter(text: str) -> tuple[FrontMatter, str]:
 
 
 def _parse_yaml(source: str) -> Any:
-    quoted = _PROSE_VALUE.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", source)
+    """Cursor and others write what only looks like YAML, such as `globs: *.rs`. That is read key by key."""
+    try:
+        return _load(source)
+    except yaml.YAMLError:
+        values: dict[str, Any] = {}
+        for entry in _NEXT_KEY.split(source)[1:]:
+            key, _, value = entry.partition(":")
+            if _UNCLOSED_LIST.fullmatch(value.strip()):
+                raise
+            try:
+                values |= _load(entry)
+            except (yaml.YAMLError, ValueError):
+                values[key] = _as_written(value)
+        return values
+
+
+def _load(source: str) -> Any:
+    for pattern in (_PROSE_VALUE, _WHOLE_TITLE):
+        source = pattern.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", source)
     # Every value stays a string: the title `1.10`, the tag `no`.
-    return yaml.load(quoted.expandtabs(2), Loader=yaml.BaseLoader)
+    return yaml.load(source.expandtabs(2), Loader=yaml.BaseLoader)
+
+
+def _as_written(value: str) -> str | list[str]:
+    lines = [re.sub(r"(?:^|\s)#\s.*", "", line).strip() for line in value.split("\n")]
+    lines = list(filter(None, lines))
+    if all(line.startswith("- ") for line in lines):
+        return [line[2:].strip() for line in lines]
+    return " ".join(lines)
 
 
 def with_front_matter(values: dict[str, Any], text: str) -> str:

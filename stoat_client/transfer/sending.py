@@ -1,14 +1,16 @@
 """Sends drafts to the server in batches, and keeps count of what became of them."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from itertools import chain, count
 
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused
-from stoat_client.transfer.drafts import Draft, Skipped
+from stoat_client.transfer.drafts import Draft, Skipped, import_key
 from stoat_client.transfer.ordering import Phase, interleaved, still_to_send
 from stoat_client.transfer.spool import loaded
 from stoat_common.limits import MAX_REQUEST_BYTES
@@ -35,7 +37,8 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
     outcomes: dict[str, str] = {}
     arrived: list[tuple[Draft, Json]] = []
     first_steps = ({**draft.first, "type": "MemoryRecorded"} for draft in drafts)
-    for draft, result in zip(drafts, _results(server, first_steps, dry_run), strict=True):
+    results = _results(server, first_steps, dry_run)
+    for draft, result in zip(drafts, _as_if_stored(drafts, results) if dry_run else results, strict=True):
         on_step()
         slugs.update(dict.fromkeys(draft.names, result["slug"]))
         if result["slug"]:
@@ -44,7 +47,8 @@ def send(server: Server, drafts: Sequence[Draft], *, dry_run: bool, on_step: Cal
         else:
             report.skipped.append(Skipped(draft.source, result["reason"]))
     histories = [_later_steps(draft, result, slugs, report) for draft, result in arrived]
-    for index, step, result in _dry_run_results(histories) if dry_run else _replay(server, histories):
+    later = _dry_run_results(server, histories, outcomes) if dry_run else _replay(server, histories)
+    for index, step, result in later:
         on_step()
         if result["outcome"] == "skipped":
             report.skipped.append(Skipped(f"{arrived[index][0].source}, {step['type']}", result["reason"]))
@@ -71,11 +75,39 @@ def _later_steps(
     return steps
 
 
-def _dry_run_results(histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:
-    """For a dry run: a step of an export that the memory lacks would update it."""
+def _as_if_stored(drafts: Sequence[Draft], results: Iterable[Json]) -> Iterator[Json]:
+    """A dry run forgets each batch, so the server sees neither a copy nor a slug from an earlier one."""
+    added: dict[str, str] = {}  # slugs, by key and by content
+    taken: set[str] = set()
+    for draft, result in zip(drafts, results, strict=True):
+        arguments = loaded(draft.first["arguments"])
+        names = [draft.first["key"], *draft.first.get("other_keys", [])]
+        if draft.first.get("follows_source") and not arguments.get("slug"):
+            names.append(import_key(*(arguments.get(name) for name in ("title", "body", "applies_to"))))
+        copy = next((added[name] for name in names if name in added), None)
+        if copy and result["slug"]:
+            yield {**result, "outcome": "present", "slug": copy}
+        elif result["outcome"] == "added":
+            stem = re.sub(r"-\d+$", "", result["slug"]) if result["slug"] in taken else result["slug"]
+            forms = chain([result["slug"]], (f"{stem}-{number}" for number in count(2)))
+            slug = next(form for form in forms if form not in taken)
+            taken.add(slug)
+            added.update(dict.fromkeys(names, slug))
+            yield {**result, "slug": slug}
+        else:
+            yield result
+
+
+def _dry_run_results(
+    server: Server, histories: Sequence[Sequence[Json]], outcomes: dict[str, str]
+) -> Iterator[tuple[int, Json, Json]]:
+    """The server can try a note's step if its memories exist. Any other step would be an update."""
     for index, step, _ in interleaved(histories):
-        outcome = "updated" if step.get("at") else "present"
-        yield index, step, {"outcome": outcome, "slug": step["arguments"]["slug"]}
+        slug, target = step["arguments"]["slug"], step["arguments"].get("target")
+        if step.get("at") or "added" in (outcomes[slug], outcomes.get(str(target))):
+            yield index, step, {"outcome": "updated", "slug": slug}
+        else:
+            yield index, step, _call(server, [step], dry_run=True)[0]
 
 
 def _replay(server: Server, histories: Sequence[Sequence[Json]]) -> Iterator[tuple[int, Json, Json]]:

@@ -32,6 +32,9 @@ class Imported(BaseModel, frozen=True):
     agent: str | None = None
     session: str | None = None
     at: datetime | None = None
+    # On an import's own doings: a digest of what was imported, and whether that was prose.
+    source: str | None = Field(default=None, exclude_if=lambda source: source is None)
+    document: bool | None = Field(default=None, exclude_if=lambda document: document is None)
 
     @property
     def names_someone(self) -> bool:

@@ -136,6 +136,7 @@ OPERATIONS = {
     "report_blobs": Use("write", lambda world: world.anchored() and {"repository": API}),
     "get_team_view": Use("read", lambda world: {"repository": API}),
     "export_memories": Use("read", outsider=200, elsewhere=200),
+    "undo_import": Use("write", lambda world: {"source": "notes"}, outsider=200, elsewhere=200),
     "import_memories": Use("write", lambda world: {"steps": []}, outsider=200, elsewhere=200),
     "await_memories": Use("read", lambda world: {"after": 0, "timeout": 0}, outsider=200, elsewhere=200),
     "save_plan": Use(

@@ -13,6 +13,8 @@ from stoat_client.fingerprints.outlines import Outline, decoded, merge_spans
 from stoat_client.fingerprints.parts import Part, Span, Unanchorable, Unreadable
 from stoat_common.anchors.digests import fingerprint
 
+POLICY_BLOCK = re.compile(r"^<!-- stoat:begin\b.*\n(?:(?!<!-- stoat:).*\n)*+<!-- stoat:end\b.*", re.MULTILINE)
+
 _MAX_NESTING = 40
 _MAX_NORMALISED = 100_000  # characters; a longer section is compared as text
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\S).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -47,6 +49,7 @@ class _Sections(Outline):
         if front_matter := _FRONT_MATTER.match(text):
             text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
         self._lines = text.split("\n")
+        self._has_policy = bool(POLICY_BLOCK.search(text))
         self._definitions: dict[str, Any] = {}
         self._tokens = _PARSER.parse(text, self._definitions)
         if any(token.level >= _MAX_NESTING - 1 for token in self._tokens):
@@ -120,8 +123,20 @@ class _Sections(Outline):
             last -= 1
         return _first_line(self._tokens[section.start]), last
 
-    def _meaning(self, section: _Section) -> Iterator[tuple[str, str]]:
+    def _own_tokens(self, section: _Section) -> Iterator[Token]:
+        """Without the policy that `stoat setup` adds to a file's end, and so to its last section."""
+        is_policy = False
         for token in self._tokens[section.start : section.end]:
+            mark = token.content if token.type == "html_block" else ""
+            if mark.startswith("<!-- stoat:begin") and self._has_policy:
+                is_policy = True
+            if not is_policy:
+                yield token
+            if mark.startswith("<!-- stoat:end"):
+                is_policy = False
+
+    def _meaning(self, section: _Section) -> Iterator[tuple[str, str]]:
+        for token in self._own_tokens(section):
             if token.type == "inline":
                 yield from self._inline(token.content)
             elif token.type in ("fence", "code_block"):

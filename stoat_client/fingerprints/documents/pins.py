@@ -36,8 +36,11 @@ class WithPins(Outline):
     def __init__(self, keys: Outline, pins: Iterable[Pin], normal_name: Callable[[str], str] = str) -> None:
         self._keys, self._pins, self._normal_name = keys, list(pins), normal_name
 
+    def packages(self) -> Iterable[str]:
+        return dict.fromkeys(pin.package for pin in self._pins)
+
     def names(self) -> Iterable[str]:
-        return dict.fromkeys([*(pin.package for pin in self._pins), *self._keys.names()])
+        return dict.fromkeys([*self.packages(), *self._keys.names()])
 
     def find(self, selector: str) -> Part | None:
         key, wanted = self._keys.find(selector), self._normal_name(selector)
