@@ -83,6 +83,7 @@ class StaleArguments(Arguments):
     checkout: CheckoutName
     after: Slug | None = Field(None, description="The last page's `next`.")
     unverified: bool = Field(False, description="Also those that the checkout could not verify.")
+    changed_uses: bool = Field(False, description="Also those whose code uses something that has changed.")
 
 
 class Stale(BaseModel):
@@ -99,7 +100,10 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     recalled = searched_places(principal, find_repository(principal, arguments.checkout.repository), None)
     replaced = superseded_ids(principal, recalled) | replaced_ids(principal)
     in_use = live_memories(principal, places).exclude(id__in=id_array(replaced))
-    suspects = queries.possibly_untrusted(principal, arguments.checkout) & in_use
+    suspects = (
+        queries.possibly_untrusted(principal, arguments.checkout, changed_uses=arguments.changed_uses)
+        & in_use
+    )
     page = list(
         suspects.filter(provisional=False, slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE]
     )
@@ -110,7 +114,10 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     here = [memory for memory in in_force(principal, page, arguments.checkout) if memory in page]
     return Stale(
         memories=[
-            card for card in presentation.cards(principal, here, arguments.checkout) if card.trust in listed
+            card
+            for card in presentation.cards(principal, here, arguments.checkout)
+            if card.trust in listed
+            or (arguments.changed_uses and any(one.changed_uses for one in card.anchors))
         ],
         next=page[-1].slug if more else None,
     )

@@ -7,8 +7,8 @@ from stoat_client.anchors.mentions import Mentions, without_repeats
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
-from stoat_client.fingerprints import parse_target
 from stoat_client.fingerprints.formats import format_of
+from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
 _MAX_COMPARED_CHARACTERS = 1_000_000
@@ -43,9 +43,9 @@ def weigh_again(cached: TreeFindings, anchor_ids: Iterable[str]) -> None:
 def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> Evidence:
     """It names only what the memory itself says, so no source leaves this machine."""
     evidence = Evidence(version=memory["version"])
-    target = parse_target(record["target"])
+    target, condition = parse_anchor(record["target"])
     file_format = format_of(target.path)
-    if target.selector and not target.lines and file_format and file_format.parts == "keys":
+    if target.selector and not target.lines and file_format and file_format.parts == "keys" and not condition:
         evidence["value_changed"] = True
     shown = {"target": record["target"], "moved_to": None, **finding}
     old, new = old_part(record, tree), current_part(shown, tree)

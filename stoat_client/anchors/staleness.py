@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 
 from stoat_client import registrations
 from stoat_client.anchors.check import check_anchor
-from stoat_client.anchors.diffs import current_part
+from stoat_client.anchors.diffs import baseline_of, current_part
 from stoat_client.anchors.history import History, as_commit
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
-from stoat_client.fingerprints import parse_target
 from stoat_client.git import Checkout
+from stoat_common.anchors.conditions import path_of
 from stoat_common.anchors.doubt import review_position
 from stoat_common.anchors.states import DRIFTED
 
@@ -38,16 +38,18 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         tree = WorkingTree(history)
         start = None if base is None else CommitTree(history, merge_base_of(tree, base))
         synced = sync(server, checkout)
-        stale, unjudged = [], []
-        for memory in untrusted_memories(server, synced):
+        stale, unjudged, changed_uses = [], [], []
+        for memory in untrusted_memories(server, synced, changed_uses=True):
             if memory["trust"] == "stale":
                 if not (start and was_stale(memory, synced, start)):
                     stale.append(memory)
             elif any(_is_undecided(anchor, tree, start) for anchor in memory["anchors"]):
                 unjudged.append(memory)
+            elif _has_newly_changed_uses(memory, synced, start):
+                changed_uses.append(memory)
         for anchor in (anchor for memory in stale for anchor in memory["anchors"]):
             now = current_part(anchor, tree)
-            anchor["path"] = parse_target(anchor["moved_to"] or anchor["target"]).path
+            anchor["path"] = path_of(anchor["moved_to"] or anchor["target"])
             anchor["line"] = now[1].spans[0][0] if now and now[1].spans else None
     findings = synced.state.findings()
     return {
@@ -57,6 +59,7 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         "base": start.commit if start else None,
         "stale": sorted(stale, key=position),
         "unjudged": unjudged,
+        "changed_uses": changed_uses,
         "beyond_history": sum(finding.get("unreached") == "shallow_clone" for finding in findings),
     }
 
@@ -78,12 +81,19 @@ def _is_undecided(anchor: Json, tree: Tree, start: Tree | None) -> bool:
     """Whether the anchor could not be judged, and may have gone stale since `start`."""
     if anchor["reason"] not in REMEDIES:
         return False
-    path = parse_target(anchor["moved_to"] or anchor["target"]).path
+    path = path_of(anchor["moved_to"] or anchor["target"])
     if start is None or path in tree.uncommitted:
         return True
     # A submodule is listed as one of the folders above the file.
     places = [path, *map(str, PurePosixPath(path).parents)]
     return any(start.committed.get(place) != tree.committed.get(place) for place in places)
+
+
+def _has_newly_changed_uses(memory: Json, synced: Synced, start: Tree | None) -> bool:
+    names = {name for anchor in memory["anchors"] for name in anchor.get("changed_uses", [])}
+    for record in baseline_of(memory, synced.state) if start and names else []:
+        names -= set(check_anchor(record, start).changed_uses if start else ())
+    return bool(names)
 
 
 def merge_base_of(tree: Tree, base: str) -> str:
@@ -102,10 +112,12 @@ def merge_base_of(tree: Tree, base: str) -> str:
     raise StoatError(f"--base: {base!r} and HEAD share no commit here. {FETCH_HISTORY}")
 
 
-def untrusted_memories(server: Server, synced: Synced) -> Iterator[Json]:
+def untrusted_memories(server: Server, synced: Synced, **also: bool) -> Iterator[Json]:
     page: Json = {"next": None}
     while True:
-        page = server.call("list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True})
+        page = server.call(
+            "list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True, **also}
+        )
         yield from page["memories"]
         if not page["next"]:
             return

@@ -134,9 +134,10 @@ def check(parser: ArgumentParser) -> Run:
 
 
 def _stale_lines(result: Json) -> Iterator[str]:
-    for memory in result["stale"] + result["unjudged"]:
+    for memory in result["stale"] + result["unjudged"] + result["changed_uses"]:
         yield f"{memory['slug']}: {memory['title']}"
-        yield from (f"  {rendering.anchor(one)}" for one in memory["anchors"] if one["state"] not in INTACT)
+        notable = (one for one in memory["anchors"] if one["state"] not in INTACT or one.get("changed_uses"))
+        yield from (f"  {rendering.anchor(one)}" for one in notable)
         if memory.get("doubt") == "high":
             yield from (f"  {line}" for line in rendering.doubt(memory))
     yield from _conclusions(result)
@@ -150,6 +151,8 @@ def _conclusions(result: Json) -> Iterator[str]:
         yield f"{subject} gone stale {where}. `stoat review` shows what changed, and settles them."
     if unjudged:
         yield f"{unjudged} {'memory' if unjudged == 1 else 'memories'} could not be judged."
+    if slugs := [memory["slug"] for memory in result["changed_uses"]]:
+        yield f"Not stale, but the code of these uses something that has changed: {', '.join(slugs)}."
     if not stale and not unjudged:
         yield f"No memory has gone stale {where}."
 
