@@ -4,6 +4,7 @@ import json
 import re
 
 from stoat_client.connection import Json
+from stoat_client.hooks.lessons.finding import Lesson
 from stoat_common.actors import actor_name
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.text import one_line, quoted, shortened, visible
@@ -16,6 +17,10 @@ _TRUST = {
     "stale": "STALE: its code has changed since",
     "unverified": "UNVERIFIED against this checkout",
     "unanchored": "not anchored to code",
+}
+_LESSONS = {
+    "fix": "A command kept failing, and then passed. A gotcha would give the cause, the fix and this error:",
+    "rule": "The user seems to have stated a rule. A convention would give it, with its reason:",
 }
 _NAMED_ANCHORS = 3
 _MAX_LINES = 12
@@ -93,6 +98,21 @@ def settle_request(memories: list[Json], more: int) -> str:
         ]
     if more:
         lines.append(f"\n{more} more are left out; review_memories with mine: true lists them.")
+    return "\n".join(lines)
+
+
+def lesson_request(lessons: list[tuple[Lesson, list[str]]]) -> str:
+    """Each lesson comes with the anchors that are suggested for it."""
+    lines = ["This turn may have taught something that the team's Stoat memory lacks."]
+    for lesson, anchors in lessons:
+        lines += [f"\n- {_LESSONS[lesson.kind]}", _quote(lesson.text)]
+        if anchors:
+            lines.append(f"  Suggested anchors, from your edits: {', '.join(map(_label, anchors))}")
+    lines.append(
+        "\nIf a teammate's next session would need it, call record_memory, with only the anchors that it "
+        "depends on. If it is obvious, a one-off or recorded already, just finish, with no explanation. "
+        f"You are asked only once. {REFERENCE}"
+    )
     return "\n".join(lines)
 
 

@@ -1,14 +1,15 @@
 """Tells drift that an agent's own edits and commits caused from what was there before or came with git."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from stoat_client.anchors.check import check_anchor
-from stoat_client.anchors.history import MAX_FILE_BYTES, History
+from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
 from stoat_client.anchors.staleness import was_stale
 from stoat_client.anchors.sync import Synced
 from stoat_client.anchors.trees import CommitTree, WorkingTree
 from stoat_client.connection import Json
-from stoat_client.fingerprints import Source, parse_target
+from stoat_client.fingerprints import Source, Target, Unanchorable, parse_target
 from stoat_client.sessions.turns import Start, was_written_since
 from stoat_common.anchors.states import DRIFTED
 
@@ -16,6 +17,7 @@ from stoat_common.anchors.states import DRIFTED
 _OWN_COMMITS = ("commit:", "commit (amend):", "commit (initial):", "revert:")
 # While git's folder holds one of these, uncommitted changes are other people's too.
 _UNDER_WAY = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
+_MAX_COMPARED_BYTES = 200_000
 
 
 class _StartTree(CommitTree):
@@ -63,6 +65,20 @@ class OwnWork:
             for parent, commit in self._commits
         )
 
+    def paths(self) -> set[str]:
+        """The files that it wrote, whether or not they are committed by now."""
+        commits = ((parent.commit, commit.commit) for parent, commit in self._commits if parent.commit)
+        return self._edited_paths.union(*(self._tree.differences(*pair) for pair in commits))
+
+    def edited_targets(self, path: str) -> list[Target]:
+        """The innermost parts of a file that it changed, or else the file. Nothing if that is as it was."""
+        with suppress(FileUnavailable):
+            new = self._tree.read(path, _MAX_COMPARED_BYTES)
+            old = (self._before or self._head).read(path)
+            if new and not (old and old.fingerprint == new.fingerprint):
+                return [Target(path, name) for name in _changed_parts(old, new)] or [Target(path)]
+        return []
+
     @cached_property
     def _edited_paths(self) -> set[str]:
         root, since = self._history.root, self._start.nanoseconds if self._start else 0
@@ -88,3 +104,13 @@ class OwnWork:
             for commit in own
             if commit != self._start.commit
         ]
+
+
+def _changed_parts(old: Source | None, new: Source) -> list[str]:
+    changed = []
+    with suppress(Unanchorable):
+        for name in dict.fromkeys(new.outline.names()):
+            was, now = old.outline.find(name) if old else None, new.part(name)
+            if not was or was.fingerprint != now.fingerprint:
+                changed.append(name)
+    return [name for name in changed if not any(other.startswith(f"{name}.") for other in changed)]

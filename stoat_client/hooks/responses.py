@@ -10,9 +10,11 @@ from stoat_client import registrations
 from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, find_checkout, git_text
+from stoat_client.hooks.lessons import noting
 from stoat_client.hooks.payloads import Payload, context_of
 from stoat_client.sessions.folders import note_hook
 from stoat_client.sessions.given import is_time_to_ask
+from stoat_client.sessions.journal import Journal
 from stoat_client.sessions.turns import Turn
 from stoat_client.teams import choose_login
 
@@ -62,6 +64,11 @@ def _begin_turn(payload: Payload, checkout: Checkout | None) -> None:
             note_hook(checkout.root, payload.stoat_session)
 
 
+def _keeps_journal(payload: Payload) -> bool:
+    """No turn is begun in a repository that is known to be unregistered."""
+    return bool(payload.session) and Turn(payload.session).is_open
+
+
 def _session_start(payload: Payload) -> Reply:
     if not ((checkout := find_checkout(payload.folder)) and checkout.repository):
         return None
@@ -83,6 +90,8 @@ def _prompt(payload: Payload) -> Reply:
 
     checkout = find_checkout(payload.folder)
     _begin_turn(payload, checkout)
+    if _keeps_journal(payload):
+        noting.note_prompt(payload)
     if not payload.accepts_context:
         return None
     query = prompt_query(payload.prompt)
@@ -92,17 +101,21 @@ def _prompt(payload: Payload) -> Reply:
 
 
 def _failure(payload: Payload) -> Reply:
-    if not (output := payload.failure_output()):
-        return None
-    from stoat_client.hooks.queries import failure_query
+    query = ""
+    if output := payload.failure_output():
+        from stoat_client.hooks.queries import failure_query
 
-    query = failure_query(output)
+        query = failure_query(output)
+    if _keeps_journal(payload):
+        noting.note_command(payload, query)
     run = _start_run(payload, find_checkout(payload.folder)) if query else None
     return run.about_failure(query) if run else None
 
 
 def _file(payload: Payload) -> Reply:
     files = [file.resolve() for file in payload.files()]
+    if payload.is_edit and _keeps_journal(payload):
+        noting.note_edit(payload, files)
     # The file says which checkout it is: an agent may reach into a worktree that it has not entered.
     if not files or not (checkout := find_checkout(files[0].parent)):
         return None
@@ -120,10 +133,12 @@ def _stop(payload: Payload) -> Reply:
     if not (checkout and checkout.repository):
         return None
     if git_text(checkout.root, "config", "--type=bool", "stoat.stopHook") == "false":
+        Journal(payload.session).delete()
         return None
     login = choose_login(checkout)
     # Asked first, since no later hook can make up for this one, and an answer earns it more time.
     if not registrations.is_among(checkout.repository, registrations.fetch_names(login)):
+        Journal(payload.session).delete()
         return None
     server_answered.set()
     from stoat_client.hooks.run import HookRun

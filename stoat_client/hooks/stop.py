@@ -1,18 +1,22 @@
 """`stoat hook stop`: what an agent is asked to do before its turn ends."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from stoat_client.anchors.history import History
 from stoat_client.anchors.review import stale_memories
-from stoat_client.anchors.sync import Synced
+from stoat_client.anchors.sync import Synced, sync
 from stoat_client.connection import Json
 from stoat_client.hooks import messages
+from stoat_client.hooks.lessons.finding import Lesson, unrecorded_lessons
 from stoat_client.hooks.offered import Offered
 from stoat_client.hooks.own_work import OwnWork
 from stoat_client.hooks.run import HookRun, offer_key
 
 # With the marks of quotation, this stays under the 10,000 characters at which agents cut a hook's reply.
-_REVIEWED_CHARACTERS = 7_000
+_REVIEWED_CHARACTERS = 6_000
+_MAX_LESSONS, _MAX_ANCHORS = 2, 4
 
 
 class Request(NamedTuple):
@@ -54,5 +58,28 @@ def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Reque
     return Request(text, [subjects[memory["slug"]] for memory in review["memories"]])
 
 
+def _record_lessons(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
+    lessons = {f"lesson {lesson.text}": lesson for lesson in unrecorded_lessons(run.payload.session)}
+    subjects = [subject for subject in lessons if subject not in asked]
+    # Only a token that may write is given the team view.
+    if not subjects or sync(run.server, run.checkout).team_view is None:
+        return None
+    latest = [lessons[subject] for subject in subjects[-_MAX_LESSONS:]]
+    anchored = [(lesson, _suggested_anchors(lesson, work, run.checkout.root)) for lesson in latest]
+    return Request(messages.lesson_request(anchored), subjects)
+
+
+def _suggested_anchors(lesson: Lesson, work: OwnWork, root: Path) -> list[str]:
+    """From the files that were edited for it, by whatever tool. The last edit is most often the fix."""
+    written = {}
+    for path in work.paths():
+        with suppress(OSError):
+            when = (root / path).stat().st_mtime
+            if root / path in lesson.files or lesson.began <= when <= lesson.ended:
+                written[path] = when
+    paths = sorted(written, key=lambda path: -written[path])[:_MAX_ANCHORS]
+    return [str(target) for path in paths for target in work.edited_targets(path)][:_MAX_ANCHORS]
+
+
 # Each reason to keep an agent from stopping.
-_REASONS = (_settle_stale_memories,)
+_REASONS = (_settle_stale_memories, _record_lessons)

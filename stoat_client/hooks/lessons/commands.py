@@ -1,0 +1,68 @@
+"""Tells from a shell command's text what it attempts, so that a later run of it can be recognised."""
+
+import re
+from typing import NamedTuple
+
+from stoat_client.hooks import shell
+from stoat_client.hooks.offered import file_name
+
+_LONGEST = 20_000  # characters
+_HERE_DOCUMENT = re.compile(r"""<<-?[ ]?['"]?(\w+)['"]?([^\n]*).*?(?:^\1$|\Z)""", re.MULTILINE | re.DOTALL)
+_PIPELINE = re.compile(r"""(?:"[^"]*"|'[^']*'|>&|\|(?!\|)|[^;&|\n])+""")
+_VARIABLE = re.compile(r"""(?<!\S)[A-Z_][A-Z0-9_]*=(?:"[^"]*"|'[^']*'|\S*)""")
+_LAUNCHERS = re.compile(
+    r"(?:(?:sudo|env|time|timeout \S+|npx|bunx|\S*python[\d.]* -m"
+    r"|(?:uv|poetry|pipenv|pdm) run|(?:bundle|pnpm|npm|yarn) exec) )*"
+)
+_ONLY_LOOKS = re.compile(
+    r"(?:cd|ls|cat|head|tail|sed|awk|nl|less|rg|grep|find|jq|diff|wc|tree|stat|file|which|command|type|pwd"
+    r"|echo|printf|printenv|sleep|ps|lsof|ss|date|true|test|stoat|gh|Get-\w+|Start-Sleep)(?: |$)"
+    r"|\S+(?: \S+)? (?:status|log|logs|diff|show|blame|grep|ps|list|ls|get|describe|inspect|--version|--help)"
+    r"(?: |$)"
+)
+_WRITES_A_FILE = re.compile(r"\s*(?:sed -i|(?:cat|echo|printf)\b.*?(?:(?<!2)>(?!&| ?/dev/)|\| ?tee\b))")
+_TAKES_A_TASK = re.compile(
+    r"npm|pnpm|yarn|bun|deno|node|pip3?|uv|poetry|python[\d.]*|go|cargo|dotnet|mvnw?|gradlew?|make|just|rake"
+    r"|bundle|rails|mix|composer|php|ruby|docker|kubectl|helm|terraform|git|apt|apt-get|brew|swift|sh|bash"
+)
+_GROUPS_TASKS = ("run", "compose", "manage.py", "artisan")
+_CHANGES_ONLY_THE_OUTPUT = re.compile(r"-[vqxsk]+|--(?:verbose|quiet|silent|debug|tb|no-color|reporter)\b.*")
+
+
+class Attempt(NamedTuple):
+    """Digests, since a command may hold a secret."""
+
+    command: str  # the same for `pytest -x tests/a.py` and `cd api && uv run pytest | tail`
+    options: str  # its flags and variables
+
+
+def attempts(command: str) -> list[Attempt]:
+    """One for each part of the command that does more than look."""
+    found = []
+    for pipeline in _pipelines(command):
+        words = " ".join(shell.words(_VARIABLE.sub("", pipeline).partition("|")[0]))
+        bare = _LAUNCHERS.sub("", words, count=1)
+        if bare.strip() and not _ONLY_LOOKS.match(bare):
+            program, *arguments = bare.split()
+            flags = [
+                one for one in arguments if one[0] == "-" and not _CHANGES_ONLY_THE_OUTPUT.fullmatch(one)
+            ]
+            options = sorted([*flags, *_VARIABLE.findall(pipeline)])
+            found.append(Attempt(file_name(_task(program, arguments)), file_name(" ".join(options))))
+    return found
+
+
+def writes_a_file(command: str) -> bool:
+    return any(map(_WRITES_A_FILE.match, _pipelines(command)))
+
+
+def _pipelines(command: str) -> list[str]:
+    return _PIPELINE.findall(_HERE_DOCUMENT.sub(r"\2", command[:_LONGEST]).replace("\\\n", " "))
+
+
+def _task(program: str, arguments: list[str]) -> str:
+    name = program.rpartition("/")[2]
+    tasks = (
+        word for word in arguments if word[0] != "-" and not word.isdigit() and word not in _GROUPS_TASKS
+    )
+    return f"{name} {next(tasks, '')}" if _TAKES_A_TASK.fullmatch(name) else name
