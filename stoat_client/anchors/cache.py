@@ -42,6 +42,14 @@ def anchored_paths(login: Login, checkout: Checkout) -> frozenset[str] | None:
         return None
 
 
+def anchored_targets(login: Login, checkout: Checkout) -> list[str]:
+    """Those of the last sync."""
+    try:
+        return list(load(state_file(login, checkout).with_suffix(".targets")))
+    except (OSError, ValueError):
+        return []
+
+
 def keep_patterns(login: Login, checkout: Checkout, pattern_lists: list[list[str]]) -> None:
     if pattern_lists != _kept_patterns(login, checkout):
         save(_patterns_file(login, checkout), pattern_lists)

@@ -140,7 +140,8 @@ def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> It
             yield state
         finally:
             paths_are_lost = state.state and cache.anchored_paths(login, checkout) is None
-            if paths_are_lost or state.change_marker() != before:
+            targets_are_lost = state.state and not path.with_suffix(".targets").exists()
+            if paths_are_lost or targets_are_lost or state.change_marker() != before:
                 _save(state, path)
 
 
@@ -149,3 +150,5 @@ def _save(state: SyncState, path: Path) -> None:
     state.files = {name: state.files[name] for name in anchored if name in state.files}
     cache.save(path, {__version__: vars(state)})
     cache.save(path.with_suffix(".paths"), anchored)
+    targets = {anchor["target"] for anchor in state.anchors.values()}
+    cache.save(path.with_suffix(".targets"), sorted(targets))

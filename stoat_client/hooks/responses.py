@@ -86,6 +86,7 @@ def _session_start(payload: Payload) -> Reply:
 
 
 def _prompt(payload: Payload) -> Reply:
+    from stoat_client.hooks.named_anchors import named_anchors
     from stoat_client.hooks.queries import prompt_query
 
     checkout = find_checkout(payload.folder)
@@ -96,6 +97,8 @@ def _prompt(payload: Payload) -> Reply:
         return None
     query = prompt_query(payload.prompt)
     is_due = query or is_time_to_ask(payload.stoat_session, "", seconds=0)
+    if checkout and checkout.repository and not is_due:
+        is_due = bool(named_anchors(choose_login(checkout, ask="never"), checkout, payload.prompt))
     run = _start_run(payload, checkout, ask_again=bool(query)) if is_due else None
     return run.about_prompt(query) if run else None
 

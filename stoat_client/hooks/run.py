@@ -17,6 +17,7 @@ from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
 from stoat_client.hooks import messages
 from stoat_client.hooks.background import run_in_background
+from stoat_client.hooks.named_anchors import anchored_to, named_anchors
 from stoat_client.hooks.offered import Offered, claim_with, forget_old_sessions
 from stoat_client.hooks.own_work import OwnWork
 from stoat_client.hooks.payloads import Payload
@@ -24,6 +25,7 @@ from stoat_client.hooks.queries import quotes_error
 from stoat_client.logins import Login
 from stoat_client.sessions.folders import note_hook
 from stoat_client.sessions.given import Given
+from stoat_client.sessions.journal import Journal
 from stoat_client.sessions.turns import Turn
 from stoat_common.ecosystems import ecosystems_of
 
@@ -32,6 +34,7 @@ SYNC_SECONDS = 0.7
 _MATCH, _STRONG, _CERTAIN = 0.4, 0.55, 0.6
 _NEAR_THE_BEST = 0.9
 _MATCHES, _PER_FILE, _PROVISIONAL = 3, 20, 2
+_MOST_RESULTS = 50  # that recall gives
 # In characters. Codex cuts a hook's answer at about 2,500 tokens.
 _BRIEFED_MEMORIES, _BRIEFED_NODES, _REMINDED, _OWN_EDITS = 3_900, 900, 3_000, 2_000
 _BRIEF_EXCERPT, _FULL_EXCERPT = 240, 400
@@ -79,7 +82,13 @@ class HookRun:
         }
 
     def about_prompt(self, query: str) -> Json | None:
-        return self._remind("that match this request", _best(self._recall(query, _STRONG)) if query else [])
+        matches = _best(self._recall(query, _STRONG)) if query else []
+        named = named_anchors(self.server.login, self.checkout, self.payload.prompt)
+        paths = list(dict.fromkeys(target.path for target in named))[:_MATCHES]
+        on_files = self._on_files(self._checkout_arguments, paths, _MOST_RESULTS) if paths else []
+        on_named_code = _with_few_commits(anchored_to(named, on_files))
+        fresh = {offer_key(one): one for one in on_named_code if offer_key(one) not in self.offered}
+        return self._remind("that match this request", [*matches, *list(fresh.values())[:_MATCHES]])
 
     def about_failure(self, query: str) -> Json | None:
         """Among many memories some are always on the same topic. One about this error mostly quotes it."""
@@ -89,17 +98,14 @@ class HookRun:
             if memory["relevance"] >= _CERTAIN
             or quotes_error(query, f"{memory['title']}\n{memory['excerpt']}")
         ]
+        if matches and self.turn.is_open:
+            Journal(self.payload.session).add("matched")
         return self._remind("that match this error", _best(matches))
 
     def about_files(self, paths: list[str]) -> Json | None:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
-        answers = [
-            self.server.call("recall", {**place, "path": path, "limit": _PER_FILE})
-            for path in paths_with_memories(self.server.login, self.checkout, paths) or []
-        ]
-        return self._remind(
-            "on this code", _with_few_commits([one for answer in answers for one in answer["results"]])
-        )
+        known = paths_with_memories(self.server.login, self.checkout, paths) or []
+        return self._remind("on this code", _with_few_commits(self._on_files(place, known, _PER_FILE)))
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""
@@ -140,6 +146,10 @@ class HookRun:
                 "results"
             ]
         )
+
+    def _on_files(self, place: Json, paths: list[str], limit: int) -> list[Json]:
+        answers = (self.server.call("recall", {**place, "path": path, "limit": limit}) for path in paths)
+        return [memory for answer in answers for memory in answer["results"]]
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
         entries, more = self._offer_memories(memories, _FULL_EXCERPT, _REMINDED)

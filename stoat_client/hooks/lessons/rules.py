@@ -19,7 +19,8 @@ _RULES = (
     rf"{_OPENING}(?:remember(?: that\b| this\b|[:,]| we\b| to (?:always|never)\b))",
     r"\b(?:keep|bear) in mind\b",
     r"\b(?:make a note|note (?:this|that) down|don't forget that|for future reference)\b",
-    rf"\b(?:from now on|going forward)\b|{_OPENING}(?:next time|in (?:the )?future),? (?:please|don't|{_ACT})",
+    r"\b(?:from now on|going forward)\b",
+    rf"{_OPENING}(?:next time|in (?:the )?future),? (?:please|don't|{_ACT})",
     # Says how the team works.
     rf"\bwe (?:(?:should|must) )?(?:always|never) {_ACT}",
     rf"\bwe (?:don't|do not|only) {_ACT}",
