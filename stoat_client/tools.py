@@ -16,6 +16,7 @@ from stoat_client.git import Checkout, checked_repository, find_checkout, superp
 from stoat_client.output import warn
 from stoat_client.plans.committed_work import check_report
 from stoat_client.sessions.given import Given
+from stoat_client.sessions.journal import note_record
 from stoat_client.teams import Ask
 from stoat_client.unregistered import Unregistered, find_unregistered, require_registered
 
@@ -134,6 +135,7 @@ def _record(call: ToolCall, server: Server) -> Json:
 
     inferred = inferring.inferred_anchors(arguments, checkout)
     result = outbox.record_or_queue(server, arguments | inferred, send)
+    note_record(arguments)
     if inferred and (result.get("created") or result.get("queued")):
         result = inferring.announced(result, inferred["anchors"])
     if checkout and call.unregistered and result.get("repository") == call.unregistered.repository:
@@ -141,6 +143,12 @@ def _record(call: ToolCall, server: Server) -> Json:
         if call.unregistered.lookalikes:
             notices = [call.unregistered.registered_notice(), result.get("notice")]
             result["notice"] = " ".join(filter(None, notices))
+    return result
+
+
+def _revise(call: ToolCall, server: Server) -> Json:
+    result = _run(call, server)
+    note_record(call.arguments)
     return result
 
 
@@ -247,6 +255,9 @@ LOCAL_TOOLS = {
     "review_memories": LocalTool(takes_repository=True, in_checkout=review.review_memories, run=_review),
     "settle_memories": LocalTool(run=_settle),
     "revise_memory": LocalTool(
-        local_arguments=calls.anchor_hashes, in_checkout=calls.change_memory, registers=_has_anchors
+        local_arguments=calls.anchor_hashes,
+        in_checkout=calls.change_memory,
+        registers=_has_anchors,
+        run=_revise,
     ),
 }
