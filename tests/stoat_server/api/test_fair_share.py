@@ -43,20 +43,20 @@ def test_a_team_whose_writes_are_held_up_leaves_threads_for_the_others(
 @pytest.mark.parametrize("way", ["rest", "mcp", "page"])
 def test_a_requests_cpu_time_is_charged_to_its_team_on_every_way_in(team, owner, sign_in, monkeypatch, way):
     login = {"Cookie": f"stoat_login={sign_in().cookies['stoat_login'].value}"}
-    slug, cards = owner.record(), presentation.cards
+    slug, detail = owner.record(), presentation.detail
 
-    def costly_cards(*arguments, **options):
+    def costly_detail(*arguments, **options):
         until = time.thread_time() + 0.1
         while time.thread_time() < until:
             pass
-        return cards(*arguments, **options)
+        return detail(*arguments, **options)
 
     def charge(caller, cpu_seconds, elapsed):
         charges[caller.team] += cpu_seconds
 
     charges = Counter()
     monkeypatch.setattr(fair_share.scheduler, "charge", charge)
-    monkeypatch.setattr(presentation, "cards", costly_cards)
+    monkeypatch.setattr(presentation, "detail", costly_detail)
     if way == "page":
         status = team.http.get(f"/t/{team.slug}/memories/{slug}/", headers=login).status_code
     else:

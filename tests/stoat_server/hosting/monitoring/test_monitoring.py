@@ -51,7 +51,7 @@ def test_a_request_is_logged_by_its_route_and_caller_and_not_by_what_it_sent(tea
 @pytest.mark.parametrize("by_name", [False, True])
 def test_a_crash_is_logged_by_its_place_and_not_by_its_text(owner, log, monkeypatch, by_name):
     slug = owner.record("Zanzibar rollout")
-    monkeypatch.setattr(presentation, "cards", lambda *_, **__: int(slug))
+    monkeypatch.setattr(presentation, "detail", lambda *_, **__: int(slug))
 
     if by_name:
         response = owner.request("POST", "/api/v1/call/get_memory", json={"slug": slug})
