@@ -49,7 +49,8 @@ def _short_memory(memory: _Json) -> _Json:
 
 def _short_list(memories: list[_Json], searched_repository: str | None = None) -> list[_Json]:
     """What the memory before has said already is not repeated."""
-    listed, said = [], {}
+    listed = []
+    said: _Json = {}
     for memory in map(_listed_memory, memories):
         repeated = {"repository": searched_repository, **said}
         listed.append({name: value for name, value in memory.items() if repeated.get(name, ...) != value})
