@@ -12,6 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from accounts.encryption import decrypt
 from accounts.models import Team
 from memories.models import Memory
+from memories.tasks import reindex_outdated
 from plans.models import Credential
 from streams.log.replay import rebuild
 from streams.models import Event
@@ -47,6 +48,7 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
         for team in teams.values():
             with in_team(team.team_id):
                 events, memories = events + Event.objects.count(), memories + Memory.objects.count()
+            assert not reindex_outdated(team.team_id)  # as the worker does after an upgrade, in one batch
             stored = snapshots_of(team.team_id)
             rebuild(team.team_id)
             assert snapshots_of(team.team_id) == stored
@@ -54,6 +56,10 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
         assert (events, memories) == (rows_in(sample, "streams_event"), rows_in(sample, "memories_memory"))
         found = call(teams["shop"], "recall", query="invoice numbers", everywhere=True)
         assert found.results[0].slug == "invoice-numbers"
+        assert (
+            call(teams["shop"], "recall", query="next_number", everywhere=True).results[0].slug
+            == "invoice-numbers"
+        )
         assert call(teams["shop"], "list_plans").plans
         assert call(teams["other"], "get_memory", slug="kept").body == "Tabs\tand 用户\n\\."
         with in_team(teams["other"].team_id):
