@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from stoat_common.anchors import records
+from stoat_common.anchors.conditions import parse_anchor, split_condition
 from stoat_common.anchors.spellings import respelt
 from stoat_common.anchors.targets import parse_target
 from stoat_common.secrets import scrubbed
@@ -24,10 +25,15 @@ _FINGERPRINTS = TypeAdapter(records.Baseline)
 
 @lru_cache(maxsize=4 * MAX_ANCHORS)  # each of a request's baselines repeats the same targets
 def _target(text: str) -> str:
-    target = str(parse_target(text))
+    target = str(parse_anchor(text))
     if visible(target) != target:
         raise ValueError("holds an invisible character.")
     return without_secrets(target)
+
+
+def _respelt(text: str) -> str:
+    place, _ = split_condition(text)
+    return respelt(place) + text.strip().removeprefix(place)
 
 
 def _file_or_folder(text: str) -> str:
@@ -49,7 +55,7 @@ def clean_name(text: str) -> str:
 
 Target = Annotated[str, AfterValidator(_target)]
 Targets = Annotated[
-    list[Annotated[str, AfterValidator(respelt), AfterValidator(_target)]],
+    list[Annotated[str, AfterValidator(_respelt), AfterValidator(_target)]],
     Field(max_length=MAX_ANCHORS),
     AfterValidator(lambda targets: list(dict.fromkeys(targets))),
 ]
@@ -91,10 +97,12 @@ class TakenAnchor(StoredAnchor, frozen=True):
     def _check_fingerprints(self) -> Self:
         """Other clients will act on these, so they are checked here and kept as they came."""
         try:
-            taken = _FINGERPRINTS.validate_json(json.dumps(self.fingerprints), strict=True, extra="ignore")
+            taken = _FINGERPRINTS.validate_json(
+                json.dumps(records.with_file(self.fingerprints)), strict=True, extra="ignore"
+            )
         except ValidationError:
             raise ValueError("fingerprints must be as the `stoat` client takes them.") from None
-        if str(taken.target) != self.target:
+        if str(taken.claim) != self.target:
             raise ValueError("fingerprints are of another target.")
         return self
 

@@ -2,20 +2,24 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from stoat_client.anchors.blobs import with_blobs
 from stoat_client.anchors.cache import keep_content
 from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
+from stoat_client.anchors.named_uses import named_uses
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
 from stoat_client.anchors.trees import Tree, WorkingTree
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import (
+    Baseline,
     InvalidTarget,
     Source,
     Target,
@@ -24,7 +28,9 @@ from stoat_client.fingerprints import (
     search_word,
     take_baseline,
 )
+from stoat_client.fingerprints.baselines import absent_file
 from stoat_client.git import NAME_IT, Checkout, as_utf8
+from stoat_common.anchors.conditions import NO_FILE, Claim, split_condition
 
 MAX_ANCHORS = 50
 # One line that gives a password a literal value: not a variable, a call or a template.
@@ -36,11 +42,16 @@ _PASSWORD_LINE = re.compile(
 
 
 def hash_anchors(
-    checkout: Checkout, anchors: Sequence[str], workdir: Path | None = None, outdated: Collection[str] = ()
+    checkout: Checkout,
+    anchors: Sequence[str],
+    workdir: Path | None = None,
+    outdated: Collection[str] = (),
+    text: str = "",
 ) -> Json:
     """The `anchors` and `baselines` arguments of record_memory.
 
     Those of `anchors` that are in `outdated` are files that are known to have changed, and arrive stale.
+    `text` is the memory's. An anchor follows the constants and functions that it mentions.
     """
     if not checkout.repository:
         raise InvalidArgument(
@@ -49,12 +60,13 @@ def hash_anchors(
     if len(anchors) > MAX_ANCHORS:
         raise InvalidArgument("anchors", f"a memory can have at most {MAX_ANCHORS}.")
     try:
-        targets = {locate(checkout, typed, workdir or checkout.root): typed in outdated for typed in anchors}
+        find = partial(locate, checkout, workdir=workdir or checkout.root)
         with History(checkout.root, checkout.remote) as history:
             tree = WorkingTree(history)
-            wanted = [target for target, old in targets.items() if not old]
-            current = hash_targets(tree, wanted, default_tip(history))
-            taken = [current.get(target) or _outdated_anchor(target) for target in targets]
+            claims = {read_claim(tree, typed, find): typed in outdated for typed in anchors}
+            wanted = [claim for claim, old in claims.items() if not old]
+            current = hash_claims(tree, wanted, default_tip(history), text)
+            taken = [current.get(claim) or _outdated_anchor(claim.place) for claim in claims]
     except (InvalidTarget, Unanchorable) as problem:
         raise InvalidArgument("anchors", str(problem)) from None
     return as_arguments(checkout, tree, taken)
@@ -69,6 +81,18 @@ def as_arguments(checkout: Checkout, tree: Tree, taken: list[Json]) -> Json:
         "anchors": taken,
     }
     return {"anchors": [anchor["target"] for anchor in taken], "baselines": [baseline] if taken else []}
+
+
+def read_claim(tree: Tree, typed: str, find: Callable[[str], Target]) -> Claim:
+    """A heading such as `What it contains now`, if the file has it, is a place and no condition."""
+    place, condition = split_condition(typed)
+    if condition:
+        with suppress(FileUnavailable, InvalidTarget, Unanchorable):
+            whole = find(typed)
+            source = tree.read(whole.path)
+            if source and source.part(whole.selector):
+                return Claim(whole)
+    return Claim.of(find(place), condition)
 
 
 def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:
@@ -101,23 +125,53 @@ def _with_real_root(typed: str, root: Path) -> str:
     return typed
 
 
-def hash_targets(tree: Tree, targets: list[Target], tip: str) -> dict[Target, Json]:
+def hash_claims(tree: Tree, claims: list[Claim], tip: str, text: str = "") -> dict[Claim, Json]:
+    taken = {claim: _no_file(tree, claim, tip) for claim in claims if claim.condition == NO_FILE}
+    targets = [claim.place for claim in claims if claim not in taken]
     sources = {target: _read_for_anchoring(tree, target.path) for target in targets}
     search_texts = {target: _search_text(target, source) for target, source in sources.items()}
     matching_paths = tree.containing([text for text in search_texts.values() if text])
-    taken = {}
-    for target, source in sources.items():
+    for claim in (claim for claim in claims if claim not in taken):
+        target, source = claim.place, sources[claim.place]
         paths = matching_paths if search_texts[target] else tree.paths()
         if not target.selector:
             paths = [*paths, *_same_file_name(tree, target.path)]
-        baseline = take_baseline(target, source, Neighbours(tree, target, dict.fromkeys(paths, False)))
+        baseline = take_baseline(
+            target, source, Neighbours(tree, target, dict.fromkeys(paths, False)), claim.condition
+        )
         refuse_lone_password(target, source)
-        baseline = with_blobs(replace(baseline, default_tip=tip), tree.history, tree.commit)
-        committed = holds(tree.history.source(tree.commit, target.path), baseline)
-        if not committed and not source.is_binary:
-            keep_content(baseline.file, source.content)
-        taken[target] = {"target": str(target), "fingerprints": baseline.to_json(), "committed": committed}
+        follows = [_placed(tree, *use, tip) for use in _followed(tree, source, baseline, text)]
+        baseline, committed = _placed(tree, source, baseline, tip)
+        taken[claim] = {
+            "target": str(claim),
+            "fingerprints": replace(baseline, follows=[used for used, _ in follows]).to_json(),
+            "committed": committed and all(is_committed for _, is_committed in follows),
+        }
     return taken
+
+
+def _placed(tree: Tree, source: Source, baseline: Baseline, tip: str) -> tuple[Baseline, bool]:
+    """With what git knows of its file, and whether the tree's commit holds the code."""
+    committed = holds(tree.history.source(tree.commit, baseline.path), baseline)
+    if not committed and not source.is_binary:
+        keep_content(baseline.file, source.content)
+    return with_blobs(replace(baseline, default_tip=tip), tree.history, tree.commit), committed
+
+
+def _followed(tree: Tree, source: Source, baseline: Baseline, text: str) -> Iterator[tuple[Source, Baseline]]:
+    for file, part in named_uses(tree, source, baseline, text):
+        target = Target(file.path, part.name)
+        with suppress(Unanchorable):
+            refuse_lone_password(target, file)
+            yield file, replace(take_baseline(target, file), uses={})
+
+
+def _no_file(tree: Tree, claim: Claim, tip: str) -> Json:
+    path = claim.place.path
+    if tree.stamp(path) or any(other.startswith(f"{path}/") for other in tree.paths()):
+        raise Unanchorable(f"{claim} does not hold: it is there.")
+    baseline = replace(absent_file(path), default_tip=tip)
+    return {"target": str(claim), "fingerprints": baseline.to_json(), "committed": path not in tree.committed}
 
 
 def refuse_lone_password(target: Target, source: Source) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 
-from stoat_client.anchors import seen, unmerged
+from stoat_client.anchors import breadth, seen, unmerged
 from stoat_client.anchors.baselines import hash_anchors, locate
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
@@ -38,7 +38,11 @@ def anchor_hashes(arguments: Json, checkout: Checkout | None, workdir: Path) -> 
             "anchors",
             f"are hashed in a git checkout, and {workdir} is in none. Work in one, or give workdir.",
         )
-    return hash_anchors(checkout, anchors, workdir)
+    return hash_anchors(checkout, anchors, workdir, text=_text_of(arguments))
+
+
+def _text_of(memory: Json) -> str:
+    return f"{memory.get('title', '')}\n{memory.get('body', '')}"
 
 
 def path_from_root(arguments: Json, checkout: Checkout | None, workdir: Path) -> Json:
@@ -94,6 +98,8 @@ def write_anchors(server: Server, checkout: Checkout, arguments: Json, send: Sen
     result = send(arguments)
     if "anchors" in arguments:
         _sync_after_write(server, checkout)
+    if advice := breadth.advice(checkout, arguments.get("baselines", []), _text_of(arguments)):
+        result["notice"] = " ".join(filter(None, [result.get("notice"), advice]))
     return result
 
 
@@ -108,6 +114,10 @@ def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Sen
         memories = [server.call("get_memory", {"slug": slug, "checkout": synced.name}) for slug in slugs]
     except Refused:
         return send(arguments)  # whose refusal names the right argument
+    if arguments.get("baselines") and not {"title", "body"} <= arguments.keys():
+        # The words that stay may mention what the new anchors use.
+        text = _text_of(memories[0] | arguments)
+        arguments = arguments | hash_anchors(checkout, _new_anchors(arguments), text=text)
     code = unmerged.describe(checkout, synced, memories, _new_anchors(arguments))
     is_concerned = code and (code["markers"] or any(memory.get("pending") for memory in memories))
     result = send({**arguments, "unmerged": code} if is_concerned else arguments)
@@ -153,7 +163,7 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
         raise InvalidArgument("slug", f"cannot be confirmed, because {gone}. {advice}")
     places = [anchor["moved_to"] or anchor["target"] for anchor in memory["anchors"]]
     try:
-        [baseline] = hash_anchors(checkout, places)["baselines"]
+        [baseline] = hash_anchors(checkout, places, text=_text_of(memory))["baselines"]
     except InvalidArgument as problem:
         if any(anchor["reason"] in ("awaiting_merge", "behind") for anchor in memory["anchors"]):
             advice = "Its code has not reached this checkout: pull it, or switch to its branch."

@@ -24,7 +24,8 @@ def inferred_anchors(arguments: Json, checkout: Checkout | None) -> Json:
     text = f"{arguments.get('title', '')}\n{arguments.get('body', '')}"[:_MAX_TEXT]
     with suppress(StoatError), History(checkout.root) as history:
         if targets := named_targets(WorkingTree(history), text):
-            return hash_anchors(checkout, [str(target) for target in targets]) | {"anchors_inferred": True}
+            hashed = hash_anchors(checkout, [str(target) for target in targets], text=text)
+            return hashed | {"anchors_inferred": True}
     return {}
 
 

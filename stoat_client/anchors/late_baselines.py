@@ -8,7 +8,7 @@ from datetime import datetime
 from http import HTTPStatus
 
 from stoat_client.anchors import origins
-from stoat_client.anchors.baselines import hash_targets
+from stoat_client.anchors.baselines import hash_claims, read_claim
 from stoat_client.anchors.blobs import with_blobs
 from stoat_client.anchors.check import is_placeholder
 from stoat_client.anchors.history import FileUnavailable, History
@@ -17,6 +17,7 @@ from stoat_client.anchors.trees import CommitTree, WorkingTree
 from stoat_client.connection import Json
 from stoat_client.errors import Refused
 from stoat_client.fingerprints import Baseline, InvalidTarget, Target, Unanchorable, parse_target
+from stoat_common.anchors.conditions import NO_FILE
 from stoat_common.anchors.records import COMMIT_WAIT_SECONDS
 
 Call = Callable[..., Json]  # takes an operation's name, and its arguments but for the repository
@@ -66,13 +67,14 @@ def _found_at(tree: CommitTree, repository: str, records: list[AnchorRecord]) ->
     taken, problems = [], {}
     for record in records:
         try:
-            target = parse_target(record["target"])
+            claim = read_claim(tree, record["target"], parse_target)
+            target = claim.place
             source = tree.read(target.path)
             if source and is_placeholder(source):
                 return None
-            if source is None:
+            if source is None and claim.condition != NO_FILE:
                 raise Unanchorable(_why_absent(tree, target))
-            taken.append(hash_targets(tree, [target], "")[target])
+            taken.append(hash_claims(tree, [claim], "")[claim])
         except FileUnavailable:
             return None
         except (InvalidTarget, Unanchorable) as problem:
@@ -95,7 +97,7 @@ def add_blobs(call: Call, local: SyncState, tree: WorkingTree, until: float) -> 
         for anchor_id, record in local.anchors.items()
         if record["baseline"]
         and record["fingerprints"]
-        and "blobs" not in record["fingerprints"]
+        and not record["fingerprints"].keys() & {"blobs", "condition"}
         and not (record.get("completed") or record["outdated"] or record.get("tried_at") == tree.commit)
     ]
     while lacking and time.monotonic() < until:

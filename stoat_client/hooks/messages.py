@@ -47,7 +47,19 @@ def _quote_whole(text: str) -> str:
 
 def _drift(memory: Json) -> str:
     drifted = [anchor for anchor in memory["anchors"] if anchor["state"] in DRIFTED]
-    return " ".join(f"({anchor['state']}: {_label(anchor['target'])})" for anchor in drifted[:_NAMED_ANCHORS])
+    notes = [f"({anchor['state']}: {_label(anchor['target'])})" for anchor in drifted[:_NAMED_ANCHORS]]
+    uses = dict.fromkeys(name for anchor in memory["anchors"] for name in anchor.get("changed_uses", []))
+    if uses:
+        notes.append(f"(it uses {_label(', '.join(uses))}, which changed)")
+    return " ".join(notes)
+
+
+def _trust(memory: Json) -> str:
+    if memory["trust"] == "trusted" and any(anchor.get("changed_uses") for anchor in memory["anchors"]):
+        return "something that its code uses has CHANGED"
+    if memory["trust"] == "trusted" and any(anchor.get("changed_around") for anchor in memory["anchors"]):
+        return "its anchors hold, though the code around them has changed"
+    return _TRUST.get(memory["trust"], _TRUST["unverified"])
 
 
 def memory_entry(memory: Json, length: int) -> str:
@@ -55,7 +67,7 @@ def memory_entry(memory: Json, length: int) -> str:
     waiting = [note for note in memory.get("pending", []) if not note["applies_here"]]
     facts = [
         f"{memory['kind']} by {_name(memory['author'])}{reviser}, {memory['updated_at'][:10]}",
-        _TRUST.get(memory["trust"], _TRUST["unverified"]),
+        _trust(memory),
         *(f"vouched for by {_label(person)}" for person in memory["vouched_by"][:1]),
         *(f"contradicted by {_label(slug)}" for slug in memory["contradicts"][:1]),
         *(f"a change by {_name(note['by'])} is pending until its merge" for note in waiting[:1]),

@@ -9,8 +9,9 @@ from stoat_client.anchors.staleness import was_stale
 from stoat_client.anchors.sync import Synced
 from stoat_client.anchors.trees import CommitTree, WorkingTree
 from stoat_client.connection import Json
-from stoat_client.fingerprints import Source, Target, Unanchorable, parse_target
+from stoat_client.fingerprints import Source, Target, Unanchorable
 from stoat_client.sessions.turns import Start, was_written_since
+from stoat_common.anchors.conditions import path_of, place_of_use
 from stoat_common.anchors.states import DRIFTED
 
 # How the reflog names a commit made here, as opposed to one that was pulled, merged, picked or rebased.
@@ -47,7 +48,11 @@ class OwnWork:
         """For a memory that is stale now."""
         drifted = [anchor for anchor in memory["anchors"] if anchor["state"] in DRIFTED]
         places = (place for anchor in drifted for place in (anchor["target"], anchor["moved_to"]) if place)
-        paths = {parse_target(place).path for place in places}
+        paths = {path_of(place) for place in places} | {
+            place_of_use(name, anchor["target"]).path
+            for anchor in drifted
+            for name in anchor.get("changed_uses", [])
+        }
         if self._start and not any(
             was_written_since(self._history.root / path, self._start.nanoseconds) for path in paths
         ):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from stoat_client.anchors.baselines import as_arguments, hash_targets
+from stoat_client.anchors.baselines import as_arguments, hash_claims
 from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import FileUnavailable, History
 from stoat_client.anchors.naming import MAX_NAMED, named_targets
@@ -16,6 +16,7 @@ from stoat_client.fingerprints import InvalidTarget, Target, Unanchorable, parse
 from stoat_client.fingerprints.documents.pins import WithPins
 from stoat_client.git import Checkout
 from stoat_client.transfer.drafts import Draft, Item, Skipped
+from stoat_common.anchors.conditions import Claim
 
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|Directory\.Packages\.props|[^/]+\.csproj)$"
@@ -63,8 +64,8 @@ class _Anchorer:
         return self._hash(spellings[-1])
 
     def _hash(self, spelling: str) -> Json:
-        target = parse_target(spelling)
-        return hash_targets(self._tree, [target], self._tip)[target]
+        claim = Claim(parse_target(spelling))
+        return hash_claims(self._tree, [claim], self._tip)[claim]
 
     def _named_pins(self, text: str) -> list[Target]:
         """Those that only one manifest has."""

@@ -42,6 +42,10 @@ class WithPins(Outline):
     def names(self) -> Iterable[str]:
         return dict.fromkeys([*self.packages(), *self._keys.names()])
 
+    def quotable(self, part: Part) -> list[str]:
+        is_pin = any(self._normal_name(pin.package) == self._normal_name(part.name) for pin in self._pins)
+        return [] if is_pin else self._keys.quotable(part)
+
     def find(self, selector: str) -> Part | None:
         key, wanted = self._keys.find(selector), self._normal_name(selector)
         pins = [pin for pin in self._pins if self._normal_name(pin.package) == wanted]

@@ -123,7 +123,7 @@ def test_an_edit_of_the_same_size_straight_after_a_recall_counts(mine):
 
 
 def test_a_change_to_what_the_symbol_uses_is_noted_without_lowering_integrity(mine):
-    slug = mine.record(RETRY)
+    slug = mine.record(RETRY, title="A failing action is run again")
     mine.write({"src/app.py": APP.replace("LIMIT = 3", "LIMIT = 5")})
 
     memory = mine.get(slug)
