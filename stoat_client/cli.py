@@ -34,7 +34,7 @@ COMMANDS = {
     "diff": ("anchors", "diff", "Show what changed in a memory's anchored code."),
     "check": ("anchors", "check", "List the memories that are stale here. Exit 1 if any is, 2 if unsure."),
     "sync": ("anchors", "sync", "Report what became of anchored code, here and on the default branch."),
-    "import": ("transfer", "import_", "Bring in memories from files."),
+    "import": ("transfer", "import_", "Bring in memories from files or from commits."),
     "export": ("transfer", "export", "Write memories out, as Markdown or as JSON Lines with their history."),
     "watch": ("watch", "watch", "Follow the team's events."),
     "queue": ("queue", "queue", "Show the memories that wait for the server, or that it refused."),

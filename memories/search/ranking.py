@@ -93,7 +93,9 @@ def search(
         ranked = _recorded_first(results.hits, max(threshold, MATCH))
         hits = [hit for hit in ranked[:count] if hit.relevance >= lead_threshold(threshold)]
     else:
-        newest = filters.apply(live_memories(principal, places)).order_by("-updated_at")
+        # A busy file's commits must not crowd out what was recorded about it.
+        order = ["-updated_at"] if filters.among is None else ["provisional", "-updated_at"]
+        newest = filters.apply(live_memories(principal, places)).order_by(*order)
         hits = [Hit(memory_id, 1.0) for memory_id in newest.values_list("id", flat=True)[:count]]
         results = SearchResults(hits, embedder(wait=False) is not None, Corpus.of(principal, places).places)
     if not with_superseded:

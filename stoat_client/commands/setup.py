@@ -12,6 +12,7 @@ from stoat_client.git import NAME_IT, Checkout, find_checkout
 from stoat_client.hooks.duplicates import expect_duplicates
 from stoat_client.output import add_json_option, show, warn
 from stoat_client.teams import team_of
+from stoat_client.transfer.importable import importable
 from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
@@ -49,6 +50,7 @@ def setup(parser: ArgumentParser) -> Run:
             result = _set_up(root, named or wiring.agents_in_use(root))
             if checkout:
                 _try_to_register(result, checkout, options.new)
+            result["importable"] = importable(checkout) if checkout and result["repository"] else []
         show(options, result, _removal_lines if options.remove else _setup_lines)
         for problem in result["problems"]:
             warn(f"stoat: {problem}")
@@ -111,6 +113,13 @@ def _changes(result: Json) -> list[str]:
 
 
 def _setup_lines(result: Json) -> Iterator[str]:
+    yield from _wiring_lines(result)
+    if result["importable"]:
+        yield "This repository has knowledge to import. A second import adds only what is new."
+        yield from (f"  {source['command']}  # {source['holds']}" for source in result["importable"])
+
+
+def _wiring_lines(result: Json) -> Iterator[str]:
     if result["repository"]:
         yield f"{result['repository']} is registered with the team."
     if result.get("notice"):

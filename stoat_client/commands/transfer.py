@@ -1,32 +1,40 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from tqdm import tqdm
 
+from stoat_client import registrations
 from stoat_client.commands import Run
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import checked_repository, find_checkout, why_no_repository
 from stoat_client.output import add_json_option, show, warn
 from stoat_client.transfer import exporting, histories
-from stoat_client.transfer.drafts import Destination, Draft, Skipped, import_key
+from stoat_client.transfer.commits.reading import Survey, read_commits
+from stoat_client.transfer.drafts import Destination, Draft, Item, Skipped, import_key, parse_time
 from stoat_client.transfer.reading import read, read_without_anchoring
 from stoat_client.transfer.sending import send
 from stoat_client.transfer.spool import spooled
 from stoat_client.transfer.undoing import undo
 from stoat_client.unregistered import find_unregistered
+from stoat_common.remotes import without_host
 
 
 def import_(parser: ArgumentParser) -> Run:
-    parser.add_argument(
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument(
         "path",
         metavar="PATH",
+        nargs="?",
         type=Path,
         help="CLAUDE.md or AGENTS.md, a folder of notes or rules, Nutcracker's memory.db, or an export",
     )
+    what.add_argument("--history", action="store_true", help="this checkout's commits that give a reason")
+    parser.add_argument("--since", metavar="DATE", help="with --history, only commits from then on")
     place = parser.add_mutually_exclusive_group()
     place.add_argument(
         "--repository", metavar="R", help="default: that of PATH's checkout, or else of this one"
@@ -39,29 +47,75 @@ def import_(parser: ArgumentParser) -> Run:
     add_json_option(parser)
 
     def run(options: Namespace) -> int:
+        if options.since is not None and (options.undo or not options.history):
+            raise StoatError("--since goes only with --history, and not with --undo.")
+        if options.history:
+            return _import_history(options)
         destination = _destination(options)
         server = _server_for(destination, options)
         source = _source(options, destination)
         if options.undo:
-            return _undo(server, source, options, destination)
-        with TemporaryFile() as spool:
-            reading = tqdm(read(options.path, destination), "Reading", disable=None, leave=False)
-            items = [spooled(item, spool) for item in reading]
-            drafts = [item for item in items if isinstance(item, Draft)]
-            _place_the_rest(drafts, options)
-            for draft in drafts:
-                draft.first["source"] = source
-            steps = sum(1 + len(draft.later) for draft in drafts)
-            with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
-                report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
-        skipped = [item._asdict() for item in (*items, *report.skipped) if isinstance(item, Skipped)]
-        show(options, {"dry_run": options.dry_run, **asdict(report), "skipped": skipped}, _import_lines)
-        if skipped and not (report.added or report.updated or report.present):
+            return _undo(server, source, _keys(options.path, destination), options)
+        reading = tqdm(read(options.path, destination), "Reading", disable=None, leave=False)
+        report = _send_all(server, source, reading, options)
+        show(options, report, _import_lines)
+        if report["skipped"] and not (report["added"] or report["updated"] or report["present"]):
             warn(f"stoat: nothing in {options.path} could be imported.")
             return 1
         return 0
 
     return run
+
+
+def _send_all(server: Server, source: str, reading: Iterable[Item], options: Namespace) -> Json:
+    with TemporaryFile() as spool:
+        items = [spooled(item, spool) for item in reading]
+        drafts = [item for item in items if isinstance(item, Draft)]
+        _place_the_rest(drafts, options)
+        for draft in drafts:
+            draft.first["source"] = source
+        steps = sum(1 + len(draft.later) for draft in drafts)
+        with tqdm(desc="Importing", total=steps, disable=None, leave=False) as bar:
+            report = send(server, drafts, dry_run=options.dry_run, on_step=bar.update)
+    skipped = [item._asdict() for item in (*items, *report.skipped) if isinstance(item, Skipped)]
+    return {"dry_run": options.dry_run, **asdict(report), "skipped": skipped}
+
+
+def _import_history(options: Namespace) -> int:
+    if options.repository or options.whole_team:
+        raise StoatError(
+            "Commits belong to their own repository, so --history takes no --repository or --global."
+        )
+    since = None if options.since is None else parse_time(options.since)
+    if options.since is not None and not since:
+        raise StoatError("--since: must be a date, such as 2024-01-31.")
+    checkout = find_checkout(Path.cwd())
+    if not (checkout and checkout.repository):
+        raise StoatError(why_no_repository(Path.cwd(), checkout))
+    server = _server_for(Destination(checkout.repository, checkout), options)
+    repository = _registered_name(server, checkout.repository)
+    source = import_key(without_host(repository), "--history")
+    if options.undo:
+        return _undo(server, source, [], options)
+    survey = Survey()
+    commits = read_commits(checkout, repository, datetime.fromisoformat(since) if since else None, survey)
+    show(options, _send_all(server, source, commits, options) | vars(survey), _history_lines)
+    return 0
+
+
+def _registered_name(server: Server, spelling: str) -> str:
+    """So that a clone under an alias, such as a fork, recognises what was imported."""
+    for repository in registrations.fetch_repositories(server.login):
+        if registrations.is_among(spelling, registrations.names_of([repository])):
+            return str(repository["name"])
+    return spelling
+
+
+def _history_lines(report: Json) -> Iterator[str]:
+    counts = ", ".join(f"{count:,} {reason}" for reason, count in report["left_out"].most_common())
+    yield f"Commits read: {report['commits']:,}. Left out: {counts or 'none'}."
+    yield from report["notices"]
+    yield from _import_lines(report)
 
 
 def _source(options: Namespace, destination: Destination) -> str:
@@ -71,11 +125,14 @@ def _source(options: Namespace, destination: Destination) -> str:
     return import_key(destination.repository, within, relative or options.path.resolve().as_posix())
 
 
-def _undo(server: Server, source: str, options: Namespace, destination: Destination) -> int:
-    items = read_without_anchoring(options.path, destination) if options.path.exists() else ()
+def _keys(path: Path, destination: Destination) -> list[str]:
+    items = read_without_anchoring(path, destination) if path.exists() else ()
     firsts = (item.first for item in items if isinstance(item, Draft))
-    keys = {first[name] for first in firsts for name in ("key", "page") if name in first}
-    report = undo(server, source, sorted(keys), dry_run=options.dry_run)
+    return sorted({first[name] for first in firsts for name in ("key", "page") if name in first})
+
+
+def _undo(server: Server, source: str, keys: list[str], options: Namespace) -> int:
+    report = undo(server, source, keys, dry_run=options.dry_run)
     show(options, report, _undo_lines)
     if not (report["archived"] or report["kept"]):
         warn("stoat: nothing from that import is in use. Give the PATH and the options that it was given.")

@@ -51,6 +51,13 @@ def test_they_stay_out_of_the_briefing_check_stop_hook_and_review_until_confirme
     assert mine.get(slugs[0])["provisional"]
 
 
+def test_a_files_recorded_memories_come_before_its_commits(mine):
+    recorded = mine.record(RETRY)
+    import_commits(mine, "Retry was chosen later")
+
+    assert [one["slug"] for one in mine.tool("recall", path="src/app.py", limit=1)["results"]] == [recorded]
+
+
 def test_rewording_one_adopts_it_and_a_tag_alone_makes_none(mine, owner):
     [slug] = import_commits(mine, "Retry gives up")
     mine.tool("revise_memory", slug=slug, expected_version=1, body="After three attempts.")

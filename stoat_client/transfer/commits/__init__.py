@@ -1,0 +1,1 @@
+"""`stoat import --history`: commits that explain a reason become decisions about the code they changed."""
