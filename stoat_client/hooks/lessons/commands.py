@@ -17,14 +17,14 @@ _LAUNCHERS = re.compile(
 _ONLY_LOOKS = re.compile(
     r"(?:cd|ls|cat|head|tail|sed|awk|nl|less|rg|grep|find|jq|diff|wc|tree|stat|file|which|command|type|pwd"
     r"|echo|printf|printenv|sleep|ps|lsof|ss|date|true|test|stoat|gh|Get-\w+|Start-Sleep)(?: |$)"
+    r"|(?:\S*python[\d.]*|node|ruby) -[ce]?(?: |$)"
     r"|\S+(?: \S+)? (?:status|log|logs|diff|show|blame|grep|ps|list|ls|get|describe|inspect|--version|--help)"
     r"(?: |$)"
 )
 _WRITES_A_FILE = re.compile(r"\s*(?:sed -i|(?:cat|echo|printf)\b.*?(?:(?<!2)>(?!&| ?/dev/)|\| ?tee\b))")
-_TAKES_A_TASK = re.compile(
-    r"npm|pnpm|yarn|bun|deno|node|pip3?|uv|poetry|python[\d.]*|go|cargo|dotnet|mvnw?|gradlew?|make|just|rake"
-    r"|bundle|rails|mix|composer|php|ruby|docker|kubectl|helm|terraform|git|apt|apt-get|brew|swift|sh|bash"
-)
+_RUNS_A_SCRIPT = re.compile(r"python[\d.]*|node|deno|bun|tsx|ruby|php|sh|bash")
+# What follows these only picks the files or tests to check.
+_HAS_NO_TASKS = re.compile(r"pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|eslint|tsc|mypy|pyright")
 _GROUPS_TASKS = ("run", "compose", "manage.py", "artisan")
 _CHANGES_ONLY_THE_OUTPUT = re.compile(r"-[vqxsk]+|--(?:verbose|quiet|silent|debug|tb|no-color|reporter)\b.*")
 
@@ -61,8 +61,9 @@ def _pipelines(command: str) -> list[str]:
 
 
 def _task(program: str, arguments: list[str]) -> str:
+    """The program, with its subcommand or script."""
     name = program.rpartition("/")[2]
-    tasks = (
-        word for word in arguments if word[0] != "-" and not word.isdigit() and word not in _GROUPS_TASKS
-    )
-    return f"{name} {next(tasks, '')}" if _TAKES_A_TASK.fullmatch(name) else name
+    words = (word for word in arguments if word[0] != "-" and not word.isdigit())
+    task = next((word for word in words if word not in _GROUPS_TASKS), "")
+    is_subcommand = re.fullmatch(r"[\w:-]+", task) and not _HAS_NO_TASKS.fullmatch(name)
+    return f"{name} {task}" if is_subcommand or _RUNS_A_SCRIPT.fullmatch(name) else name

@@ -14,7 +14,8 @@ _SHARED_STEMS = 2
 # Errors that say what to do: from compilers, linters, merges and snapshots, and for a mistyped path.
 _SELF_EXPLAINING = re.compile(
     r"\berror(?: TS\d+| CS\d+|\[E\d+])|\berror: .*\[[a-z-]+]$|\bcannot find symbol\b|\bundefined: "
-    r"|\bNameError\b|\bcould not apply\b|\bmerge conflict\b|snapshot\b|\bfile or directory not found\b",
+    r"|\bNameError\b|\bcould not apply\b|\bmerge conflict\b|snapshot\b|\bfile or directory not found\b"
+    r"|^\d+:\d+ error ",
     re.IGNORECASE | re.MULTILINE,
 )
 # What unfinished code fails with. They teach nothing if the agent has just written it.
@@ -63,9 +64,9 @@ class _Struggle:
             self.files.append(Path(entry.text))
 
     def match(self) -> None:
-        """The memory gets the credit, unless the command goes on failing."""
+        """The memory gets the credit, unless the command fails again after a change."""
         if not self.matched_a_memory:
-            self.matched_a_memory, self.errors = True, []
+            self.matched_a_memory, self.errors = True, self.errors[-1:]
 
     def lesson(self, passed: Entry) -> Lesson | None:
         if len(self.errors) < _FAILURES or not (self.saw_work or passed.options not in self.options_tried):

@@ -8,7 +8,7 @@ import time_machine
 from stoat_client.hooks.lessons.commands import attempts
 from stoat_client.hooks.lessons.rules import stated_rule
 from stoat_client.sessions.journal import KEPT_SECONDS, MAX_BYTES, Journal
-from tests.support.clones import EDITED, RETRY
+from tests.support.clones import APP, EDITED, RETRY
 
 ERROR = "OperationalError: deadlock detected in ledger"
 RULE = "No, we always store money as integer cents."
@@ -79,10 +79,17 @@ def test_red_then_green_a_retry_and_a_failure_that_a_memory_explains_are_not_ask
         run(session, "sleep 5; npm ci", error)
     assert session.stop() == ""
 
-    mine.record(title=ERROR, body=f"On {ERROR}, lock accounts in order.")
     session.prompt()
-    struggle(session)
+    run(session, "pytest", "error: the workers crashed")
+    mine.record(title=ERROR, body=f"On {ERROR}, lock accounts in order.")
+    run(session, "pytest --forked", ERROR)
+    edit(session, "src/app.py", APP)
+    run(session, "pytest")
     assert session.stop() == ""
+
+    session.prompt()
+    struggle(session)  # this time the memory's advice is not enough
+    assert ERROR in session.stop()
 
 
 def test_a_read_only_token_the_off_switch_and_an_unregistered_repository_get_no_question(
@@ -94,7 +101,7 @@ def test_a_read_only_token_the_off_switch_and_an_unregistered_repository_get_no_
     for silent in (session, start_session(elsewhere), start_session(reader)):
         silent.hook("prompt", prompt=RULE)
         assert silent.stop() == ""
-    assert journals(mine) + journals(elsewhere) == ""
+    assert ["cents" in journals(clone) for clone in (mine, elsewhere, reader)] == [False, False, True]
 
 
 def test_the_journal_holds_no_secret_command_or_ordinary_prompt_and_none_of_it_is_sent(
@@ -153,4 +160,8 @@ def test_a_command_is_recognised_however_it_is_launched_and_looking_is_no_attemp
     launched = ["cd api && CI='a b' uv run pytest -x 2>&1 | tail", ".venv/bin/python -m pytest a.py; echo $?"]
     assert {command(text) for text in launched} == {command("pytest")}
     assert command("npm run test") == command("npm test") != command("npm run build")
-    assert attempts("git status; docker compose logs web\ncat > a.sh <<'END'\nmake\nEND\nls") == []
+    assert command("npx playwright install") != command("npx playwright test login")
+    assert (
+        attempts("python -c 'import a; a.b()'; docker compose logs web\ncat > a.sh <<'END'\nmake\nEND\nls")
+        == []
+    )
