@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from stoat_common.limits import MAX_LOADED_FILES
+
 # What each agent looks for in the folder that it starts in, and in those above it.
 INSTRUCTION_FILES = {
     "claude": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
@@ -32,6 +34,13 @@ _MAX_DEPTH = 5  # as in Claude Code
 _MAX_CHARACTERS = 500_000
 
 
+def is_page(path: str) -> bool:
+    """Whether it is prose that can be imported."""
+    return path.lower().endswith(
+        (*MARKDOWN_SUFFIXES, ".rst", ".clinerules", ".cursorrules", ".windsurfrules")
+    )
+
+
 def loaded_by(agent: str, root: Path, folder: Path) -> list[str]:
     """The files and rule folders that it reads unasked when it starts in `folder`, as paths from `root`."""
     root, folder = root.resolve(), folder.resolve()
@@ -51,7 +60,7 @@ def loaded_by(agent: str, root: Path, folder: Path) -> list[str]:
     if agent in RULE_FOLDERS:
         files += existing(RULE_FOLDERS[agent])
     real = (Path(os.path.realpath(file)) for file in files)
-    return [file.relative_to(root).as_posix() for file in real if root in file.parents]
+    return [file.relative_to(root).as_posix() for file in real if root in file.parents][:MAX_LOADED_FILES]
 
 
 def included_by(files: Iterable[Path], root: Path) -> list[Path]:

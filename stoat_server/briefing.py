@@ -20,6 +20,7 @@ from memories.search.places import current_memories, searched_places
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
 from stoat_common.ecosystems import ECOSYSTEMS
+from stoat_common.limits import MAX_LOADED_FILES
 from stoat_common.patterns import may_match_in, names_folder
 from streams.operations.arguments import Arguments
 from streams.refusals import NotFound
@@ -50,8 +51,11 @@ class BriefingArguments(Arguments):
     ecosystems: Annotated[list[str], Field(max_length=50)] | None = Field(
         None, description=f"Those that the repository has, if known: {', '.join(ECOSYSTEMS)}."
     )
-    loaded: Annotated[list[Annotated[str, Field(max_length=4096)]], Field(max_length=200)] = Field(
-        [], description="Files and folders that the agent has read. What was imported from them is left out."
+    loaded: Annotated[list[Annotated[str, Field(max_length=4096)]], Field(max_length=MAX_LOADED_FILES)] = (
+        Field(
+            [],
+            description="Files and folders that the agent has read. What was imported from them is left out.",
+        )
     )
 
 

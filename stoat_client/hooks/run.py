@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from stoat_client import outbox
+from stoat_client.agent_files import is_page, loaded_by
 from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.anchors.history import History
 from stoat_client.anchors.staleness import untrusted_memories
@@ -73,13 +74,20 @@ class HookRun:
         return self._reply(text, notice)
 
     def _surroundings(self) -> Json:
-        """The folder that the agent works in, and the ecosystems that the checkout has files of."""
+        """Where the agent works, what it has read unasked, and the ecosystems that the checkout has."""
         root = self.checkout.root
         files = git_text(root, "ls-files", "-z")
         return {
             "folder": as_utf8(Path(os.path.relpath(self.payload.folder.resolve(), root)).as_posix()),
+            "loaded": self._loaded,
             "ecosystems": ecosystems_of([*files.split("\0"), *map(str, root.iterdir())]) if files else None,
         }
+
+    @cached_property
+    def _loaded(self) -> list[str]:
+        return [
+            as_utf8(path) for path in loaded_by(self.payload.agent, self.checkout.root, self.payload.folder)
+        ]
 
     def about_prompt(self, query: str) -> Json | None:
         matches = _best(self._recall(query, _STRONG)) if query else []
@@ -105,7 +113,8 @@ class HookRun:
     def about_files(self, paths: list[str]) -> Json | None:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
         known = paths_with_memories(self.server.login, self.checkout, paths) or []
-        return self._remind("on this code", _with_few_commits(self._on_files(place, known, _PER_FILE)))
+        found = [one for one in self._on_files(place, known, _PER_FILE) if not _only_repeats(one, paths)]
+        return self._remind("on this code", _with_few_commits(found))
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""
@@ -152,7 +161,8 @@ class HookRun:
         return [memory for answer in answers for memory in answer["results"]]
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
-        entries, more = self._offer_memories(memories, _FULL_EXCERPT, _REMINDED)
+        news = [memory for memory in memories if not _only_repeats(memory, self._loaded)]
+        entries, more = self._offer_memories(news, _FULL_EXCERPT, _REMINDED)
         return self._reply(messages.reminder(subject, entries, more) if entries else "")
 
     def _offer_memories(self, memories: list[Json], excerpt_length: int, room: int) -> tuple[list[str], int]:
@@ -201,6 +211,16 @@ class HookRun:
         if stranded := outbox.orphaned():
             notice += f" Unsaved memories whose login is gone: {len(stranded)}. See `stoat queue`."
         return notice.strip() if notice and self.offered.claim("refusals") else ""
+
+
+def _only_repeats(memory: Json, read: list[str]) -> bool:
+    """Whether it is sound, and in the words of a file that the agent has read, from which it was imported."""
+    worded_by = memory["revised_by"] or memory["author"]
+    if memory["trust"] == "stale" or not worded_by.get("imported", {}).get("document"):
+        return False
+    paths = (anchor["target"].partition("#")[0] for anchor in memory["anchors"])
+    pages = filter(is_page, paths)  # and not the code that it names
+    return any(f"{page}/".startswith(f"{place}/") for page in pages for place in read)
 
 
 def _best(matches: list[Json]) -> list[Json]:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from stoat_client.agent_files import MARKDOWN_SUFFIXES, RULE_FOLDERS, included_by
+from stoat_client.agent_files import RULE_FOLDERS, included_by, is_page
 from stoat_client.errors import StoatError
-from stoat_client.transfer import histories, instruction_files, nutcracker, restructured_text, rules
+from stoat_client.transfer import histories, instruction_files, nutcracker, rules
 from stoat_client.transfer.anchoring import anchored
 from stoat_client.transfer.drafts import Destination, Item, Skipped, read_markdown
 from stoat_client.transfer.front_matter import split_front_matter
@@ -17,6 +17,7 @@ _HIDDEN_PLACES = dict.fromkeys(
     place for place in (*instruction_files.PLACES, *RULE_FOLDERS.values()) if place.startswith(".")
 )
 _AUTO_MEMORY_INDEX = "MEMORY.md"
+_NO_NOTE = re.compile(r"change(?:log|s)|licen[cs]e|code[-_]of[-_]conduct", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(?:adr[-_]|\d+[-_])?template", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def read_without_anchoring(path: Path, destination: Destination) -> Iterator[Ite
         return _Pages(path, destination).in_folder(path)
     if not path.is_file():
         raise StoatError(f"There is no file or folder {path}.")
-    if _is_page(path):
+    if is_page(path.name):
         return _Pages(path.parent, destination).in_file(path, path.name)
     with path.open("rb") as file:
         start = file.read(len(nutcracker.SQLITE_HEADER))
@@ -41,11 +42,6 @@ def read_without_anchoring(path: Path, destination: Destination) -> Iterator[Ite
     if path.suffix.lower() in histories.SUFFIXES or start.startswith(b"{"):
         return histories.read_histories(path)
     raise StoatError(f"{path} is not Markdown, a folder of it, a Nutcracker memory.db or a .jsonl export.")
-
-
-def _is_page(path: Path) -> bool:
-    has_suffix = path.suffix.lower() in (*MARKDOWN_SUFFIXES, restructured_text.SUFFIX)
-    return has_suffix or path.name.lower() in instruction_files.NAMES
 
 
 def _is_really_in(folder: Path, place: str) -> bool:
@@ -81,7 +77,7 @@ class _Pages:
                     yield Skipped(label, "it is a link. Import what it leads to by its own path.")
                 elif path.is_dir():
                     yield from self.in_folder(path)
-                elif not _is_page(path):
+                elif not is_page(path.name):
                     yield Skipped(label, "it is not Markdown.")
                 else:
                     yield from self.in_file(path, label, left_out=_why_left_out(path))
@@ -128,4 +124,6 @@ def _why_left_out(path: Path) -> str:
     personal_memory = path.name.startswith(("user_", "user-")) and path.with_name(_AUTO_MEMORY_INDEX).exists()
     if personal_memory or path.name.lower() == "claude.local.md":
         return "it is a personal note."
+    if _NO_NOTE.fullmatch(path.stem):
+        return "it is a changelog or boilerplate. Import it by its own path if you want it."
     return "it is a template." if _TEMPLATE.fullmatch(path.stem) else ""

@@ -7,6 +7,9 @@ import pytest
 
 from memories.review.duplicates import compare_new_memories
 from memories.review.models import DuplicatePair
+from stoat_client.agent_files import loaded_by
+from stoat_client.hooks.payloads import Payload
+from stoat_client.hooks.responses import respond
 from stoat_client.transfer.drafts import Destination, Draft, import_key
 from stoat_client.transfer.reading import read
 from streams.tenancy import writing
@@ -96,6 +99,7 @@ def test_includes_cline_rules_rst_records_and_rules_that_are_only_a_heading_arri
             "docs/0001-mysql.rst": record,
             "docs/index.rst": "Docs\n====\n\n.. toctree::\n\n   0001-mysql\n",
             ".clinerules": "# Reviews\n\nTwo approvals.\n",
+            "CHANGELOG.md": "# 1.0\n\nFirst release.\n",
             "web/AGENTS.md": "Use pnpm.\n",
             "web/.cursor/rules/timers.mdc": "---\nglobs: *.test.ts\n---\n# Never use real timers\n",
         }
@@ -111,6 +115,63 @@ def test_includes_cline_rules_rst_records_and_rules_that_are_only_a_heading_arri
         ("Never use real timers", "convention", ["web/**/*.test.ts"], False),
     ]
     assert "Not to be read" not in str(owner.events())
+
+
+def test_a_section_in_two_files_is_one_memory_and_no_agent_is_briefed_on_what_it_loads(
+    client, owner, monkeypatch
+):
+    client.commit(
+        {
+            "CLAUDE.md": f"# CLAUDE.md\n\nBe brief.\n\n{TESTING}\n## Hooks\n\nOnly Claude reads this.\n",
+            "AGENTS.md": f"# AGENTS.md\n\nBe brief.\n\n{TESTING}\n## Sandbox\n\nOnly others read this.\n",
+            ".cursor/rules/naming.mdc": "---\nalwaysApply: true\n---\nShort names.\n",
+        }
+    )
+    owner.record("Recorded", repository=API)
+    for name in ("STOAT_URL", "STOAT_TOKEN", "STOAT_HOME"):
+        monkeypatch.setenv(name, client.environment[name])
+    monkeypatch.setattr("stoat_client.hooks.run.SYNC_SECONDS", 120)
+
+    def briefed(session, **fields):
+        reply = respond(
+            Payload("session-start", {"session_id": session, "cwd": str(client.folder), **fields})
+        )
+        slugs = ("recorded", "testing", "hooks", "sandbox", "naming")
+        return {slug for slug in slugs if f"| {slug.title()}" in json.dumps(reply)}
+
+    assert run_import(client, "CLAUDE.md")["added"] == ["agents-md", "testing", "hooks"]
+    report = run_import(client, ".")
+
+    assert (report["added"], report["updated"]) == (["sandbox", "naming"], [])
+    assert briefed("claude") == {"recorded", "sandbox", "naming"}
+    assert briefed("codex", transcript_path="/s/rollout-1.jsonl") == {"recorded", "hooks", "naming"}
+    assert briefed("cursor", cursor_version="2") == {"recorded", "hooks"}
+    reading = {"session_id": "reader", "cwd": str(client.folder), "tool_input": {"file_path": "AGENTS.md"}}
+    assert respond(Payload("file", reading)) is None
+    owner.call("revise_memory", slug="testing", expected_version=1, body="The team's own words.")
+    assert "testing" in briefed("claude again")
+    assert "own words" in json.dumps(respond(Payload("file", reading)))
+
+
+@pytest.mark.parametrize(
+    ("fields", "loaded"),
+    [
+        ({}, ["web/AGENTS.md", "AGENTS.md", "docs/rules.md"]),
+        ({"transcript_path": None}, ["web/AGENTS.override.md", "AGENTS.md"]),
+        ({"timestamp": "now", "transcript_path": "/home/a/.gemini/tmp/chat.json"}, ["GEMINI.md"]),
+        ({"timestamp": "now"}, ["web/AGENTS.md", "AGENTS.md", ".github/instructions"]),
+    ],
+    ids=["Claude Code with no CLAUDE.md", "Codex", "Gemini CLI", "Copilot"],
+)
+def test_each_agent_loads_its_own_files_from_its_folder_upwards(tmp_path, fields, loaded):
+    names = (
+        "web/AGENTS.md web/AGENTS.override.md api/AGENTS.md GEMINI.md docs/rules.md .github/instructions/a.md"
+    )
+    drafts_of(
+        tmp_path, dict.fromkeys(names.split(), "Text") | {"AGENTS.md": "See @docs/rules.md, `@GEMINI.md`."}
+    )
+
+    assert loaded_by(Payload("session-start", fields).agent, tmp_path, tmp_path / "web") == loaded
 
 
 def test_a_long_page_arrives_as_sections_anchored_to_their_text_and_to_what_they_name(client):
@@ -237,3 +298,16 @@ def test_a_dry_run_counts_as_the_real_run_does(client):
 
     assert dry == {**real, "dry_run": True}
     assert (len(real["added"]), real["updated"]) == (12, ["use-redis"])
+
+
+def test_undo_takes_back_a_long_import_and_an_export_from_another_team(client, owner):
+    recorded = {"title": "Elsewhere", "body": "Text", "kind": "gotcha", "scope": "global"}
+    history = [{"type": "MemoryRecorded", "at": "2025-01-01T00:00:00Z", "arguments": recorded}]
+    lines = [
+        json.dumps({"stoat_export": 1, "slug": f"m{number}", "history": history}) for number in range(55)
+    ]
+    client.write({"all.jsonl": "\n".join(lines)})
+    added = run_import(client, "all.jsonl")["added"]
+
+    assert run_import(client, "--undo", "all.jsonl")["archived"] == sorted(added)
+    assert (len(added), owner.call("recall", query="Elsewhere")["results"]) == (55, [])
