@@ -12,6 +12,7 @@ from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.fingerprints import InvalidTarget, Target, Unanchorable, parse_target
 from stoat_client.fingerprints.formats import format_of
+from stoat_common.anchors.spellings import respelt
 
 MAX_NAMED = 5
 # Counts and not seconds, so that one text in one checkout always gives the same anchors.
@@ -166,7 +167,7 @@ def _definitions(tree: WorkingTree, name: _SymbolName, paths: Iterable[str]) -> 
 def _can_anchor(tree: WorkingTree, target: Target) -> bool:
     with suppress(FileUnavailable, InvalidTarget, Unanchorable):
         source = tree.read(target.path)
-        if source and parse_target(str(target)) == target:
+        if source and parse_target(respelt(str(target))) == target:
             refuse_lone_password(target, source)
             return bool(source.part(target.selector))
     return False
