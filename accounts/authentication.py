@@ -31,7 +31,7 @@ _NOT_AN_AGENT_TOKEN = "An admin token works only under /api/admin/. Use an agent
 # Every request runs this, and building it with the ORM costs several times what running it does.
 _FIND_TOKEN = """
 SELECT token.id, token.team_id, token.name, token.access, token.repositories, token.expires_at,
-       token.last_used_at, membership.role, person.id, person.email,
+       token.last_used_at, token.borrowed, membership.role, person.id, person.email,
        (SELECT position FROM streams_loghead WHERE team_id = token.team_id)
 FROM accounts_token AS token
 JOIN accounts_membership AS membership ON membership.id = token.membership_id
@@ -58,7 +58,8 @@ def token_principal(secret: str, session: str | None = None, *, admin: bool = Fa
             raise Unauthenticated(
                 "This token is unknown or was revoked. Get a new one and run `stoat login`."
             )
-        token_id, team_id, name, access, limit, expires_at, last_used_at, role, person_id, email, head = row
+        token_id, team_id, name, access, limit, expires_at, last_used_at, *rest = row
+        borrowed, role, person_id, email, head = rest
         if admin != (access == TokenAccess.ADMIN):
             raise Unauthenticated(_NOT_AN_ADMIN_TOKEN if admin else _NOT_AN_AGENT_TOKEN)
         now = timezone.now()
@@ -74,6 +75,7 @@ def token_principal(secret: str, session: str | None = None, *, admin: bool = Fa
         repositories=None if limit is None else frozenset(limit),
         expires_at=expires_at,
         as_of=head,
+        borrowed=borrowed,
     )
 
 

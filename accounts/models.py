@@ -72,6 +72,8 @@ class Token(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    # Another member made or last rotated it, so it does not reach its person's personal memories.
+    borrowed = models.BooleanField(default=False, db_default=False)
     last_used_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from memories.baselines import Anchoring, StoredCode
 from memories.fields import ERASABLE_FIELDS
@@ -15,7 +15,7 @@ from streams.models import Subject
 from streams.tenancy.viewer import Viewer
 
 Kind = Literal["decision", "gotcha", "convention", "how-to", "reference", "todo"]
-Scope = Literal["global", "repository", "plan", "session"]
+Scope = Literal["global", "repository", "plan", "session", "personal"]
 Relation = Literal["example-of", "supersedes", "explains", "contradicts"]
 ChangeAction = Literal["revise", "archive", "supersede"]
 
@@ -27,6 +27,7 @@ class Place(BaseModel, frozen=True):
     repository: str = ""
     plan: str = ""
     session: str = ""
+    owner: int = Field(default=0, exclude_if=lambda owner: not owner)  # stored digests lack it
 
     def shown(self, viewer: Viewer) -> dict[str, str]:
         named = (
@@ -101,6 +102,11 @@ class MemoryRevised(MemoryEvent, frozen=True):
 @stored_as("MemoryRefiled", version=1)
 class MemoryRefiled(MemoryEvent, frozen=True):
     place: Place
+
+
+@stored_as("MemoryRenamed", version=1)
+class MemoryRenamed(MemoryEvent, frozen=True):
+    """A personal memory leaves its slug to a shared one."""
 
 
 @stored_as("MemoryLinked", version=1)

@@ -26,6 +26,7 @@ class Memory(Snapshot):
     repository = models.TextField(blank=True)  # for repository scope, and session scope inside a repository
     plan = models.TextField(blank=True)
     session = models.TextField(blank=True)  # a principal's `session_key`
+    owner = models.IntegerField(default=0, db_default=0)  # for personal scope, the person's id
     immutable = models.BooleanField()
     archived = models.BooleanField(default=False)
     redacted = models.BooleanField(default=False)  # its text was erased for good
@@ -46,7 +47,7 @@ class Memory(Snapshot):
         constraints = [
             TeamIsolation(name="memory_isolation"),
             models.UniqueConstraint(fields=["team", "id"], name="memory_in_team"),
-            models.UniqueConstraint(fields=["team", "slug"], name="memory_slug"),
+            models.UniqueConstraint(fields=["team", "slug", "owner"], name="memory_slug"),
             models.UniqueConstraint(
                 fields=["team", "retry_key"], condition=~models.Q(retry_key=""), name="memory_retry_key"
             ),
@@ -55,6 +56,7 @@ class Memory(Snapshot):
             models.Index(fields=["team", "recorded_digest"], name="memory_recorded_digest"),
             models.Index(fields=["team", "-updated_at"], name="memory_newest"),
             models.Index(fields=["team", "plan"], name="memory_by_plan"),
+            models.Index(fields=["team", "owner"], condition=models.Q(owner__gt=0), name="memory_personal"),
             models.Index(fields=["team"], condition=~models.Q(applies_to=[]), name="memory_with_patterns"),
         ]
 

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from memories import slugs
 from memories.anchors.clientless import projections  # noqa: F401 (registers them)
 from memories.anchors.projections import add_baseline, replace_anchors, withdraw_baseline
 from memories.events import (
@@ -16,6 +17,7 @@ from memories.events import (
     MemoryRecorded,
     MemoryRedacted,
     MemoryRefiled,
+    MemoryRenamed,
     MemoryRestored,
     MemoryRevised,
     MemoryUnlinked,
@@ -58,7 +60,12 @@ def recorded(event: Event, payload: MemoryRecorded) -> None:
         retry_key=payload.retry_key,
     )
     Subject.objects.create(
-        team_id=event.team_id, id=memory.id, name=memory.slug, repository=memory.repository, plan=memory.plan
+        team_id=event.team_id,
+        id=memory.id,
+        name=memory.slug,
+        repository=memory.repository,
+        plan=memory.plan,
+        owner=memory.owner,
     )
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
@@ -109,6 +116,13 @@ def refiled(event: Event, payload: MemoryRefiled) -> None:
     Subject.objects.filter(id=event.stream).update(
         repository=payload.place.repository, plan=payload.place.plan
     )
+
+
+@projection
+def renamed(event: Event, payload: MemoryRenamed) -> None:
+    slug = slugs.set_aside(Memory.objects.get(id=event.stream))
+    advance(event, slug=slug)
+    Subject.objects.filter(id=event.stream).update(name=slug)
 
 
 @projection

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from memories.events import MemoryRevised, Relation
+from memories.events import MemoryRevised, Place, Relation
 from memories.models import Link, Memory
 from streams import sql
 from streams.models import Event
@@ -44,7 +44,7 @@ def access_memory_to_change(principal: Principal, slug: str) -> Memory:
     """Locks the memory until the transaction ends."""
     principal.require(Access.WRITE)
     memory = _one(visible_memories(principal).select_for_update(no_key=True), slug, "slug")
-    require_writable(principal, memory.repository, memory.plan)
+    require_writable(principal, memory)
     if memory.redacted:
         raise Conflict("this memory was redacted, and cannot be changed or restored.", field="slug")
     return memory
@@ -60,9 +60,9 @@ def require_version(memory: Memory, expected_version: int) -> None:
         )
 
 
-def require_writable(principal: Principal, repository: str, plan: str, *, field: str | None = None) -> None:
+def require_writable(principal: Principal, place: Memory | Place, *, field: str | None = None) -> None:
     """Refuses a limited token a write to the whole team's memories. The caller must see the place."""
-    if principal.repositories is not None and not (repository or plan):
+    if principal.repositories is not None and not (place.repository or place.plan or place.owner):
         allowed = ", ".join(sorted(principal.repositories))
         raise Forbidden(
             f"This token is limited to {allowed}. It can read the whole team's memories but not write them.",

@@ -1,4 +1,4 @@
-"""Readable names for memories, unique in a team."""
+"""Readable names for memories, unique among a team's shared ones and each person's own."""
 
 import re
 from itertools import count
@@ -25,9 +25,14 @@ def reserve(slug: str) -> None:
     lock("slug " + re.sub(r"(-\d+)+$", "", slug))
 
 
-def numbered(slug: str) -> str:
-    """The first free numbered form of a reserved `slug`."""
+def set_aside(memory: Memory) -> str:
+    """The slug that a personal memory takes when a shared one needs its own."""
+    return f"{memory.slug[:_MADE_LENGTH].rstrip('-')}-personal-{memory.id.hex[:8]}"
+
+
+def numbered(slug: str, owner: int) -> str:
+    """The first numbered form of a reserved `slug` that no shared memory has, and none of `owner`'s."""
     # A range and not a prefix match, which row-level security would keep from using the index.
-    forms = Memory.objects.filter(slug__gte=f"{slug}-0", slug__lt=f"{slug}-:")
+    forms = Memory.objects.filter(slug__gte=f"{slug}-0", slug__lt=f"{slug}-:", owner__in=(0, owner))
     taken = set(forms.values_list("slug", flat=True))
     return next(candidate for number in count(2) if (candidate := f"{slug}-{number}") not in taken)

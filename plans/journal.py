@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
 from plans.events import ClaimRenewed, PlanEvent, event_types
-from streams.log.feed import ShownEvent, shown_events, within_bytes
+from streams.log.feed import ShownEvent, shown_events, visible_events, within_bytes
 from streams.log.payloads import Origin
-from streams.models import Event, Subject
+from streams.models import Event
 from streams.refusals import Invalid, NotFound
 from streams.tenancy.principal import Actor, Principal
 from streams.tenancy.viewer import Viewer
@@ -70,11 +70,7 @@ def _events(principal: Principal) -> QuerySet[Event]:
     types = (memory_event_types() | event_types(PlanEvent)) - event_types(
         ClaimRenewed, MemoryLinked, MemoryUnlinked
     )
-    events = Event.objects.filter(type__in=types, actor__has_key="token").exclude(session="")
-    if not principal.limited:
-        return events
-    seen = Viewer.of(principal).rows()
-    return events.filter(Q(seen, subjects=[]) | Q(subjects__0__in=Subject.objects.filter(seen).values("id")))
+    return visible_events(principal).filter(type__in=types, actor__has_key="token").exclude(session="")
 
 
 def sessions(

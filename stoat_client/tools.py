@@ -201,7 +201,7 @@ def _has_anchors(call: ToolCall) -> bool:
 
 def _is_scoped_here(call: ToolCall) -> bool:
     scope = str(call.arguments.get("scope", "")).strip().lower()
-    return scope not in ("global", "plan") and not call.given_repository
+    return scope not in ("global", "plan", "personal") and not call.given_repository
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,7 @@ class Subject(Snapshot):
     name = models.TextField()
     repository = models.TextField(blank=True)
     plan = models.TextField(blank=True)
+    owner = models.IntegerField(default=0, db_default=0)  # the one person who sees it; 0 if it is shared
 
     class Meta:
         constraints = [TeamIsolation(name="subject_isolation")]

@@ -61,6 +61,7 @@ def issue_token(principal: Principal, holder: Membership, name: str, grant: Gran
             membership=holder,
             name=name,
             digest=digest,
+            borrowed=_is_borrowed(principal, holder),
             access=grant.access.value,
             repositories=_repository_limit(principal, grant),
             expires_at=grant.expires_at,
@@ -95,8 +96,8 @@ def rotate_token(principal: Principal, name: str) -> tuple[Token, str]:
         token = _token_to_change(principal, name)
         if token.id != principal.actor.token:
             _require_control(principal, token.membership, TokenAccess(token.access))
-        token.digest = digest_of(secret)
-        token.save(update_fields=["digest"])
+        token.digest, token.borrowed = digest_of(secret), _is_borrowed(principal, token.membership)
+        token.save(update_fields=["digest", "borrowed"])
         append_audit_event(principal, TokenRotated(token=token.id, name=name))
     return token, secret
 
@@ -122,6 +123,11 @@ def _require_control(principal: Principal, holder: Membership, access: TokenAcce
         principal.require(Access.OWNER)
     if access == TokenAccess.ADMIN and principal.actor.token:
         raise Forbidden("An admin token cannot make or extend an admin token. Sign in to do that.")
+
+
+def _is_borrowed(principal: Principal, holder: Membership) -> bool:
+    """Whether a secret that goes to `principal` is another's. The operator can read the database anyway."""
+    return principal.person_id is not None and principal.owner_id != holder.person_id
 
 
 def _require_future(expires_at: datetime | None) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django import template
-from django.http import HttpRequest
 
-from memories.models import Memory
+from accounts.views.access import TeamRequest
+from memories.queries import visible_memories
 from streams.log.feed import ShownEvent
 
 register = template.Library()
@@ -62,11 +62,12 @@ def _icon_and_verb(event: ShownEvent) -> tuple[str, str]:
 
 @register.inclusion_tag("parts/activity.html", takes_context=True)
 def activity(
-    context: Mapping[str, HttpRequest], events: Iterable[ShownEvent], *, full: bool = False
+    context: Mapping[str, TeamRequest], events: Iterable[ShownEvent], *, full: bool = False
 ) -> dict[str, Any]:
     """`full` is for the history of one node: it leaves the node's name out and shortens nothing."""
     events = list(events)
-    named = Memory.objects.filter(slug__in={event.data["slug"] for event in events if "slug" in event.data})
+    slugs = {event.data["slug"] for event in events if "slug" in event.data}
+    named = visible_memories(context["request"].principal).filter(slug__in=slugs)
     titles = dict(named.values_list("slug", "title"))
     items = [
         ActivityItem(

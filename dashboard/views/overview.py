@@ -10,12 +10,11 @@ from accounts.views.access import TeamRequest, team_page
 from dashboard.views.chart import DAYS, trust_chart
 from memories import facets
 from memories.anchors.queries import team_views, trust_by_day
-from memories.models import Memory
+from memories.queries import visible_memories
 from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
 from plans.queries import waiting_decisions
-from streams.log.feed import shown_events
-from streams.models import Event
+from streams.log.feed import shown_events, visible_events
 from streams.tenancy.principal import Access, Principal
 
 _RECENT_EVENTS = 20
@@ -33,14 +32,14 @@ class FirstSteps(NamedTuple):
 
 @team_page(Access.READ)
 def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
-    counts = facets.count(Memory.objects.filter(archived=False), ["trust", *_BREAKDOWNS])
+    counts = facets.count(visible_memories(principal).filter(archived=False), ["trust", *_BREAKDOWNS])
     today = timezone.localdate()
-    recent = Event.objects.filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
+    recent = visible_events(principal).filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
     context = {
         "steps": _first_steps(principal),
         "server": settings.PUBLIC_URL,
         "decisions": waiting_decisions(principal),
-        "to_review": {name: found.count() for name, found in review_lists().items()},
+        "to_review": {name: found.count() for name, found in review_lists(principal).items()},
         "events": list(shown_events(recent.order_by("-position")[:_RECENT_EVENTS], principal)),
         "total": counts["kind"].total(),
         "unanchored": counts["trust"]["unanchored"],
@@ -52,7 +51,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
 
 
 def _first_steps(principal: Principal) -> FirstSteps | None:
-    by_agents = Memory.objects.filter(author__has_key="token")[:_HIDE_STEPS_AT].count()
+    by_agents = visible_memories(principal).filter(author__has_key="token")[:_HIDE_STEPS_AT].count()
     if by_agents == _HIDE_STEPS_AT:
         return None
     tokens = Token.objects.filter(team_id=principal.team_id)

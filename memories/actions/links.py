@@ -25,7 +25,7 @@ def link_once_merged(
 ) -> tuple[Memory, bool]:
     """As `link`, but a successor that goes with unmerged code waits for it. Also returns whether it does."""
     source, other, linked = _access_ends(principal, slug, relation, target)
-    if relation == "supersedes" and not (linked or other.archived):
+    if relation == "supersedes" and not (linked or other.archived or source.owner):
         _require_linkable(source, relation, other)
         if not (unmerged and unmerged.markers):
             unmerged = proposing.unmerged_code_of(principal, source) or unmerged
@@ -39,6 +39,8 @@ def link_once_merged(
 def _require_linkable(source: Memory, relation: Relation, other: Memory) -> None:
     if source == other:
         raise Invalid("a memory cannot be linked to itself.", field="target")
+    if other.owner and not source.owner:
+        raise Invalid("is personal, so a shared memory cannot link to it. Share it first.", field="target")
     if relation == "supersedes":
         lock("supersedes")
         if any(later == other.id for _, later in successions_from([source.id])):
@@ -65,5 +67,5 @@ def _access_ends(
     source = access_memory_to_change(principal, slug)
     target = access_memory(principal, target_slug, field="target")
     if relation == "supersedes":  # which takes the target out of recall, and so is a write to it
-        require_writable(principal, target.repository, target.plan, field="target")
+        require_writable(principal, target, field="target")
     return source, target, Link.objects.filter(source=source, relation=relation, target=target).exists()

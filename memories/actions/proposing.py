@@ -37,6 +37,8 @@ def holding_at(principal: Principal, memory: Memory, repository: str, checkout: 
 
 def must_wait(principal: Principal, memory: Memory, code: StoredCode) -> bool:
     """A memory whose own code was never merged holds nothing on the default branch, so need not wait."""
+    if memory.owner:  # nobody else reads it
+        return False
     is_marked = bool(code.markers or holding_at(principal, memory, code.repository, code.checkout).applied)
     return is_marked and not _awaits_merge(principal, memory)
 

@@ -8,7 +8,7 @@ from memories.actions import proposing
 from memories.actions.anchoring import anchoring_for, append_anchoring, at_commit, reanchoring_for
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to
-from memories.events import MemoryRecorded, MemoryRevised
+from memories.events import MemoryRecorded, MemoryRenamed, MemoryRevised
 from memories.fields import EDITABLE_FIELDS, changes_wording
 from memories.models import Memory
 from memories.queries import access_memory_to_change, require_version, visible_memories
@@ -37,9 +37,8 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         return earlier, False
     slugs.reserve(payload.slug)
     # A union, so that each half has its index whatever the planner's statistics say.
-    existing = Memory.objects.filter(slug=payload.slug).union(
-        Memory.objects.filter(recorded_digest=payload.digest()), all=True
-    )
+    named = Memory.objects.filter(slug=payload.slug, owner__in=(0, principal.owner_id))
+    existing = named.union(Memory.objects.filter(recorded_digest=payload.digest()), all=True)
     for other in existing:
         if _is_duplicate(other, payload) and arguments.slug in (None, other.slug):
             return other, False
@@ -48,7 +47,9 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
             raise Conflict(
                 f"'{payload.slug}' is taken. Pick another, leave it out, or revise that memory.", field="slug"
             )
-        payload = payload.model_copy(update={"slug": slugs.numbered(payload.slug)})
+        payload = payload.model_copy(update={"slug": slugs.numbered(payload.slug, principal.owner_id)})
+    if not place.owner:
+        _free_slug(principal, payload.slug)
     stream = uuid.uuid4()
     log.append(
         principal,
@@ -60,6 +61,14 @@ def record(principal: Principal, arguments: RecordArguments) -> tuple[Memory, bo
         subjects=[stream],
     )
     return Memory.objects.get(id=stream), True
+
+
+def _free_slug(principal: Principal, slug: str) -> None:
+    """Others' personal memories give way, since a refusal or a numbered slug would show that they exist."""
+    for personal in (
+        Memory.objects.filter(slug=slug, owner__gt=0).order_by("id").select_for_update(no_key=True)
+    ):
+        append_to(Principal.server(principal.team_id), personal, MemoryRenamed())
 
 
 def retry_key(principal: Principal, key: str | None) -> str:

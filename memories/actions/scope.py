@@ -1,11 +1,10 @@
-"""Choosing and changing where a memory is filed."""
+"""Choosing where a memory is filed."""
 
 from accounts.actions.repositories import register_repository
-from memories.actions.stream import append_to
-from memories.events import MemoryRefiled, Place, Scope
+from memories.events import Place, Scope
 from memories.models import Memory
-from memories.queries import access_memory_to_change, require_writable
-from streams.refusals import Invalid
+from memories.queries import require_writable
+from streams.refusals import Forbidden, Invalid
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import access_plan_slug
 
@@ -30,6 +29,11 @@ def place_for(principal: Principal, scope: Scope | None, repository: str | None,
         raise Invalid(
             "session scope needs a session: send Stoat-Session, or set STOAT_SESSION.", field="scope"
         )
+    if scope == "personal" and not principal.owner_id:
+        raise Forbidden(
+            "personal scope needs a token whose secret nobody else was given. Get one with `stoat login`.",
+            field="scope",
+        )
     named = {}
     if repository and scope in ("repository", "session"):
         named["repository"] = register_repository(principal, repository)
@@ -39,18 +43,10 @@ def place_for(principal: Principal, scope: Scope | None, repository: str | None,
         named["plan"] = plan if ahead_of_plan else access_plan_slug(principal, plan)
     if principal.session_key and scope == "session":
         named["session"] = principal.session_key
-    place = Place(scope=scope, **named)
-    require_writable(principal, place.repository, place.plan, field="scope")
+    place = Place(scope=scope, **named, owner=principal.owner_id if scope == "personal" else 0)
+    require_writable(principal, place, field="scope")
     return place
 
 
 def place_of(memory: Memory) -> Place:
     return Place.model_validate(memory, from_attributes=True)
-
-
-def refile(principal: Principal, slug: str, scope: Scope, repository: str | None, plan: str | None) -> Memory:
-    memory = access_memory_to_change(principal, slug)
-    place = place_for(principal, scope, repository or memory.repository, plan or memory.plan)
-    if place == place_of(memory):
-        return memory
-    return append_to(principal, memory, MemoryRefiled(place=place))

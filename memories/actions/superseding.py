@@ -14,6 +14,10 @@ def supersede(principal: Principal, slug: str, arguments: RecordArguments) -> Me
     old = access_memory_to_change(principal, slug)
     if (arguments.title, arguments.body.strip()) == (old.title, old.body.strip()):
         raise Invalid("says the same as the memory that it would replace.", field="body")
+    if old.owner and arguments.scope != "personal":
+        raise Invalid(
+            "must be personal, like the memory that it replaces. Refile it afterwards.", field="scope"
+        )
     successors = find_supersessions(principal, [old.id]).nearest_slugs(old.id)
     new, _ = record.record(principal, arguments)
     if successors and new.slug not in successors:

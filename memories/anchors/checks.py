@@ -112,7 +112,7 @@ def tally_is_due() -> bool:
 
 def tally_trust(team_id: int) -> None:
     lock("trust tally")
-    live = with_team_trust(Memory.objects.filter(archived=False, provisional=False))
+    live = with_team_trust(Memory.objects.filter(archived=False, owner=0, provisional=False))
     counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
     DailyTrustCount.objects.update_or_create(
         team_id=team_id,

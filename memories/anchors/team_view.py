@@ -39,11 +39,12 @@ def state(principal: Principal, repository: str, source: str) -> TeamViewState:
         movable=sources.may_move(view, source),
     )
     head = log.head(principal.team_id)
-    if view.commit and view.complete_at != head and principal.access >= Access.WRITE:
-        known.unreported = list(
-            checkouts.unreported(principal, view).values_list("id", flat=True)[:MAX_FINDINGS]
-        )
-        if not known.unreported and not principal.limited:
+    if view.commit and principal.access >= Access.WRITE:
+        due = checkouts.unreported(principal, view)
+        if view.complete_at == head:  # but for personal memories, which only their owners' clients can judge
+            due = due.filter(memory__owner__gt=0)
+        known.unreported = list(due.values_list("id", flat=True)[:MAX_FINDINGS])
+        if view.complete_at != head and not (known.unreported or principal.limited):
             Checkout.objects.filter(id=view.id, commit=view.commit).update(complete_at=head)
     return known
 

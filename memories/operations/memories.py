@@ -1,6 +1,6 @@
 from accounts.queries import event_filter_for, find_repository
 from memories import presentation, queries
-from memories.actions import archiving, links, proposing, record, reverting, scope
+from memories.actions import archiving, links, proposing, record, refiling, reverting, scope
 from memories.anchors import deferred_reports
 from memories.anchors.clientless.problems import with_problems
 from memories.anchors.schemas import RegisteredCheckout
@@ -138,7 +138,7 @@ def revise_memory(principal: Principal, arguments: ReviseArguments) -> Written:
 def refile_memory(principal: Principal, arguments: RefileArguments) -> Written:
     """Move a memory to another scope, such as global."""
     return Written.of(
-        scope.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
+        refiling.refile(principal, arguments.slug, arguments.scope, arguments.repository, arguments.plan)
     )
 
 

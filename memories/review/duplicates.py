@@ -28,7 +28,7 @@ def compare_new_memories() -> bool:
         recorded = {event.stream for event in events if event.version == 1}
         if reworded:
             DuplicatePair.objects.filter(Q(newer_id__in=reworded) | Q(older_id__in=reworded)).delete()
-        for memory in Memory.objects.filter(id__in=recorded | reworded, archived=False):
+        for memory in Memory.objects.filter(id__in=recorded | reworded, archived=False, owner=0):
             _compare(memory)
     return len(events) == _BATCH
 
@@ -36,7 +36,9 @@ def compare_new_memories() -> bool:
 def _compare(memory: Memory) -> None:
     for other in similar(Principal.server(memory.team_id), memory):
         if other.likeness >= _MIN_LIKENESS and _is_worth_a_look(memory, other.slug):
-            pair = Memory.objects.filter(slug__in=[memory.slug, other.slug]).order_by("created_at", "slug")
+            pair = Memory.objects.filter(slug__in=[memory.slug, other.slug], owner=0).order_by(
+                "created_at", "slug"
+            )
             for older, newer in pairwise(pair.values_list("id", flat=True)):
                 DuplicatePair.objects.get_or_create(
                     team_id=memory.team_id,
@@ -51,7 +53,7 @@ def _is_worth_a_look(memory: Memory, other_slug: str) -> bool:
     documents = imported_text().filter(slug__in=[memory.slug, other_slug]).count()
     if documents != 1:
         return documents == 0
-    the_other_way = similar(Principal.server(memory.team_id), Memory.objects.get(slug=other_slug))
+    the_other_way = similar(Principal.server(memory.team_id), Memory.objects.get(slug=other_slug, owner=0))
     return any(one.slug == memory.slug and one.likeness >= _MIN_LIKENESS for one in the_other_way)
 
 

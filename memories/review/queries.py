@@ -1,4 +1,4 @@
-"""The review lists. For callers who see the whole team."""
+"""The review lists. For callers who see every repository."""
 
 from typing import Any
 
@@ -8,25 +8,29 @@ from memories.anchors.clientless.problems import without_baseline
 from memories.anchors.queries import drifted, long_unmerged
 from memories.models import Link, Memory
 from memories.pending.models import PendingChange
-from memories.queries import id_array
+from memories.queries import id_array, visible_memories
 from memories.review.models import DuplicatePair
 from memories.supersession import replaced_ids, superseded_ids
-from streams.tenancy import current
 from streams.tenancy.principal import Principal
+from streams.tenancy.viewer import Viewer
 
 
-def review_lists() -> dict[str, QuerySet[Any]]:
+def review_lists(principal: Principal) -> dict[str, QuerySet[Any]]:
     """Memories with `since`, the links that say two contradict, duplicate pairs, and pending changes."""
-    server = Principal.server(current().team_id)
     # Any successor settles a pair, but a memory needs upkeep for as long as recall gives it.
-    superseded = id_array(superseded_ids(server))
+    superseded = id_array(superseded_ids(principal))
 
     def in_use(through: str = "") -> Q:
-        return Q((f"{through}archived", False), (f"{through}provisional", False)) & ~Q(
-            (f"{through}id__in", superseded)
+        seen = Viewer.of(principal).rows(through.removesuffix("__"))
+        return (
+            seen
+            & Q((f"{through}archived", False), (f"{through}provisional", False))
+            & ~Q((f"{through}id__in", superseded))
         )
 
-    memories = Memory.objects.filter(archived=False).exclude(id__in=id_array(replaced_ids(server)))
+    memories = (
+        visible_memories(principal).filter(archived=False).exclude(id__in=id_array(replaced_ids(principal)))
+    )
     kept_up = memories.filter(provisional=False)
     related = Link.objects.filter(source=OuterRef("newer"), target=OuterRef("older"))
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))

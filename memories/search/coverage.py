@@ -14,6 +14,7 @@ def searched(principal: Principal, repository: str | None, plan: str | None, *, 
         "repository": repository or everywhere,
         "plan": plan,
         "session": principal.session_key,
+        "personal": principal.owner_id,
     }
     scopes = [scope for scope, is_covered in covered.items() if is_covered]
     return Searched(scopes=scopes, repository=repository, plan=plan, everywhere=everywhere)

@@ -15,7 +15,7 @@ from streams.tenancy.constraints import TeamIsolation
 OCCURRENCE = np.dtype([("number", "<u4"), ("weight", "<u2"), ("length", "<u2")])
 # Small enough that the posting of a term that every memory has still fits in a page.
 BLOCK_SIZE = 512
-PLACE_FIELDS = ("scope", "repository", "plan", "session")
+PLACE_FIELDS = ("scope", "repository", "plan", "session", "owner")
 
 
 def fingerprint(parts: Iterable[str]) -> int:
@@ -23,7 +23,8 @@ def fingerprint(parts: Iterable[str]) -> int:
 
 
 def place_key(row: models.Model) -> int:
-    return fingerprint(getattr(row, field) for field in PLACE_FIELDS)
+    *names, owner = (getattr(row, field) for field in PLACE_FIELDS)
+    return fingerprint([*names, str(owner)] if owner else names)
 
 
 class IndexBlock(Snapshot):
@@ -38,7 +39,8 @@ class IndexBlock(Snapshot):
     repository = models.TextField(blank=True)
     plan = models.TextField(blank=True)
     session = models.TextField(blank=True)
-    place = models.BigIntegerField()  # the fingerprint of those four
+    owner = models.IntegerField(default=0, db_default=0)
+    place = models.BigIntegerField()  # the fingerprint of those five
     memories = models.IntegerField(default=0)
     length = models.IntegerField(default=0)
 

@@ -29,6 +29,8 @@ def searched_places(
         places |= Q(scope="plan", plan=plan)
     if principal.session_key:
         places |= Q(scope="session", session=principal.session_key)
+    if principal.owner_id:
+        places |= Q(scope="personal", owner=principal.owner_id)
     return places
 
 

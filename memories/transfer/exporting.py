@@ -44,7 +44,7 @@ _STORED_FIELDS = (*EDITABLE_FIELDS, "slug", "scope", "immutable", "archived")
 
 
 def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
-    exportable = visible_memories(principal).filter(redacted=False)
+    exportable = visible_memories(principal).filter(redacted=False, owner=0)  # an export is passed around
     chosen = exportable.filter(slug__gt=arguments.after or "")
     if arguments.after_version:
         chosen = exportable.filter(slug__gte=arguments.after or "")

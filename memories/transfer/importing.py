@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from memories import slugs
-from memories.actions import archiving, links, record, scope
+from memories.actions import archiving, links, record, refiling
 from memories.actions.anchoring import confirm
 from memories.actions.stream import append_to
 from memories.events import MemoryConfirmed, MemoryUnvouched, MemoryVouched
@@ -92,7 +92,7 @@ def _import_first_step(principal: Principal, step: ImportedStep) -> StepOutcome:
     except Conflict as conflict:
         if conflict.field != "slug" or not arguments.slug:
             raise
-        numbered = slugs.numbered(arguments.slug)
+        numbered = slugs.numbered(arguments.slug, principal.owner_id)
         memory, created = record.record(principal, arguments.model_copy(update={"slug": numbered}))
     return StepOutcome(outcome="added" if created else "present", slug=memory.slug)
 
@@ -226,7 +226,7 @@ def _confirm(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memor
 
 _LATER_STEPS: dict[str, _Action] = {
     "MemoryRevised": _revise,
-    "MemoryRefiled": _with_arguments(scope.refile, RefileArguments),
+    "MemoryRefiled": _with_arguments(refiling.refile, RefileArguments),
     "MemoryLinked": _with_arguments(links.link, LinkArguments),
     "MemoryUnlinked": _with_arguments(links.unlink, LinkArguments),
     "MemoryArchived": _with_arguments(archiving.archive, ReasonArguments),

@@ -70,6 +70,7 @@ class PlaceForm(forms.Form):
         self.fields["place"].choices = [  # type: ignore[attr-defined]
             ("", "Choose a place"),
             ("global:", "The whole team"),
+            ("personal:", "Only me"),
             ("Repositories", [(f"repository:{name}", name) for name in repositories(principal)]),
             ("Plans", [(f"plan:{slug}", slug) for slug in sorted(plan_repositories())]),
         ]

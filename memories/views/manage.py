@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_as_form_errors, validated_data
-from memories.actions import archiving, links, reverting, scope, vouching
+from memories.actions import archiving, links, refiling, reverting, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.ranking import search
@@ -31,8 +31,8 @@ def refile(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
         with refusals_as_form_errors(form):
             given = RefileArguments.parse({"slug": slug, **form.place_arguments()})
             with checking_versions(request, slug):
-                scope.refile(principal, slug, given.scope, given.repository, given.plan)
-            return redirect_back(request, slug, "Refiled.")
+                memory = refiling.refile(principal, slug, given.scope, given.repository, given.plan)
+            return redirect_back(request, memory.slug, "Refiled.")
     return _form_page(
         request, slug, form, "Refile", "Where a memory is filed decides which agents recall it."
     )

@@ -23,7 +23,7 @@ _MEMORIES_OF_ROW = {
 
 @team_page(Access.READ)
 def review(request: TeamRequest, principal: Principal) -> HttpResponse:
-    lists = {name: Paginator(found, _PAGE_SIZE) for name, found in review_lists().items()}
+    lists = {name: Paginator(found, _PAGE_SIZE) for name, found in review_lists(principal).items()}
     counts = {name: pages.count for name, pages in lists.items()}
     shown = request.GET.get("show", "")
     if shown not in lists:

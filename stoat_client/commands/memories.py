@@ -13,7 +13,7 @@ from stoat_client.output import add_json_option, show
 from stoat_client.tools import call_from
 
 _KINDS = "decision, gotcha, convention, how-to, reference or todo"
-_SCOPES = "global, repository, plan or session"
+_SCOPES = "global, repository, plan, session or personal"
 
 
 def tool_command(

@@ -16,6 +16,7 @@ from accounts.events import TokenCreated, append_audit_event
 from memories.actions.undoing import Undo, apply_undos, plan_undo
 from memories.events import memory_event_types
 from memories.models import Memory
+from memories.queries import visible_memories
 from memories.versions import Outline, outlines
 from stoat_server.events import WritesUndone
 from streams import log
@@ -59,9 +60,9 @@ class WriteFilter:
             events = events.filter(actor__token=self.token.id)
         return events.filter(session=self.session) if self.session else events
 
-    def memories(self) -> QuerySet[Memory]:
+    def memories(self, principal: Principal) -> QuerySet[Memory]:
         streams = self.events().filter(type__in=memory_event_types()).values("stream")
-        return Memory.objects.filter(id__in=streams, redacted=False).order_by("slug")
+        return visible_memories(principal).filter(id__in=streams, redacted=False).order_by("slug")
 
 
 class Change(NamedTuple):
@@ -114,7 +115,7 @@ def preview_recovery(principal: Principal, writes: WriteFilter, after: str = "")
     """A page of the memories that the writer touched, by slug."""
     principal.require(Access.ADMIN)
     position = log.head(principal.team_id)
-    candidates = list(writes.memories().filter(slug__gt=after).defer("body")[: PAGE_SIZE + 1])
+    candidates = list(writes.memories(principal).filter(slug__gt=after).defer("body")[: PAGE_SIZE + 1])
     page = _first_page(candidates)
     next_slug = page[-1].slug if len(page) < len(candidates) else None
     return _summarise(writes, position, _plan_undos(writes, page), next_slug)
@@ -129,7 +130,7 @@ def recover(
     """Undoes the writes, in `only` these memories if given. `position` is that of the preview."""
     principal.require(Access.ADMIN)
     with writing(principal.team_id):
-        chosen = writes.memories() if only is None else writes.memories().filter(slug__in=only)
+        chosen = writes.memories(principal).filter(Q() if only is None else Q(slug__in=only))
         touched = _plan_undos(writes, list(chosen.defer("body").select_for_update(no_key=True)))
         found = _summarise(writes, log.head(principal.team_id), touched, None)
         undos = [undo for undo, _ in touched if undo.parts]

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import BaseModel
 from pydantic_core import to_json
 
@@ -83,6 +83,11 @@ class _LoadedEvent:
     def places(self) -> Sequence[Event | Subject]:
         return self.subjects or [self.event]
 
+    def is_seen_by(self, viewer: Viewer) -> bool:
+        if not self.subjects:
+            return viewer.sees(self.event.repository, self.event.plan)
+        return all(viewer.sees(one.repository, one.plan, one.owner) for one in self.subjects)
+
     def matches(self, interest: EventFilter) -> bool:
         place = self.places[0]
         return interest.wants(self.event.type, place.repository, place.plan)
@@ -114,9 +119,7 @@ class EventBatch:
         viewer = Viewer(principal, self.plans)
         for entry in self.entries:
             event, places = entry.event, entry.places
-            if not all(viewer.sees(place.repository, place.plan) for place in places):
-                continue
-            if not entry.matches(interest):
+            if not (entry.is_seen_by(viewer) and entry.matches(interest)):
                 continue
             data = entry.payload.shown(viewer, entry.subjects)
             if data is None:
@@ -150,6 +153,17 @@ def within_bytes(
     return page
 
 
+def visible_events(principal: Principal) -> QuerySet[Event]:
+    """For counts and limits. It goes by an event's first subject, so show them with `shown_events`."""
+    viewer = Viewer.of(principal)
+    if not principal.person_id:
+        return Event.objects.all()
+    unseen = Subject.objects.exclude(viewer.rows()).values("id")
+    return Event.objects.filter(
+        Q(viewer.places(), subjects=[]) | (~Q(subjects=[]) & ~Q(subjects__0__in=unseen))
+    )
+
+
 def shown_events(events: QuerySet[Event], principal: Principal) -> Iterator[ShownEvent]:
     """Those of `events` that the principal may see, in the same order, with few in memory at a time."""
     for chunk in _fetch(list(events.values_list("position", flat=True))):
@@ -160,7 +174,7 @@ def _fetch(positions: Sequence[int]) -> Iterator[list[Event]]:
     for start in range(0, len(positions), _FETCH_SIZE):
         wanted = positions[start : start + _FETCH_SIZE]
         found = {event.position: event for event in Event.objects.filter(position__in=wanted)}
-        yield [found[position] for position in wanted]
+        yield [found[position] for position in wanted if position in found]
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,7 +195,7 @@ def read_page(team_id: int, after: int) -> LogPage:
         if after > head and restored_to is not None:  # the cursor predates a restore
             after = restored_to
         cursor = min(head, after + PAGE_SIZE)
-        fetched = chain.from_iterable(_fetch(range(after + 1, cursor + 1)))  # positions have no gaps
+        fetched = chain.from_iterable(_fetch(range(after + 1, cursor + 1)))  # only an export leaves gaps
         events = within_bytes(fetched, encode=lambda event: to_json([event.data, event.text]))
         if events:
             cursor = events[-1].position

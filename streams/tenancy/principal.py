@@ -63,6 +63,7 @@ class Principal:
     repositories: frozenset[str] | None = None  # None: all of the team's
     expires_at: datetime | None = None
     as_of: int = field(default=-1, compare=False)  # the log's head when their access was looked up, if known
+    borrowed: bool = False  # its token's secret was given to someone other than its person
 
     @classmethod
     def server(cls, team_id: int) -> "Principal":
@@ -73,6 +74,11 @@ class Principal:
     def signed_in(self) -> bool:
         """A person at the dashboard, as opposed to any token."""
         return self.person_id is not None and self.actor.token is None
+
+    @property
+    def owner_id(self) -> int:
+        """Whose personal memories it may read and write. 0 for nobody's."""
+        return 0 if self.borrowed else self.person_id or 0
 
     @property
     def limited(self) -> bool:

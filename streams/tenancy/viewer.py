@@ -1,4 +1,4 @@
-"""Which repositories and plans a caller may know about."""
+"""Which repositories, plans and personal things a caller may know about."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ def plan_repositories() -> PlanRepositories:
 
 @dataclass(frozen=True, slots=True)
 class Viewer:
-    """A limited token sees a plan only if it covers all the plan's repositories."""
+    """A limited token sees a plan only if it covers all the plan's repositories.
+
+    What has an `owner` is seen by that person alone, whatever anyone's role, and by Stoat's own jobs.
+    """
 
     principal: Principal
     plans: PlanRepositories
@@ -34,7 +37,9 @@ class Viewer:
     def of(cls, principal: Principal) -> "Viewer":
         return cls(principal, plan_repositories() if principal.limited else {})
 
-    def sees(self, repository: str = "", plan: str = "") -> bool:
+    def sees(self, repository: str = "", plan: str = "", owner: int = 0) -> bool:
+        if owner and self.principal.person_id and owner != self.principal.owner_id:
+            return False
         if not self.principal.limited:
             return True
         if plan and not (plan in self.plans and all(map(self.principal.covers, self.plans[plan]))):
@@ -42,10 +47,16 @@ class Viewer:
         return not repository or self.principal.covers(repository)
 
     def rows(self, through: str = "") -> Q:
-        """`sees` as a filter on rows with `repository` and `plan` columns, or on a relation to such rows."""
+        """`sees` as a filter on rows with `repository`, `plan` and `owner`, or on a relation to such rows."""
+        prefix = f"{through}__" if through else ""
+        if not self.principal.person_id:
+            return self.places(prefix)
+        return Q((f"{prefix}owner__in", [0, self.principal.owner_id])) & self.places(prefix)
+
+    def places(self, prefix: str = "") -> Q:
+        """`rows`, for those that cannot have an owner."""
         if self.principal.repositories is None:
             return Q()
-        prefix = f"{through}__" if through else ""
         plans = [slug for slug in self.plans if self.sees(plan=slug)]
         return Q(
             (f"{prefix}repository__in", ["", *self.principal.repositories]),

@@ -38,6 +38,7 @@ _MAX_EVENTS_WITHOUT_PAUSE = 200
 
 class RedactionArguments(BaseModel, frozen=True):
     actor: Actor
+    owner_id: int = 0
     memory_id: UUID | None
     secret: str = Field(repr=False)
     reason: str
@@ -65,13 +66,16 @@ def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dic
     report("searching", 0, 0)
     # The log is searched before writers are kept out, and afterwards only what they added meanwhile.
     searched_to = log.head(team_id)
-    target = Target(order.memory_id, order.secret)
+    target = Target(order.memory_id, order.secret, order.owner_id)
     positions = target.candidate_positions()
     if order.receipt and not matches_receipt(order.receipt, target, positions):
         raise Conflict("Nothing was erased: the text changed after the preview. Preview it again.")
     if order.memory_id and Memory.objects.get(id=order.memory_id).redacted:
         raise Conflict("This memory has been redacted already.")
-    affected = _find_affected(target, positions)
+    affected = _find_affected(
+        target, target.candidate_positions(with_unseen=True) if target.unseen else positions
+    )
+    cut_count = len({*affected.positions} & {*positions})
     rebuilds = affected.renames or (bool(affected.positions) and _has_reused_a_folded_name())
     if rebuilds or affected.events_to_replay().count() > _MAX_EVENTS_WITHOUT_PAUSE:
         pause_writes()
@@ -93,11 +97,11 @@ def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dic
         for plan in affected.plans | unwatched:
             advance_plan(redactor.without_secret(plan))
         actor = Actor.model_validate(redactor.without_secret(order.actor.model_dump()))
-        _record(replace(Principal.server(team_id), actor=actor), order, len(affected.positions))
+        _record(replace(Principal.server(team_id), actor=actor), order, cut_count)
     return {
         "tombstone": erased_slug(order.memory_id) if order.memory_id else None,
         "erased_events": len(target.own_positions),
-        "cut_events": len(affected.positions),
+        "cut_events": cut_count,
     }
 
 

@@ -54,11 +54,11 @@ def find_target(principal: Principal, slug: str, secret: str) -> Target:
     if secret and not MIN_SECRET_LENGTH <= len(secret) <= MAX_SECRET_LENGTH:
         raise Invalid(f"must be {MIN_SECRET_LENGTH} to {MAX_SECRET_LENGTH:,} characters.", field="secret")
     if not slug:
-        return Target(None, secret)
+        return Target(None, secret, principal.owner_id)
     memory = access_memory(principal, slug)
     if memory.redacted:
         raise Conflict("this memory has been redacted already.", field="slug")
-    target = Target(memory.id, secret)
+    target = Target(memory.id, secret, principal.owner_id)
     if secret and not target.memory_holds_secret:
         raise Invalid("is nowhere in this memory or its history. Copy it exactly.", field="secret")
     return target
@@ -82,8 +82,11 @@ def describe(target: Target, positions: list[int]) -> Preview:
         characters += len(str(event.text))
         if characters > _MAX_CHARACTERS_READ:
             break
-    rows = islice(rows_outside_the_log(target.secret), _MAX_EVENTS_READ)
-    preview.cut_from = sorted(_places_of(cut) | {_place_of_row(row) for row, _ in rows})
+    outside = (row for row, _ in rows_outside_the_log(target.secret))
+    rows = islice(
+        (row for row in outside if getattr(row, "memory_id", None) not in target.unseen), _MAX_EVENTS_READ
+    )
+    preview.cut_from = sorted(_places_of(cut) | {_place_of_row(row) for row in rows})
     preview.left_in = sorted(_places_of(left))
     if not (tombstone or preview.cut_from or preview.unlisted):
         raise Invalid("is nowhere in this team. Copy it exactly.", field="secret")

@@ -49,6 +49,7 @@ def request_redaction(
         )
     order = RedactionArguments(
         actor=principal.actor,
+        owner_id=principal.owner_id,
         memory_id=target.memory_id,
         secret=target.secret,
         reason=reason,

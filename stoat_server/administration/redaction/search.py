@@ -13,7 +13,7 @@ from accounts.models import Token
 from plans.models import Credential
 from stoat_server.administration.redaction.redactor import Redactor
 from streams import sql
-from streams.models import Event, JobCursor, MaintenanceJob, Snapshot, TeamRow
+from streams.models import Event, JobCursor, MaintenanceJob, Snapshot, Subject, TeamRow
 from streams.tenancy import current
 
 _DISTINCTIVE_LENGTH = 12  # a shorter title or slug turns up by chance
@@ -25,9 +25,14 @@ _MATCHES = "concat({columns}) ~ ANY(ARRAY(SELECT unnest(current_setting('stoat.s
 
 
 class Target:
-    """A memory to erase, a secret to cut, or both."""
+    """A memory to erase, a secret to cut, or both.
 
-    def __init__(self, memory_id: UUID | None, secret: str) -> None:
+    It is cut from others' personal memories too, but nothing that the admin is told depends on those.
+    """
+
+    def __init__(self, memory_id: UUID | None, secret: str, owner_id: int) -> None:
+        personal = Subject.objects.exclude(owner__in=(0, owner_id))
+        self.unseen: set[UUID] = set(personal.values_list("id", flat=True))
         self.memory_id, self.secret = memory_id, secret
         self.own_positions: list[int] = []
         self.own_streams: set[UUID] = set()  # the memory's, and that of what Stoat observed of its anchors
@@ -45,10 +50,12 @@ class Target:
             self.memory_holds_secret = self.memory_holds_secret or secret_redactor.matches(event.text)
         self.redactor = Redactor(secret, self.wordings)
 
-    def candidate_positions(self) -> list[int]:
+    def candidate_positions(self, *, with_unseen: bool = False) -> list[int]:
         """The positions of the memory's own events, and of all that may hold something to cut."""
         likely = _matching(Event.objects.all(), self.redactor)
-        return sorted({*self.own_positions, *likely.values_list("position", flat=True)})
+        rows = likely.values_list("position", "subjects")
+        found = [position for position, subjects in rows if with_unseen or self.unseen.isdisjoint(subjects)]
+        return sorted({*self.own_positions, *found})
 
     def appears_after(self, position: int) -> bool:
         later = Event.objects.filter(position__gt=position)

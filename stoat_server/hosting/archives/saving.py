@@ -1,6 +1,6 @@
 """Writing an archive of one moment, while the server goes on serving."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +17,7 @@ from accounts.models import Membership, Person, Team, Token
 from plans.models import Credential
 from stoat_common import __version__
 from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
+from stoat_server.hosting.archives.personal import shared_rows
 from stoat_server.hosting.services.private_files import private_file
 from streams.models import LogHead, TeamRow, Tenant
 from streams.refusals import Invalid
@@ -38,18 +39,18 @@ def back_up(path: Path) -> Manifest:
         teams = list(Team.objects.order_by("slug"))
         for model in apps.get_models():
             if issubclass(model, TeamRow):
-                archive.add_team_content(model, teams)
+                archive.add_team_content(model, teams, lambda model: model._base_manager.all())
             elif not model._meta.label.startswith(_EXCLUDED_MODELS):
                 archive.add(model._base_manager.all())
         return archive.finish(teams, data_keys())
 
 
 def export_team(team: Team, path: Path) -> Manifest:
-    """It goes to the team, so it holds no key, and nothing with which its people sign in elsewhere."""
+    """It goes to the team, so it holds no key, no personal memory, and nothing to sign in with elsewhere."""
     with _archive(path) as archive:
         for model in apps.get_models():
             if issubclass(model, TeamRow) and model is not Credential:
-                archive.add_team_content(model, [team])
+                archive.add_team_content(model, [team], shared_rows)
         for own in (Tenant, LogHead, Team):
             archive.add(own.objects.filter(pk=team.pk))
         archive.add(Membership.objects.filter(team=team))
@@ -67,11 +68,13 @@ class _Archive:
         with self._table(rows.model) as stream:
             _copy(rows, stream, replaced)
 
-    def add_team_content(self, model: type[TeamRow], teams: Sequence[Team]) -> None:
+    def add_team_content(
+        self, model: type[TeamRow], teams: Sequence[Team], rows_of: Callable[[type[TeamRow]], QuerySet[Any]]
+    ) -> None:
         with self._table(model) as stream:
             for team in teams:
                 with in_team(team.pk):
-                    _copy(model._base_manager.all(), stream, {})
+                    _copy(rows_of(model), stream, {})
 
     @contextmanager
     def _table(self, model: type[Model]) -> Iterator[IO[bytes]]:

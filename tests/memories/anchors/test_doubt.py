@@ -62,7 +62,7 @@ def test_doubt_is_high_for_a_missing_anchor_a_changed_value_or_a_mentioned_name(
     assert doubt(mine.tool("recall", query="retry stops at LIMIT")["results"][0]) == expected[1]
     team.work()
     with in_team(team.id):
-        assert [memory.slug for memory in review_lists()["drifted"]][3:] == slugs[:1]
+        assert [memory.slug for memory in review_lists(team.operator)["drifted"]][3:] == slugs[:1]
 
 
 def test_a_cause_names_a_phrase_once_and_not_its_words_as_well(mine):

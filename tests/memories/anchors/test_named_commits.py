@@ -30,7 +30,7 @@ def baseline_events(agent):
 
 def in_review(team):
     with in_team(team.id):
-        return [memory.slug for memory in review_lists()["unverifiable"]]
+        return [memory.slug for memory in review_lists(team.operator)["unverifiable"]]
 
 
 def test_the_next_client_that_has_the_commit_takes_the_baseline_there(mine, theirs, cloud, team, make_clone):

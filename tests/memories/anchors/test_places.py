@@ -48,11 +48,11 @@ def test_recall_over_rest_says_where_it_looked_and_what_it_could_not(team, owner
     found = owner.in_session("monday").call("recall", repository="acme/api")
     assert (
         found["searched"].items()
-        >= {"scopes": ["global", "repository", "session"], "repository": API}.items()
+        >= {"scopes": ["global", "repository", "session", "personal"], "repository": API}.items()
     )
     assert found["notice"] is None
     nowhere = owner.call("recall")
-    assert nowhere["searched"].items() >= {"scopes": ["global"], "repository": None}.items()
+    assert nowhere["searched"].items() >= {"scopes": ["global", "personal"], "repository": None}.items()
     assert "Give a repository" in nowhere["notice"]
     assert API not in owner.call("recall", repository=WEB)["notice"]
     for alike in ("github.com/acme/api-server", "github.com/acme-corp/api"):

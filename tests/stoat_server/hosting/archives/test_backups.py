@@ -145,6 +145,25 @@ def test_a_backup_replaces_nothing_but_a_file(source, tmp_path):
         run("backup", tmp_path / "absent" / "backup.zip")
 
 
+def test_a_team_export_leaves_out_personal_memories_and_a_backup_keeps_them(services, source, tmp_path):
+    team = source.other
+    with using_database(source.url):
+        team.teammate.record("My zqmine database", scope="personal", anchors=["zqmine.py"])
+        team.owner.record("Written after a gap")
+        team.work()
+        events = team.owner.events()
+        run("backup", tmp_path / "backup.zip")
+        run("exportteam", team.slug, tmp_path / "team.zip")
+
+    assert "zqmine" in text_of(tmp_path / "backup.zip")
+    assert "zqmine" not in text_of(tmp_path / "team.zip")
+    with using_database(services.migrated_database()):
+        run("restore", tmp_path / "team.zip")
+        restored = team.snapshots()
+        replay.rebuild(team.id)
+        assert (team.snapshots(), team.owner.events()) == (restored, events)
+
+
 def text_of(archive):
     with zipfile.ZipFile(archive) as file:
         return "".join(file.read(name).decode().lower() for name in file.namelist())
