@@ -5,7 +5,7 @@ from uuid import UUID
 
 from memories import slugs
 from memories.anchors.clientless import projections  # noqa: F401 (registers them)
-from memories.anchors.projections import add_baseline, replace_anchors, withdraw_baseline
+from memories.anchors.projections import add_baseline, note_rewording, replace_anchors, withdraw_baseline
 from memories.events import (
     MemoryArchived,
     MemoryChangeDropped,
@@ -79,7 +79,9 @@ def revised(event: Event, payload: MemoryRevised) -> None:
     changes = payload.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
-    if payload.reworded and payload.anchoring:
+    elif payload.reworded:
+        note_rewording(event, payload)
+    if payload.reworded and (payload.anchoring or payload.outdates_baselines):
         keep_wordings_whole(event.stream)
     if payload.reworded:
         changes |= {"revised_by": event.actor, "vouched_by": []}

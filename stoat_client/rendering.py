@@ -22,6 +22,7 @@ _UNVERIFIED = {
     "not_reported": "no client has reported on it",
     "other_grammar": "it was hashed by another version of Stoat, and the old code is not here",
     "other_repository": "this token does not cover it",
+    "reworded": "its words were changed for later code than this; pull, or check it and confirm it",
     "shallow_clone": "this clone is too shallow to tell",
     "sparse_checkout": "it is outside this sparse checkout",
     "submodule": "it is in a submodule",

@@ -9,8 +9,9 @@ from memories.anchors.checkouts import team_view_id
 from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust
 from memories.anchors.past_texts import current_wording
+from memories.anchors.trust import trust_reports
 from memories.baselines import Anchoring, Baseline, StoredBaseline, StoredCode
-from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent
+from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent, MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
@@ -78,6 +79,13 @@ def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent)
     if cached.update(pending=True, trust="unverified"):
         request_check()
     return memory
+
+
+def append_without_anchors(principal: Principal, memory: Memory, revision: MemoryRevised) -> Memory:
+    """New words for a stale memory are about the new code, so the old code must not verify them."""
+    if revision.reworded and trust_reports(principal, [memory], None)[0].trust == "stale":
+        revision = revision.model_copy(update={"outdates_baselines": True})
+    return append_to(principal, memory, revision)
 
 
 def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memories.actions import archiving, links
-from memories.actions.anchoring import append_anchoring, reanchoring_for
+from memories.actions.anchoring import append_anchoring, append_without_anchors, reanchoring_for
 from memories.actions.proposing import drop
 from memories.actions.stream import append_to
 from memories.baselines import Anchoring
@@ -70,4 +70,4 @@ def _revise(author: Principal, memory: Memory, change: PendingChange) -> None:
         )
         append_anchoring(author, memory, revision.model_copy(update={"anchoring": anchoring}))
     elif edits:
-        append_to(author, memory, revision)
+        append_without_anchors(author, memory, revision)

@@ -5,7 +5,13 @@ import uuid
 
 from memories import slugs
 from memories.actions import proposing
-from memories.actions.anchoring import anchoring_for, append_anchoring, at_commit, reanchoring_for
+from memories.actions.anchoring import (
+    anchoring_for,
+    append_anchoring,
+    append_without_anchors,
+    at_commit,
+    reanchoring_for,
+)
 from memories.actions.scope import place_for, place_of
 from memories.actions.stream import append_to
 from memories.events import MemoryRecorded, MemoryRenamed, MemoryRevised
@@ -138,4 +144,5 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
         )
     if not changes:
         return memory
-    return append_to(principal, memory, MemoryRevised(**changes, reworded=reworded, reason=arguments.reason))
+    revision = MemoryRevised(**changes, reworded=reworded, reason=arguments.reason)
+    return append_without_anchors(principal, memory, revision)

@@ -34,6 +34,8 @@ class Anchor(Snapshot):
     taken_at = models.DateTimeField()
     wording = models.IntegerField()
     previous_wording = models.IntegerField(null=True)
+    # The version that reworded the memory for later code than this, which then verifies nothing.
+    reworded_at = models.IntegerField(null=True)
     # Why a client could take no baseline at the author's commit, and the token to tell.
     problem = models.TextField(blank=True, default="", db_default="")
     author = models.UUIDField(null=True)

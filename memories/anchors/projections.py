@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from accounts.events import RepositoryFolded
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.baselines import MAX_BASELINES, Anchoring
-from memories.events import MemoryRedacted
+from memories.events import MemoryRedacted, MemoryRevised
 from memories.models import Memory
 from streams.log.payloads import projection
 from streams.models import Event
@@ -34,6 +34,15 @@ def add_baseline(event: Event, anchoring: Anchoring) -> None:
 def withdraw_baseline(event: Event, version: int) -> None:
     Anchor.objects.filter(memory_id=event.stream, version=version).delete()
     _retire_baselines(event)
+
+
+def note_rewording(event: Event, payload: MemoryRevised) -> None:
+    """For new words that come with no anchors. Restoring the old words lets their baselines count again."""
+    anchors = Anchor.objects.filter(memory_id=event.stream, is_pending=False)
+    if payload.outdates_baselines:
+        anchors.filter(reworded_at=None).update(reworded_at=event.version)
+    elif payload.restored_version or payload.recovery:
+        anchors.filter(reworded_at__gt=payload.restored_version or 0).update(reworded_at=None)
 
 
 def create_anchors(

@@ -38,7 +38,7 @@ _HIDDEN = ShownAnchor(target="(in another repository)", state="unverified", reas
 
 # Named SQL and tuples, because every recall runs these: the ORM and its instances took a fifth of its time.
 _ANCHORS = """
-SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, commit, problem
+SELECT id, memory_id, baseline, repository, target, taken_at, previous_wording, reworded_at, commit, problem
 FROM memories_anchor
 WHERE team_id = %(team)s AND memory_id = ANY(%(memories)b::uuid[]) AND (active OR baseline < 0)
 ORDER BY baseline, position
@@ -59,6 +59,7 @@ class AnchorRow(NamedTuple):
     target: str
     taken_at: datetime
     previous_wording: int | None
+    reworded_at: int | None
     commit: str
     problem: str
 
@@ -95,6 +96,13 @@ class BaselineTrust(NamedTuple):
     @property
     def arrived(self) -> bool:
         return not any(anchor.reason in _NOT_ARRIVED for anchor in self.anchors)
+
+    @property
+    def previous_wording(self) -> int | None:
+        """The version whose words may be the ones that hold for this code."""
+        if self.first.reworded_at and self.anchors[0].reason == "reworded":
+            return self.first.reworded_at - 1
+        return None if self.arrived else self.first.previous_wording
 
     def report(self, checkout: Checkout | None) -> TrustReport:
         judged = None
@@ -171,12 +179,18 @@ class TrustEvaluator:
             shown = [_shown(anchor, here.get(anchor.id), on_default_branch) for anchor in baseline]
             candidates.append(BaselineTrust(baseline[0], shown))
         best = max(candidates, key=_baseline_rank)
+        if best.first.reworded_at and best.trust == "trusted":
+            best = best._replace(anchors=list(map(_reworded, best.anchors)))
         return best._replace(anchors=list(map(_disputed, best.anchors))) if disputed else best
 
     def _at_same_commit(self, checkout: UUID | None, view: UUID) -> bool:
         if checkout not in self.checkouts or view not in self.checkouts:
             return False
         return self.checkouts[checkout].commit == self.checkouts[view].commit
+
+
+def _reworded(anchor: ShownAnchor) -> ShownAnchor:
+    return ShownAnchor(target=anchor.target, state="unverified", reason="reworded", moved_to=anchor.moved_to)
 
 
 def _disputed(anchor: ShownAnchor) -> ShownAnchor:
@@ -267,8 +281,8 @@ def trust_reports(
         where = own.get(repository) or team_view_id(repository)
         result = evaluator.evaluate(memory_id, where)
         reports[memory_id] = result.report(evaluator.checkouts.get(where))
-        if result.first.previous_wording and not result.arrived:
-            earlier_versions[memory_id] = result.first.previous_wording
+        if result.previous_wording:
+            earlier_versions[memory_id] = result.previous_wording
     if earlier_versions:
         for memory_id, wording in wordings_at(earlier_versions).items():
             reports[memory_id].previous_wording = wording

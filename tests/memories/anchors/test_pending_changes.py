@@ -228,6 +228,30 @@ def test_new_words_alone_wait_too_and_confirming_them_leaves_the_old_ones_be(min
     assert (behind["title"], state(behind), behind["previous_wording"]["title"]) == (NEW, "behind", OLD)
 
 
+@pytest.mark.parametrize("when", ["on the branch", "after the merge"])
+def test_the_old_code_never_verifies_words_that_were_written_for_the_new(mine, theirs, teammate, slug, when):
+    mine.branch("feature")
+    mine.commit({"src/app.py": EDITED})
+    if when == "on the branch":
+        revise(mine, anchors=None)
+    merge(mine)
+    mine.sync()
+    if when == "after the merge":
+        teammate.call("revise_memory", slug=slug, expected_version=1, title=NEW)
+
+    behind = theirs.get(slug)
+    assert (behind["title"], state(behind), behind["previous_wording"]["title"]) == (NEW, "reworded", OLD)
+    assert found(mine, NEW) == [(NEW, "stale")]
+    mine.push({"src/app.py": APP})
+    assert found(mine, NEW) == found(teammate, NEW) == [(NEW, "unverified")]
+
+    if when == "on the branch":
+        mine.tool("restore_memory", slug=slug, version=1)
+    else:
+        mine.tool("confirm_memory", slug=slug)
+    assert theirs.get(slug)["trust"] == "trusted"
+
+
 def test_a_new_title_from_the_command_keeps_the_branchs_own_body(mine, slug):
     mine.commit({"src/app.py": EDITED})
     revise(mine, body="Explained at length.")
