@@ -68,12 +68,14 @@ def memory_entry(memory: Json, length: int) -> str:
     facts = [
         f"{memory['kind']} by {_name(memory['author'])}{reviser}, {memory['updated_at'][:10]}",
         _trust(memory),
+        *(["personal to this user"] if memory["scope"] == "personal" else []),
         *(f"vouched for by {_label(person)}" for person in memory["vouched_by"][:1]),
         *(f"contradicted by {_label(slug)}" for slug in memory["contradicts"][:1]),
         *(f"a change by {_name(note['by'])} is pending until its merge" for note in waiting[:1]),
     ]
     excerpt = "" if memory["excerpt"] == memory["title"] else shortened(memory["excerpt"], length)
-    words = _quote(memory["title"], _drift(memory), excerpt)
+    only_for = f"(only for {_label(', '.join(memory['applies_to']))})" if memory.get("applies_to") else ""
+    words = _quote(memory["title"], only_for, _drift(memory), excerpt)
     if reviser:  # its slug may still spell what was corrected, so the words come first
         return f"- {'; '.join(facts)}\n{words}\n  slug: {_label(memory['slug'])}"
     return f"- {_label(memory['slug'])}: {'; '.join(facts)}\n{words}"

@@ -72,6 +72,43 @@ def test_a_team_wide_memory_about_an_absent_ecosystem_stays_out_of_the_briefing(
     assert teammate.call("recall", query="NuGet caches", repository=API)["results"]
 
 
+def test_the_briefing_says_what_a_rule_is_for_and_what_is_personal(
+    make_checkout, owner, monkeypatch, tmp_path
+):
+    owner.call("register_repository", repository=API)
+    client = make_checkout(owner, FILES)
+    for name in ("STOAT_URL", "STOAT_TOKEN", "STOAT_HOME"):
+        monkeypatch.setenv(name, client.environment[name])
+    client.stoat("record", "No real timers", "--applies-to", "*.test.ts", "--applies-to", "e2e")
+    client.stoat("record", "My Postgres is on 5544", "--scope", "personal", cwd=tmp_path)
+
+    text = context_of(respond(Payload("session-start", {"cwd": str(client.folder)})))
+
+    assert "| No real timers\n  | (only for *.test.ts, e2e)" in text
+    assert "personal to this user\n  | My Postgres" in text
+    client.stoat("revise", "no-real-timers", "--applies-to", "")
+    assert owner.get("no-real-timers")["applies_to"] == []
+
+
+def test_patterns_survive_the_editor_and_an_export(team, owner, outsider, sign_in):
+    patterns = ["*.{ts,tsx}", "!legacy"]
+    slug = owner.record("Rule")
+    form = {
+        "title": "Rule",
+        "body": "Rule",
+        "kind": "gotcha",
+        "version": 1,
+        "applies_to": ", ".join(patterns),
+    }
+    sign_in().post(f"/t/{team.slug}/memories/{slug}/edit/", form)
+
+    first, later = owner.call("export_memories")["memories"][0]["history"]
+    for step in (first, later):
+        outsider.call("import_memories", steps=[step | {"arguments": step["arguments"] | {"slug": slug}}])
+
+    assert outsider.get(slug)["applies_to"] == patterns
+
+
 def test_bad_patterns_are_refused_by_name(teammate):
     fields = {"title": "Rule", "body": "Rule", "kind": "convention", "scope": "global"}
 
