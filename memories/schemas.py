@@ -51,7 +51,8 @@ class RecordArguments(Arguments):
     anchors: Targets = Field(
         [],
         description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
-        "package.json#react, deploy.sh#L10-L24 or a whole file. Default: what the text names.",
+        "package.json#react, deploy.sh#L10-L24 or a whole file. Add `contains CODE`, `lacks CODE` or "
+        "`is absent`, unless other edits could falsify it too. Default: what the text names.",
     )
     anchors_inferred: Annotated[bool, LOCAL] = False
     commit: NamedCommit = Field("", description="With no checkout: a pushed commit that holds the anchors.")

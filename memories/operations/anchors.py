@@ -27,6 +27,7 @@ from memories.queries import access_memory, id_array, live_memories
 from memories.schemas import ConfirmArguments, MemoryCard, RepositorySpelling, Slug, Written
 from memories.search.places import searched_places
 from memories.supersession import replaced_ids, superseded_ids
+from stoat_common.anchors.conditions import split_condition
 from streams.operations.arguments import Arguments
 from streams.operations.registry import operation
 from streams.tenancy.principal import Access, Principal
@@ -112,10 +113,15 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     if fitting < len(page):
         page, more = page[:fitting], True
     here = [memory for memory in in_force(principal, page, arguments.checkout) if memory in page]
+    cards = presentation.cards(principal, here, arguments.checkout)
+    if not arguments.unverified:  # as a client asks that would fail to read a condition as part of a path
+        for anchor in (anchor for card in cards for anchor in card.anchors):
+            anchor.target, _ = split_condition(anchor.target)
+            anchor.moved_to = anchor.moved_to and split_condition(anchor.moved_to)[0]
     return Stale(
         memories=[
             card
-            for card in presentation.cards(principal, here, arguments.checkout)
+            for card in cards
             if card.trust in listed
             or (arguments.changed_uses and any(one.changed_uses for one in card.anchors))
         ],

@@ -8,7 +8,7 @@ from stoat_client.fingerprints import quotations
 from stoat_client.fingerprints.moves import Place, SourceAtBaseline, follow
 from stoat_client.fingerprints.parts import AnchorResult, Part, Unanchorable, Unreadable
 from stoat_client.fingerprints.sources import Source
-from stoat_common.anchors.conditions import NO_FILE
+from stoat_common.anchors.conditions import NO_FILE, REDACTED
 from stoat_common.anchors.digests import Comparison, compare, method_of
 from stoat_common.anchors.records import Baseline
 from stoat_common.anchors.targets import Target
@@ -77,7 +77,8 @@ def _compare_at(
 ) -> AnchorResult:
     part, moved_to = place.part, place.target if moved else None
     comparison = compare(baseline.fingerprint, part.fingerprint)
-    if baseline.condition:
+    # A quotation that was cut says nothing, so the whole part counts.
+    if baseline.condition and REDACTED not in baseline.condition.text:
         if not quotations.holds(baseline.condition, place.source, part):
             return AnchorResult("changed", part, moved_to)
         uses, around = _changed_uses(baseline, place, moved), comparison == "different"

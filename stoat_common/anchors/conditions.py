@@ -7,6 +7,7 @@ from stoat_common.anchors.targets import MAX_LENGTH, InvalidTarget, Target, pars
 
 Verb = Literal["contains", "lacks", "is absent"]
 MAX_QUOTATION = 200
+REDACTED = "REDACTED"  # what redaction leaves: a plain word, which breaks neither YAML nor Markdown
 
 # The `reason` of a finding for an anchor with a condition, if its place has changed.
 CHANGED_AROUND, BROKEN = "changed_around", "condition_broken"

@@ -15,10 +15,11 @@ from uuid import UUID
 from memories.events import MemoryChangeProposed, MemoryRecorded, MemoryRevised
 from memories.slugs import slug_from
 from plans.events import PlanSaved
+from stoat_common.anchors.conditions import REDACTED
 from stoat_common.text import visible
 from streams.models import Event
 
-REPLACEMENT = "REDACTED"  # a plain word, which breaks neither YAML nor Markdown
+REPLACEMENT = REDACTED
 DOCUMENT_TYPES = {
     payload.stored_type for payload in (MemoryRecorded, MemoryRevised, MemoryChangeProposed, PlanSaved)
 }

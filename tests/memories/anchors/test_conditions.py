@@ -1,10 +1,15 @@
 """Anchors with conditions, and the uses that an anchor follows, through clients and the server."""
 
+from memories.anchors.models import Anchor
 from stoat_client.anchors import staleness
 from stoat_client.anchors.baselines import hash_anchors
+from stoat_client.anchors.sync import sync
 from stoat_client.fingerprints import Baseline
 from stoat_client.git import find_checkout
 from stoat_client.hooks.messages import memory_entry
+from stoat_server.administration.redaction.request import request_redaction
+from streams.models import Event
+from streams.tenancy import in_team, writing
 from tests.memories.anchors.test_file_hashes import push, states
 from tests.support.clones import APP, EDITED, RETRY, state
 
@@ -100,6 +105,36 @@ def test_a_client_that_knows_no_conditions_cannot_read_their_baselines(mine):
     with mine.logged_in():
         [baseline] = hash_anchors(find_checkout(mine.folder), [CALLS, "no.py is absent"])["baselines"]
     assert not any("file" in taken["fingerprints"] for taken in baseline["anchors"])
+
+
+def test_a_client_that_knows_no_conditions_is_given_only_places_to_check(mine, owner):
+    mine.record("README.md lacks https://a.io/")
+    mine.write({"README.md": "https://a.io/"})
+    with mine.logged_in() as server:
+        checkout = sync(server, find_checkout(mine.folder)).name
+    [memory] = owner.call("list_stale", checkout=checkout)["memories"]
+    assert memory["anchors"][0]["target"] == "README.md"
+
+
+def test_conditions_and_followed_uses_survive_an_export(mine, make_clone, make_team, tmp_path):
+    slug = mine.record(CALLS, "no.py is absent", title="It stops at LIMIT")
+    other = make_clone(make_team().owner)
+    mine.stoat("export", tmp_path / "notes")
+    assert other.stoat("import", tmp_path / "notes").returncode == 0
+    other.write({"src/app.py": EDITED})
+    assert other.get(slug)["trust"] == "trusted"
+    other.write({"src/app.py": APP.replace("= 3", "= 5"), "no.py": "x = 1"})
+    assert [shown["state"] for shown in other.get(slug)["anchors"]] == ["changed", "changed"]
+
+
+def test_a_quotation_can_be_redacted(mine, team, owner):
+    slug = mine.record(f"{RETRY} lacks zq_private_host")
+    with writing(team.id):
+        request_redaction(team.operator, "Leaked", secret="zq_private_host")
+    team.work()
+    with in_team(team.id):
+        assert "zq_" not in str([*Anchor.objects.values(), *Event.objects.values()])
+    assert owner.get(slug)["anchors"][0]["target"] == f"{RETRY} lacks REDACTED"
 
 
 def test_the_reply_offers_narrower_anchors_than_a_large_file(mine):

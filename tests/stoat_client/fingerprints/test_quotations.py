@@ -95,6 +95,10 @@ def test_a_condition_follows_its_symbol_to_another_file(code, state):
     assert (found.state, str(found.moved_to)) == (state, "b.py#f")
 
 
+def test_once_a_quotation_is_redacted_the_whole_part_counts():
+    assert edit("a.py#f lacks REDACTED(", "def f(): pass", "def f(): secret()").state == "changed"
+
+
 def test_a_symbol_that_is_gone_lacks_nothing():
     assert edit("a.py#f lacks go()", "def f(): pass", "x = 1").state == "missing"
 

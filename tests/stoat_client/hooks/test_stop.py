@@ -67,6 +67,16 @@ def test_the_turns_end_asks_once_with_the_text_and_the_diff_and_again_for_a_late
     assert listed(session.stop()) == ["retry"]
 
 
+def test_an_edit_to_an_imported_constant_that_a_memory_mentions_is_the_agents_own(mine, start_session):
+    mine.push({"caps.py": "SIZE = 30\n", "page.py": "from caps import SIZE\ndef size(): return SIZE\n"})
+    mine.record("page.py#size", title="Page", body="The default is 30.")
+    session = start_session(mine)
+    mine.write({"caps.py": "SIZE = 60\n"})
+
+    assert "it uses caps.py#SIZE, which changed" in session.after_edit("caps.py")
+    assert "  | -SIZE = 30\n  | +SIZE = 60" in session.stop()
+
+
 def test_what_breaks_while_a_stop_hook_keeps_the_agent_going_waits_for_the_next_turn(mine, start_session):
     session = start_session(mine)
     mine.write({"src/app.py": EDITED})
