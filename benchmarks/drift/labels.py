@@ -5,12 +5,13 @@ import hashlib
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, reduce
+from typing import Any, NamedTuple
 
 Place = tuple[str, str]  # path and qualified name
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_ALIASES, _UNIONS = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type"), ("Optional", "Union")
 
 
 class Module(NamedTuple):
@@ -78,6 +79,7 @@ def _module(content: bytes) -> Module | None:
             node.kind = None  # u"x" is "x"
         elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)) and ast.get_docstring(node, False) is not None:
             del node.body[0]
+    tree = _NewerTypes(tree).visit(tree)
     functions, constants = defaultdict(list), {}
     for name, definition in _definitions(tree, ""):
         if isinstance(definition, _FUNCTIONS):
@@ -89,6 +91,48 @@ def _module(content: bytes) -> Module | None:
         constants,
         {name: set(_mentions(name.rpartition(".")[0], nodes)) for name, nodes in functions.items()},
     )
+
+
+class _NewerTypes(ast.NodeTransformer):
+    """Writes `List[int]` as `list[int]`, and `Optional` and `Union` with `|`, None last."""
+
+    def __init__(self, module: ast.Module) -> None:
+        self._typing = {}  # by how the module spells each name
+        for node in ast.walk(module):
+            match node:
+                case ast.ImportFrom(module="typing" | "typing_extensions"):
+                    self._typing |= {alias.name: alias.name for alias in node.names if not alias.asname}
+                case ast.Import():
+                    for prefix in (
+                        alias.asname or "typing" for alias in node.names if alias.name == "typing"
+                    ):
+                        self._typing |= {f"{prefix}.{name}": name for name in (*_ALIASES, *_UNIONS)}
+
+    def visit(self, node: ast.AST) -> Any:
+        if (name := self._name(node)) in _ALIASES:
+            return ast.Name(name.lower(), ast.Load())
+        node = self.generic_visit(node)
+        if isinstance(node, ast.Subscript) and (name := self._name(node.value)) in _UNIONS:
+            given = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            return _union([*given, ast.Constant(None)] if name == "Optional" else given)
+        if isinstance(node, ast.BinOp) and "None" in map(ast.unparse, _members(node)):
+            return _union([node])
+        return node
+
+    def _name(self, node: ast.AST) -> str:
+        return self._typing.get(ast.unparse(node), "") if isinstance(node, (ast.Name, ast.Attribute)) else ""
+
+
+def _members(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+        return _members(node.left) + _members(node.right)
+    return [node]
+
+
+def _union(nodes: list[ast.expr]) -> ast.expr:
+    members = {ast.unparse(member): member for node in nodes for member in _members(node)}
+    ordered = [members[text] for text in sorted(members, key=lambda text: text == "None")]
+    return reduce(lambda left, right: ast.BinOp(left, ast.BitOr(), right), ordered)
 
 
 def _definitions(node: ast.AST, scope: str) -> Iterator[tuple[str, ast.AST]]:

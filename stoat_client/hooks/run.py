@@ -114,6 +114,8 @@ class HookRun:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
         known = paths_with_memories(self.server.login, self.checkout, paths) or []
         found = [one for one in self._on_files(place, known, _PER_FILE) if not _only_repeats(one, paths)]
+        if known and not found and self.payload.is_edit:  # the file may hold what an anchor elsewhere uses
+            return self._reply(self.about_own_edits())
         return self._remind("on this code", _with_few_commits(found))
 
     def about_own_edits(self) -> str:

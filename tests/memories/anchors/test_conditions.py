@@ -7,6 +7,7 @@ from stoat_client.anchors.sync import sync
 from stoat_client.fingerprints import Baseline
 from stoat_client.git import find_checkout
 from stoat_client.hooks.messages import memory_entry
+from stoat_server.administration.redaction.preview import preview_redaction
 from stoat_server.administration.redaction.request import request_redaction
 from streams.models import Event
 from streams.tenancy import in_team, writing
@@ -119,8 +120,8 @@ def test_a_client_that_knows_no_conditions_is_given_only_places_to_check(mine, o
 def test_conditions_and_followed_uses_survive_an_export(mine, make_clone, make_team, tmp_path):
     slug = mine.record(CALLS, "no.py is absent", title="It stops at LIMIT")
     other = make_clone(make_team().owner)
-    mine.stoat("export", tmp_path / "notes")
-    assert other.stoat("import", tmp_path / "notes").returncode == 0
+    mine.stoat("export", tmp_path / "all.jsonl")
+    assert other.stoat("import", tmp_path / "all.jsonl").returncode == 0
     other.write({"src/app.py": EDITED})
     assert other.get(slug)["trust"] == "trusted"
     other.write({"src/app.py": APP.replace("= 3", "= 5"), "no.py": "x = 1"})
@@ -130,7 +131,8 @@ def test_conditions_and_followed_uses_survive_an_export(mine, make_clone, make_t
 def test_a_quotation_can_be_redacted(mine, team, owner):
     slug = mine.record(f"{RETRY} lacks zq_private_host")
     with writing(team.id):
-        request_redaction(team.operator, "Leaked", secret="zq_private_host")
+        receipt = preview_redaction(team.operator, secret="zq_private_host").receipt
+        request_redaction(team.operator, "Leaked", secret="zq_private_host", receipt=receipt)
     team.work()
     with in_team(team.id):
         assert "zq_" not in str([*Anchor.objects.values(), *Event.objects.values()])
