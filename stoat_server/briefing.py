@@ -27,6 +27,7 @@ from streams.refusals import NotFound
 from streams.tenancy.principal import Principal
 
 _MEMORIES, _NODES = 30, 5
+_CANDIDATES = 1000  # only these are searched for the names of ecosystems, which is slow
 # Rules and traps bear on any task. The rest is found by recall when a task calls for it.
 _KIND_WEIGHTS = {
     "convention": 1.0,
@@ -76,7 +77,9 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     if arguments.loaded:
         memories = memories.exclude(id__in=id_array(_imported_from(principal, arguments.loaded, repository)))
     by_folder = _folder_weight(principal, memories, repository, arguments)
-    weights = dict(_weighed(_applicable(memories, arguments), by_folder)[:_MEMORIES])
+    elsewhere = whose_patterns(memories, lambda patterns: not may_match_in(patterns, arguments.folder))
+    candidates = dict(_weighed(memories.exclude(id__in=id_array(elsewhere)), by_folder)[:_CANDIDATES])
+    weights = dict(list(_within_ecosystems(candidates, arguments.ecosystems).items())[:_MEMORIES])
     stored = list(Memory.objects.filter(id__in=weights))
     given = zip(stored, stand_ins(principal, stored, arguments.checkout, places), strict=True)
     weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
@@ -102,13 +105,12 @@ def _imported_from(principal: Principal, paths: list[str], repository: str) -> s
     }
 
 
-def _applicable(memories: QuerySet[Memory], arguments: BriefingArguments) -> QuerySet[Memory]:
-    """Without what is for other folders or other ecosystems."""
-    elsewhere = whose_patterns(memories, lambda patterns: not may_match_in(patterns, arguments.folder))
-    memories = memories.exclude(id__in=id_array(elsewhere))
-    if arguments.ecosystems is None:
-        return memories
-    return memories.exclude(about_other_ecosystems(arguments.ecosystems))
+def _within_ecosystems(weights: dict[UUID, float], present: list[str] | None) -> dict[UUID, float]:
+    if present is None:
+        return weights
+    candidates = Memory.objects.filter(id__in=id_array(weights))
+    others = set(candidates.filter(about_other_ecosystems(present)).values_list("id", flat=True))
+    return {memory_id: weight for memory_id, weight in weights.items() if memory_id not in others}
 
 
 def _folder_weight(

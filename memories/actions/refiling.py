@@ -63,6 +63,9 @@ def _copy_of(principal: Principal, memory: Memory, place: Place) -> RecordArgume
     anchored = anchoring_of(principal, [memory])[memory.id]
     anchors = Anchor.objects.filter(memory=memory, active=True)
     repository = anchors.values_list("repository", flat=True).first() if anchored.anchors else None
+    # The new memory would take the baselines of earlier wordings, which come first, as its own.
+    superseded = anchors.exclude(reworded_at=None).values("baseline").distinct().count()
+    del anchored.baselines[:superseded]
     stored = {name: getattr(memory, name) for name in (*EDITABLE_FIELDS, "immutable")} | dict(anchored)
     return RecordArguments.model_construct(
         **stored,

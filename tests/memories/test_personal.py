@@ -65,6 +65,21 @@ def test_sharing_it_shows_what_it_says_now_and_nothing_of_its_history(
     assert "zqembarrassing" in json.dumps(teammate.events())
 
 
+def test_sharing_does_not_let_old_code_verify_words_that_were_written_for_the_new(teammate, make_checkout):
+    checkout = make_checkout(teammate, {"db.py": "PORT = 5432\n"})
+    checkout.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    first = {"title": "Port", "body": "It is 5432", "kind": "gotcha", "anchors": ["db.py"]}
+    checkout.call("record_memory", scope="personal", **first)
+    checkout.git("update-ref", "refs/remotes/origin/main", checkout.commit({"db.py": "PORT = 5544\n"}))
+    assert checkout.call("get_memory", slug="port")["trust"] == teammate.get("port")["trust"] == "stale"
+    teammate.call("revise_memory", slug="port", expected_version=1, body=PORT)
+
+    teammate.call("refile_memory", slug="port", scope="global")
+
+    checkout.write({"db.py": "PORT = 5432\n"})
+    assert checkout.call("get_memory", slug="port")["trust"] == "unverified"
+
+
 def test_only_its_sole_author_can_make_a_shared_memory_personal_and_the_team_can_restore_it(owner, teammate):
     slug = teammate.record(PORT)
     assert owner.refusal("refile_memory", slug=slug, scope="personal")["status"] == 403
