@@ -18,7 +18,7 @@ from stoat_common.anchors.states import DRIFTED
 _OWN_COMMITS = ("commit:", "commit (amend):", "commit (initial):", "revert:")
 # While git's folder holds one of these, uncommitted changes are other people's too.
 _UNDER_WAY = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
-_MAX_COMPARED_BYTES = 200_000
+_MAX_COMPARED_BYTES = 100_000  # so that a few files are parsed well within the stop hook's time
 
 
 class _StartTree(CommitTree):

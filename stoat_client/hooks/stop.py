@@ -1,6 +1,7 @@
 """`stoat hook stop`: what an agent is asked to do before its turn ends."""
 
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,7 +79,8 @@ def _suggested_anchors(lesson: Lesson, work: OwnWork, root: Path) -> list[str]:
             if root / path in lesson.files or lesson.began <= when <= lesson.ended:
                 written[path] = when
     paths = sorted(written, key=lambda path: -written[path])[:_MAX_ANCHORS]
-    return [str(target) for path in paths for target in work.edited_targets(path)][:_MAX_ANCHORS]
+    targets = (target for path in paths for target in work.edited_targets(path))
+    return [str(target) for target in islice(targets, _MAX_ANCHORS)]
 
 
 # Each reason to keep an agent from stopping.
