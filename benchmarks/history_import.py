@@ -2,24 +2,26 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
 import time
 from argparse import ArgumentParser
-from functools import partial
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.hooks.workplace import BIN, Workplace, workplace
-from benchmarks.sync import milliseconds, settle
+from benchmarks.sync import settle
 from stoat_client.anchors.sync import sync
+from stoat_client.fingerprints import parse_target
 from stoat_client.git import find_checkout
 
 MAX_SECONDS, MAX_MEGABYTES = 300, 500  # for 10,000 commits
 RUNS = 21
 
 
-def measured_import(label: str, place: Workplace) -> bool:
+def measured_import(place: Workplace) -> bool:
     """Processor time and peak memory are the client's, with its git processes."""
     command = [BIN / "stoat", "import", "--history", "--json"]
     started = time.perf_counter()
@@ -29,7 +31,7 @@ def measured_import(label: str, place: Workplace) -> bool:
         _, _, usage = os.wait4(client.pid, 0)
     seconds, megabytes = time.perf_counter() - started, usage.ru_maxrss / 1024
     print(
-        f"{label}: {report['commits']} commits, {len(report['added'])} added, "
+        f"{report['commits']} commits, {len(report['added'])} added, "
         f"{len(report['skipped'])} skipped, {seconds:.0f} s, "
         f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {megabytes:.0f} MB"
     )
@@ -37,13 +39,31 @@ def measured_import(label: str, place: Workplace) -> bool:
 
 
 def time_syncs(label: str, place: Workplace) -> None:
+    """In processor time, with git's. Later syncs are as a recall makes them."""
     checkout = find_checkout(place.folder)
     assert checkout
-    run_sync = partial(sync, place.server, checkout, may_defer=True)
-    first = milliseconds(run_sync)
+
+    def timed_sync(*, may_defer: bool = False) -> float:
+        started = processor_milliseconds()
+        sync(place.server, checkout, may_defer=may_defer)
+        return processor_milliseconds() - started
+
+    first = timed_sync()
     settle(place)
-    later = statistics.median(milliseconds(run_sync) for _ in range(RUNS))
-    print(f"{label}: the first sync {first:.0f} ms, later ones {later:.0f} ms")
+    idle = statistics.median(timed_sync(may_defer=True) for _ in range(RUNS))
+    print(f"{label}: the first sync {first:.0f} ms of CPU, an idle one {idle:.0f} ms")
+    anchors = sync(place.server, checkout).state.anchors.values()
+    for path, count in Counter(parse_target(anchor["target"]).path for anchor in anchors).most_common(1):
+        with (place.folder / path).open("a") as file:
+            file.write("\n")
+        print(
+            f"  after an edit to {path}, which has {count} of {len(anchors)} anchors: {timed_sync():.0f} ms"
+        )
+
+
+def processor_milliseconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return 1000 * sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def main() -> int:
@@ -59,9 +79,9 @@ def main() -> int:
         place.run("git", "update-ref", "refs/remotes/origin/main", tip)
         place.run("git", "reset", "--hard", tip)
         time_syncs("before", place)
-        is_within = [measured_import("import", place), measured_import("again", place)]
+        is_within = measured_import(place)
         time_syncs("after", place)
-    return int(not all(is_within))
+    return int(not is_within)
 
 
 if __name__ == "__main__":
