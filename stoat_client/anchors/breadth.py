@@ -44,14 +44,16 @@ def _note(baseline: Baseline, source: Source, mentions: Mentions) -> str:
 
 
 def _named_parts(baseline: Baseline, source: Source, mentions: Mentions) -> list[str]:
-    """The parts inside the anchored one that have most of what the memory mentions, for their size."""
+    """The parts inside the anchored one whose names, and then code, have most that the memory mentions."""
     scores = {}
     with suppress(Unanchorable):
         inside = re.compile(re.escape(baseline.name) + r"(\.| > )" if baseline.name else "")
         for name in [name for name in source.outline.names() if inside.match(name)][:_MAX_WEIGHED]:
             part = source.outline.find(name)
             text = source.excerpt(part) if part else ""
-            if text.count("\n") <= _WIDE_PART and (found := mentions.found_in(text, source.path)):
-                is_named = bool(mentions.found_in(name.rpartition(".")[2], ""))
-                scores[name] = (not is_named, -len(found), len(text))
+            own_name = name.rpartition(".")[2]
+            in_name = mentions.found_in(f"{own_name} {own_name.replace('_', ' ')}", "")
+            found = mentions.found_in(text, source.path)
+            if (in_name or found) and text.count("\n") <= _WIDE_PART:
+                scores[name] = (-len(in_name), -len(found), len(text))
     return sorted(scores, key=scores.__getitem__)[:_MAX_OFFERED]

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w\w\w)'(?:\\.|[^'\\\n])*+'"""
 _TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
+_COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 
 # For files whose reader does not leave comments out. By suffix, or by name where there is none.
 _COMMENTS = {
@@ -28,8 +29,9 @@ _COMMENTS = {
         .js .jsx .ts .tsx .json .jsonc .json5 .kt .kts .gradle .groovy .scala .swift .dart .rs .php .proto
         .css .scss .less jenkinsfile""",
     r"(?<!\S)(?:#|//).*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)": ".tf .tfvars .hcl",
+    r"<!--(?s:.*?)(?:-->|\Z)|(?<!\S)//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)": " ".join(_COMPONENTS),
     r"--.*|/\*(?s:.*?)(?:\*/|\Z)": ".sql .lua .hs",
-    r"<!--(?s:.*?)(?:-->|\Z)": """.md .markdown .mdx .mdc .html .xml .svg .vue .svelte .csproj .fsproj .vbproj
+    r"<!--(?s:.*?)(?:-->|\Z)": """.md .markdown .mdx .mdc .html .xml .svg .csproj .fsproj .vbproj
         .props .targets .config""",
 }
 _COMMENT_OF = {name: pattern for pattern, names in _COMMENTS.items() for name in names.split()}
@@ -90,8 +92,9 @@ def _readings(source: Source, part: Part) -> list[str]:
     """The part without its comments, in each way that it might be quoted."""
     if source.is_binary or len(source.content) > MAX_PARSED_BYTES:
         raise Unreadable(f"{source.path} is binary, or too large to quote from. Anchor the whole file.")
+    is_read_whole = bool(part.name) or not source.path.lower().endswith(_COMPONENTS)
     with suppress(Unreadable):
-        if format_of(source.path) and (texts := source.outline.quotable(part)):
+        if is_read_whole and (texts := source.outline.quotable(part)):
             return texts
     text = source.excerpt(part) if part.name else decoded(source.content)
     name = posixpath.basename(source.path).lower()

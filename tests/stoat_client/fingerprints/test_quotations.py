@@ -65,6 +65,7 @@ CASES = [
         "ADD \\\n https://a.io/ x",
         "# https://a.io/",
     ),
+    ("A.vue lacks v-html", "<p/>", "<p/><!-- v-html --><script>\n// v-html\n</script>", "<p v-html='x'/>"),
     ("notes.xyz lacks TODO", "done", "TODOS", "# TODO"),
     ("a.py#old is absent", "x = 1", "x = old()", "def old(): pass"),
     ("package.json#zod is absent", "{}", '{"name": "zod"}', '{"devDependencies": {"zod": "1"}}'),
