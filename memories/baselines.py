@@ -31,9 +31,10 @@ def _target(text: str) -> str:
     return without_secrets(target)
 
 
-def _respelt(text: str) -> str:
+def respelt_target(text: str) -> str:
+    """For an anchor that no client has looked up, such as `a.py:3-9`. Raises ValueError."""
     place, _ = split_condition(text)
-    return respelt(place) + text.strip().removeprefix(place)
+    return _target(respelt(place) + text.strip().removeprefix(place))
 
 
 def _file_or_folder(text: str) -> str:
@@ -55,7 +56,7 @@ def clean_name(text: str) -> str:
 
 Target = Annotated[str, AfterValidator(_target)]
 Targets = Annotated[
-    list[Annotated[str, AfterValidator(_respelt), AfterValidator(_target)]],
+    list[Target],
     Field(max_length=MAX_ANCHORS),
     AfterValidator(lambda targets: list(dict.fromkeys(targets))),
 ]

@@ -10,7 +10,7 @@ from memories.anchors.findings import request_check
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust
 from memories.anchors.past_texts import current_wording
 from memories.anchors.trust import trust_reports
-from memories.baselines import Anchoring, Baseline, StoredBaseline, StoredCode
+from memories.baselines import Anchoring, Baseline, StoredBaseline, StoredCode, respelt_target
 from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, MemoryEvent, MemoryRevised
 from memories.models import Memory
 from memories.queries import access_memory_to_change
@@ -30,6 +30,11 @@ def anchoring_for(
         raise Invalid(
             "must each cover all the anchors, and the last must name them alike.", field="baselines"
         )
+    if not baselines:
+        try:
+            targets = list(dict.fromkeys(map(respelt_target, targets)))
+        except ValueError as problem:
+            raise Invalid(str(problem), field="anchors") from None
     spellings = {baseline.repository for baseline in baselines} or {repository or ""}
     names = {
         register_repository(principal, spelling) if spelling and targets else "" for spelling in spellings

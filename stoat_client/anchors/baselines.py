@@ -15,6 +15,7 @@ from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, Histor
 from stoat_client.anchors.named_uses import named_uses
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
+from stoat_client.anchors.permalinks import linked_place
 from stoat_client.anchors.trees import Tree, WorkingTree
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
@@ -31,6 +32,8 @@ from stoat_client.fingerprints import (
 from stoat_client.fingerprints.baselines import absent_file
 from stoat_client.git import NAME_IT, Checkout, as_utf8
 from stoat_common.anchors.conditions import NO_FILE, Claim, split_condition
+from stoat_common.anchors.spellings import respelt
+from stoat_common.anchors.targets import FOR_A_FOLDER
 
 MAX_ANCHORS = 50
 # One line that gives a password a literal value: not a variable, a call or a template.
@@ -60,10 +63,10 @@ def hash_anchors(
     if len(anchors) > MAX_ANCHORS:
         raise InvalidArgument("anchors", f"a memory can have at most {MAX_ANCHORS}.")
     try:
-        find = partial(locate, checkout, workdir=workdir or checkout.root)
         with History(checkout.root, checkout.remote) as history:
             tree = WorkingTree(history)
-            claims = {read_claim(tree, typed, find): typed in outdated for typed in anchors}
+            find = partial(_place, checkout, tree, workdir or checkout.root)
+            claims = {_in_full(tree, read_claim(tree, typed, find)): typed in outdated for typed in anchors}
             wanted = [claim for claim, old in claims.items() if not old]
             current = hash_claims(tree, wanted, default_tip(history), text)
             taken = [current.get(claim) or _outdated_anchor(claim.place) for claim in claims]
@@ -93,6 +96,22 @@ def read_claim(tree: Tree, typed: str, find: Callable[[str], Target]) -> Claim:
             if source and source.part(whole.selector):
                 return Claim(whole)
     return Claim.of(find(place), condition)
+
+
+def _place(checkout: Checkout, tree: WorkingTree, workdir: Path, typed: str) -> Target:
+    """A file that is really called `*.py` or `a.py:3` means itself."""
+    path = typed.strip().partition("#")[0]
+    if not any(os.path.lexists(folder / path) for folder in (checkout.root, workdir)):
+        typed = linked_place(typed, checkout, tree) or respelt(typed)
+    return locate(checkout, typed, workdir)
+
+
+def _in_full(tree: Tree, claim: Claim) -> Claim:
+    """With a symbol's one full name, so that two spellings of it are one anchor."""
+    path, selector = claim.place
+    if not selector:
+        return claim
+    return claim._replace(place=Target(path, _read_for_anchoring(tree, path).full_name(selector)))
 
 
 def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:
@@ -210,7 +229,7 @@ def _read_for_anchoring(tree: Tree, path: str) -> Source:
     if source:
         return source
     if os.path.isdir(tree.history.root / path):  # noqa: PTH112  Path.is_dir raises on a name that is too long
-        raise Unanchorable(f"{path} is a folder. Anchor the files in it that matter.")
+        raise Unanchorable(f"{path} is a folder, and an anchor names one file. {FOR_A_FOLDER}")
     alike = _same_file_name(tree, path)
     hint = f" Nearest: {', '.join(alike[:5])}." if alike else ""
     raise Unanchorable(f"There is no file {path} in {tree.history.root}.{hint}")

@@ -8,6 +8,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from stoat_client.fingerprints.code.components import scripts_of
 from stoat_client.fingerprints.code.forms import text_of
 from stoat_client.fingerprints.code.javascript_forms import NORMALISER
 from stoat_client.fingerprints.code.languages import (
@@ -73,6 +74,17 @@ def _export(node: Node) -> Iterable[Definition]:
     return wrapper(_DEFINITIONS)(node)
 
 
+def _component_export(node: Node) -> Iterable[Definition]:
+    """The options in `export default defineComponent({…})` are members, as they are without the call."""
+    value = node.child_by_field_name("value")
+    arguments = value.child_by_field_name("arguments") if value else None
+    return (
+        [Definition("default", "constant", _members(arguments.named_child(0)))]
+        if arguments and arguments.named_child_count
+        else _export(node)
+    )
+
+
 def _enum_member(node: Node) -> Iterable[Definition]:
     in_enum = node.parent and node.parent.type == "enum_body"
     return [Definition(text_of(node), "constant")] if in_enum else []
@@ -105,6 +117,12 @@ _DEFINITIONS: dict[str, DefinitionFinder] = {
 }
 _DEFINITIONS["ambient_declaration"] = wrapper(_DEFINITIONS)
 
+_COMPONENT_DEFINITIONS = {
+    **_DEFINITIONS,
+    "export_statement": _component_export,
+    "labeled_statement": wrapper(_DEFINITIONS),  # Svelte's `$: total = a + b`
+}
+
 _JAVASCRIPT = Language(
     scheme="javascript.1",
     packages=("tree-sitter-javascript", "tree-sitter-typescript"),  # both, so that .js can become .ts
@@ -120,6 +138,13 @@ _TSX = replace(_TYPESCRIPT, grammar=tree_sitter_typescript.language_tsx)
 
 def read(path: str, text: bytes) -> Symbols:
     suffix = path.rpartition(".")[2].lower()
+    if suffix in ("vue", "svelte"):
+        suffix, scripts = scripts_of(text)
+        return Symbols(replace(_language(suffix), definitions=_COMPONENT_DEFINITIONS), scripts)
+    return Symbols(_language(suffix), text)
+
+
+def _language(suffix: str) -> Language:
     if suffix == "tsx":
-        return Symbols(_TSX, text)
-    return Symbols(_TYPESCRIPT if suffix.endswith("ts") else _JAVASCRIPT, text)
+        return _TSX
+    return _TYPESCRIPT if suffix.endswith("ts") else _JAVASCRIPT

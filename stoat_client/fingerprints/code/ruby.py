@@ -95,7 +95,7 @@ def _heredocs(node: Node) -> Iterator[Node]:
         current = following or current.parent
 
 
-_LANGUAGE = Language(
+LANGUAGE = Language(
     scheme="ruby.1",
     packages=("tree-sitter-ruby",),
     grammar=tree_sitter_ruby.language,
@@ -121,4 +121,4 @@ _LANGUAGE = Language(
 
 
 def read(path: str, text: bytes) -> Symbols:
-    return Symbols(_LANGUAGE, text)
+    return Symbols(LANGUAGE, text)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from stoat_client.fingerprints.code.forms import Form, Normalise, Rule, pieces, text_of
+from stoat_client.fingerprints.code.forms import Form, Normalise, Reader, Rule, pieces, text_of, token
 
 _Entry = TypeVar("_Entry")
 _INTERPOLATIONS = ("interpolation", "template_substitution", "template_type")
@@ -22,6 +22,30 @@ def each(kinds: str, entry: _Entry) -> dict[str, _Entry]:
 
 def verbatim(node: Node, normalise: Normalise) -> Form:
     return Form(node.type, text_of(node))
+
+
+def keeping_gaps(kept: Callable[[str, str, str], str]) -> Reader:
+    """For where spacing matters. `kept(before, gap, after)` is what counts of the gap between two parts."""
+
+    def read(node: Node, normalise: Normalise) -> Form:
+        parts: list[Form] = []
+        before = gap = ""
+        for piece in pieces(node):
+            text = text_of(piece)
+            if isinstance(piece, str) and not text.replace("\\\n", "").strip():
+                gap += text
+            elif form := normalise(piece) if isinstance(piece, Node) else token(text):
+                gap += text.removesuffix(text.lstrip())  # a grammar may put it inside the token
+                parts += [Form("gap", kept(before, gap, text) if parts else ""), form]
+                before, gap = text, ""
+        parts.append(Form("gap", kept(before, gap, "")))
+        return Form(node.type, parts=tuple(part for part in parts if part != Form("gap")))
+
+    return read
+
+
+def children_of(node: Node, *kinds: str) -> list[Node]:
+    return [child for child in node.children if child.type in kinds]
 
 
 def drop(form: Form) -> None:

@@ -53,7 +53,7 @@ class Symbols(Outline):
         self._sites: dict[str, list[_Site]] = {}
         self._parts: dict[str, Part] = {}
         self._hashes: dict[Node | str, _Hashes] = {}  # one node can be part of many symbols
-        root = _parse(language, text)
+        root = parse(language, text)
         self.method = f"{language.scheme}@{'+'.join(map(_grammar_version, language.packages))}"
         self._root, self.damaged = root, root.has_error
         self._collect(root, "", (), 0)
@@ -235,7 +235,7 @@ class Symbols(Outline):
         return self._language.implicit_self or self._roles.get(scope[:-1]) == "module"
 
 
-def _parse(language: Language, text: bytes) -> Node:
+def parse(language: Language, text: bytes) -> Node:
     """Grammars take quadratic time on some input, and only a parse that reads by callback can be stopped."""
     parser = tree_sitter.Parser(tree_sitter.Language(language.grammar()))
     deadline = time.thread_time() + MAX_PARSE_SECONDS

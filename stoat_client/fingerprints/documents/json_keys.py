@@ -5,7 +5,7 @@ import re
 from bisect import bisect
 
 from stoat_client import jsonc
-from stoat_client.fingerprints.documents.pins import WithPins, npm_pins
+from stoat_client.fingerprints.documents.pins import WithPins, composer_pins, npm_pins
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, decoded
 from stoat_client.fingerprints.parts import Unreadable
@@ -19,6 +19,8 @@ def read(path: str, text: bytes) -> Outline:
     is_npm = posixpath.basename(path) == "package.json"
     document = _document(decoded(text), _ORDERED_NPM_KEYS if is_npm else ())
     keys = Keys("json.1", [document])
+    if posixpath.basename(path) == "composer.json":
+        return WithPins(keys, composer_pins(document), str.lower)
     return WithPins(keys, npm_pins(document)) if is_npm else keys
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
-from xml.parsers import expat
+from dataclasses import dataclass
+from itertools import pairwise
 
+from stoat_client.fingerprints.documents import xml_elements
 from stoat_client.fingerprints.documents.pins import Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
-from stoat_client.fingerprints.outlines import Outline, limit_depth
-from stoat_client.fingerprints.parts import Unreadable
+from stoat_client.fingerprints.outlines import Outline
+from stoat_client.fingerprints.parts import Span, Unreadable
 from stoat_common.anchors.digests import digest
 
 _PACKAGE_ITEMS = ("packagereference", "packageversion", "globalpackagereference", "packagedownload")
@@ -22,16 +23,12 @@ class _Element:
     parent: str
     fields: dict[str, str]  # attributes and, as MSBuild treats them alike, child elements
     conditions: str  # of the elements around it
-    lines: list[int]
-    text: list[str] = field(default_factory=list)
-
-    @property
-    def value(self) -> str:
-        return "".join(self.text).strip()
+    span: Span
+    value: str
 
 
 def read(path: str, text: bytes) -> Outline:
-    elements = _Reader(text).elements
+    elements = [_element(element, above) for element, above in xml_elements.parse(text).walk()]
     properties = defaultdict(list)
     for element in elements:
         if element.parent == "propertygroup":
@@ -68,41 +65,20 @@ def _pin(name: str, elements: list[_Element], properties: dict[str, list[_Elemen
             if used not in seen:
                 seen.add(used)
                 pending += properties.get(used, [])
-    return Pin(name, digest("".join(terms)), [(element.lines[0], element.lines[-1]) for element in pending])
+    return Pin(name, digest("".join(terms)), [element.span for element in pending])
 
 
-class _Reader:
-    def __init__(self, text: bytes) -> None:
-        self.elements: list[_Element] = []
-        self._open = [_Element("", "", {}, "", [])]
-        self._parser = parser = expat.ParserCreate("utf-8")
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = lambda data: self._open[-1].text.append(data)
-        parser.StartDoctypeDeclHandler = self._refuse_doctype
-        try:
-            parser.Parse(text, True)
-        except expat.ExpatError as problem:
-            raise Unreadable(f"it is not valid XML at line {problem.lineno}") from None
+def _element(element: xml_elements.Element, above: tuple[xml_elements.Element, ...]) -> _Element:
+    conditions = "".join(
+        _fields(outer).get("condition", "") + "otherwise" * (inner.tag == "Otherwise")
+        for outer, inner in pairwise((*above, element))
+    )
+    fields = _fields(element)
+    for child in element.children if element.tag.lower() in _PACKAGE_ITEMS else ():
+        name = child.tag.lower()
+        fields[name] = fields.get(name, "") + _fields(child).get("condition", "") + child.text
+    return _Element(element.tag, above[-1].tag.lower(), fields, conditions, element.span, element.text)
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        limit_depth(len(self._open))
-        parent = self._open[-1]
-        conditions = parent.conditions + parent.fields.get("condition", "")
-        conditions += "otherwise" if tag == "Otherwise" else ""
-        fields = {name.lower(): value.strip() for name, value in attributes.items()}
-        self._open.append(
-            _Element(tag, parent.tag.lower(), fields, conditions, [self._parser.CurrentLineNumber])
-        )
 
-    def _end(self, tag: str) -> None:
-        element = self._open.pop()
-        element.lines.append(self._parser.CurrentLineNumber)
-        self.elements.append(element)
-        if element.parent in _PACKAGE_ITEMS:
-            fields = self._open[-1].fields
-            fields[tag.lower()] = (
-                fields.get(tag.lower(), "") + element.fields.get("condition", "") + element.value
-            )
-
-    def _refuse_doctype(self, *_: object) -> None:
-        raise Unreadable("it has a DOCTYPE, and Stoat expands no entities")
+def _fields(element: xml_elements.Element) -> dict[str, str]:
+    return {name.lower(): value.strip() for name, value in element.attributes.items()}

@@ -18,6 +18,7 @@ _NPM_TABLES = """dependencies devDependencies peerDependencies optionalDependenc
     pnpm.overrides"""
 _CARGO_TABLES = """dependencies dev-dependencies build-dependencies workspace.dependencies patch.*
     target.*.dependencies target.*.dev-dependencies target.*.build-dependencies"""
+_COMPOSER_TABLES = "require require-dev conflict replace provide config.platform"
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[([^\]]*)\])?([^;]*)(.*)", re.DOTALL)
 
 
@@ -71,13 +72,23 @@ def cargo_name(name: str) -> str:
 
 def python_pins(document: Value) -> Iterator[Pin]:
     for section, _, value in _entries(document, _REQUIREMENT_LISTS):
-        if requirement := _REQUIREMENT.match(value.text or ""):
-            name, extras, versions, marker = requirement.groups("")
-            clauses = [sorted("".join(text.split()).strip("()").split(",")) for text in (extras, versions)]
-            words = [word.strip("'\"") for word in re.findall(r""""[^"]*"|'[^']*'|\w+|\S""", marker)]
-            yield Pin(name, f"{section} {clauses} {words}", value.spans)
+        yield from requirement_pins(section, value.text or "", value.spans)
     for section, name, value in _entries(document, _PYTHON_TABLES):
         yield Pin(name, f"{section} {_as_table(value).digest}", value.spans)
+
+
+def requirement_pins(section: str, text: str, spans: list[Span]) -> Iterator[Pin]:
+    """The pin in a requirement such as `django[argon2]>=5; python_version > "3.9"`, if it is one."""
+    if requirement := _REQUIREMENT.match(text):
+        name, extras, versions, marker = requirement.groups("")
+        clauses = [sorted("".join(listed.split()).strip("()").split(",")) for listed in (extras, versions)]
+        words = [word.strip("'\"") for word in re.findall(r""""[^"]*"|'[^']*'|\w+|\S""", marker)]
+        yield Pin(name, f"{section} {clauses} {words}", spans)
+
+
+def composer_pins(document: Value) -> Iterator[Pin]:
+    for section, name, value in _entries(document, _COMPOSER_TABLES):
+        yield Pin(name, f"{section} {value.digest}", value.spans)
 
 
 def npm_pins(document: Value) -> Iterator[Pin]:

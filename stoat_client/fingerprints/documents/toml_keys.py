@@ -13,6 +13,15 @@ from stoat_client.fingerprints.documents.pins import (
     python_name,
     python_pins,
 )
+from stoat_client.fingerprints.documents.references import (
+    CARGO_TABLES,
+    CATALOG_TABLES,
+    ResolvedKeys,
+    alias,
+    catalog_pins,
+    resolve_catalog,
+    resolve_workspace,
+)
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping, scalar, sequence
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
 from stoat_client.fingerprints.parts import Span, Unreadable
@@ -34,7 +43,12 @@ def read(path: str, text: bytes) -> Outline:
         case "pyproject.toml":
             return WithPins(keys, python_pins(document), python_name)
         case "Cargo.toml":
-            return WithPins(keys, cargo_pins(document), cargo_name)
+            pins = list(cargo_pins(document))  # a pin already holds the workspace's entry
+            resolve_workspace(document)
+            return WithPins(ResolvedKeys(document, CARGO_TABLES), pins, cargo_name)
+        case name if name.endswith("versions.toml"):
+            resolve_catalog(document)
+            return WithPins(ResolvedKeys(document, CATALOG_TABLES), catalog_pins(document), alias)
     return keys
 
 

@@ -27,7 +27,8 @@ def test_what_cannot_be_anchored_is_refused_with_the_cause_and_nothing_is_stored
         str(tmp_path / "private.txt"): "outside the repository",
         "out.txt": "leads out of the repository",
         "config": "git's own files",
-        "src": "is a folder",
+        "src": "is a folder, and an anchor names one file. For a folder or a pattern, use applies_to",
+        "src/*.py": "use applies_to",
         "app.py": "Nearest: src/app.py",
         "src/app.py#retyr": "Nearest: retry",
         "src/app.py#L90-L99": "has no line 99",
@@ -67,6 +68,15 @@ def test_a_link_inside_the_repository_anchors_the_file_that_it_leads_to(mine):
     (mine.folder / "AGENTS.md").symlink_to("README.md")
 
     assert mine.get(mine.record("AGENTS.md#Install"))["anchors"][0]["target"] == "README.md#Install"
+
+
+def test_an_anchor_with_no_client_gets_the_normal_spelling_too(owner):
+    slug = owner.record(repository=API, anchors=["f.py:39-55", "f.py#L39-L55", "f.py::A::b lacks c:1"])
+
+    assert [anchor["target"] for anchor in owner.get(slug)["anchors"]] == [
+        "f.py#L39-L55",
+        "f.py#A.b lacks c:1",
+    ]
 
 
 def test_odd_file_names_are_only_names(mine, theirs):

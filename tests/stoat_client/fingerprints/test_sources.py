@@ -77,7 +77,7 @@ def test_a_missing_symbol_is_refused_with_the_nearest_names():
 @pytest.mark.parametrize(
     ("path", "content", "selector", "message"),
     [
-        ("a.c", "int main;", "main", "no named parts in this kind of file. Anchor the file, or lines"),
+        ("a.zig", "int main;", "main", "no named parts in this kind of file. Anchor the file, or lines"),
         ("a.py", b"\0", "L1", "binary file"),
         ("a.py", b"\0", "f", "binary file"),
         ("a.sh", "a\nb\n", "L2-L3", "ends at line 2"),
