@@ -183,6 +183,8 @@ def _survives(baseline: Baseline, then: Source, now: Source | None) -> bool:
     result = judge(baseline, now)
     if not (now and result.part):
         return False
+    if result.moved_to and not baseline.landmarks:  # a namesake, and perhaps one of many
+        return False
     old, new = _lines(then.excerpt(then.part(baseline.selector))), _lines(now.excerpt(result.part))
     if result.state != "changed" or (len(old) <= _SHORT_PART_LINES and not baseline.landmarks):
         return True

@@ -161,6 +161,18 @@ def test_what_is_gone_unmerged_secret_or_no_code_stays_out_and_no_clone_adds_a_c
     assert len(import_history(mine, "--undo")["archived"]) == 4
 
 
+def test_a_function_that_was_rewritten_or_left_only_a_namesake_is_gone(mine):
+    def body(word):
+        return "def total():\n" + "".join(f"    {word}({number})\n" for number in range(8))
+
+    commit(
+        mine, f"Add up\n\n{WHY}", {"sum.py": body("add"), "shop.py": "class Cart:\n  def pay(self): pass\n"}
+    )
+    mine.push({"sum.py": body("fold"), "shop.py": "class Bank:\n  def pay(self): return 1\n"})
+
+    assert import_history(mine)["left_out"]["whose code is gone"] == 1
+
+
 def test_options_that_do_not_fit_history_are_refused(mine):
     assert "--since: must be a date" in mine.stoat("import", "--history", "--since", "soon").stderr
     assert "--global" in mine.stoat("import", "--history", "--global").stderr
