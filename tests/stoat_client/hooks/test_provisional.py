@@ -6,6 +6,7 @@ from stoat_client.git import find_checkout
 from stoat_common.commits import COMMIT_TAG
 from streams.models import Event
 from streams.tenancy import in_team
+from streams.tenancy.principal import Principal
 from tests.support.clones import EDITED, RETRY
 
 
@@ -20,7 +21,7 @@ def import_commits(clone, *titles):
 def in_review(team):
     team.work()
     with in_team(team.id):
-        lists = review_lists()
+        lists = review_lists(Principal.server(team.id))
         announced = Event.objects.filter(type="AnchorDrifted").count()
         return [memory.slug for memory in lists["drifted"]], lists["duplicates"].count(), announced
 
