@@ -3,8 +3,8 @@
 import re
 
 _BLOCK = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<script(?=[\s>])(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^<>"'])*+)(?<!/)>"""
-    rb"""(?P<code>.*?)(?:</script\s*>|\Z)""",
+    rb"""<!--.*?(?:-->|\Z)|<script(?=[\s>])(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^>])*+)"""
+    rb"""(?:(?<=/)>|>?(?P<code>.*?)(?:</script\s*>|\Z))""",
     re.DOTALL,
 )
 _LANGUAGE = re.compile(rb"""\blang\s*=\s*["']?(tsx|ts|typescript)\b""")

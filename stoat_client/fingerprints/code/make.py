@@ -11,7 +11,7 @@ from stoat_common.anchors.digests import digest
 _MODIFIERS = r"\s*+(?:(?:export|override|private)\s++)*+"
 _ASSIGNMENT = re.compile(rf"{_MODIFIERS}([^\s:=#?+!]++)\s*+(:{{0,3}}=|[?+!]=)\s*+(.*)", re.DOTALL)
 _DEFINE = re.compile(rf"{_MODIFIERS}define\s+([^\s:=?+]+)")
-_RULE = re.compile(r"((?:\$[({][^)}]*+[)}]|[^:#])++)(:.*)", re.DOTALL)
+_RULE = re.compile(r"((?:\$[({][^$)}]*+[)}]|[^:#])++)(:.*)", re.DOTALL)
 _CONDITIONAL = re.compile(r"\s*(ifn?eq|ifn?def|else|endif)\b(?![-.:])")
 _COMMENT = re.compile(r"(?<!\\)#.*", re.DOTALL)
 

@@ -12,6 +12,7 @@ from stoat_client.fingerprints.documents.pins import Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.documents.variables import Code, pin_with_variables
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
+from stoat_client.fingerprints.parts import Unreadable
 from stoat_client.fingerprints.statements import continued_lines
 from stoat_common.anchors.digests import digest
 
@@ -32,6 +33,7 @@ _ASSIGNED = re.compile(
     r'|(?:\w+ \. )*+(?:set \(|(?:ext|extra) \[) "([\w.-]+)"'
     r"|(\w+Sdk(?:Version)?|\w+Compatibility) "
 )
+_MAX_SURROUNDING_TOKENS = 2000
 _ELSEWHERE = "the catalog, platform (BOM) or plugin block that sets it"
 
 
@@ -70,9 +72,13 @@ def _script_pins(text: str) -> Iterator[Pin]:
     for name, code in assignments.items():
         yield pin_with_variables(name, code, assignments)
     for statement, around in statements:
-        for names, version in _declared(statement):
-            pin = pin_with_variables("", [_code(statement, around)], assignments)
-            version_file = "" if version or "version" in statement.all_tokens() else _ELSEWHERE
+        declared = list(_declared(statement))
+        if not declared:
+            continue
+        pin = pin_with_variables("", [_code(statement, around)], assignments)
+        has_version = bool({"version", "+"}.intersection(statement.all_tokens()))
+        for names, version in declared:
+            version_file = "" if version or has_version else _ELSEWHERE
             variables = re.findall(r"[A-Za-z_]\w*", version.partition("$")[2])
             if variables and not any(variable in assignments for variable in variables):
                 version_file = f"the file that sets it, as in gradle.properties#{variables[-1]}"
@@ -85,7 +91,7 @@ def _declared(statement: _Statement) -> Iterator[tuple[list[str], str]]:
     found = [match.groupdict("") for match in _COORDINATES.finditer(text)]
     fields = dict(_FIELD.findall(text))
     for each in [*found, *([fields] if "group" in fields and "name" in fields else [])]:
-        yield [each["name"], f"{each['group']}:{each['name']}"], each.get("version") or " " * ('" +' in text)
+        yield [each["name"], f"{each['group']}:{each['name']}"], each.get("version", "")
     if plugin := _PLUGIN.match(text):
         prefix = "org.jetbrains.kotlin." if text.startswith("kotlin") else ""
         yield [prefix + plugin["name"]], plugin["version"] or ""
@@ -107,6 +113,8 @@ def _with_surroundings(block: list[_Statement], around: list[str]) -> Iterator[t
         header = header + statement.tokens if statement.tokens[:1] == ["else"] else statement.tokens
         yield statement, around
         if statement.block:
+            if len(around) + len(header) > _MAX_SURROUNDING_TOKENS:
+                raise Unreadable("the conditions around one of its blocks are too long")
             yield from _with_surroundings(statement.block, around + header)
 
 
