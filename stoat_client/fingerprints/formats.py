@@ -58,6 +58,13 @@ def has_symbols(path: str) -> bool:
     return format_ is not None and format_.parts == "symbols"
 
 
+def is_script(path: str) -> bool:
+    """Whether much of what such a file does is outside its symbols: commands, queries or a template."""
+    format_ = format_of(path)
+    is_component = path.lower().endswith((".vue", ".svelte"))
+    return is_component or (format_ is not None and format_.module in ("code.shell", "code.sql"))
+
+
 def read_outline(format_: Format, path: str, text: bytes) -> Outline:
     outline: Outline = importlib.import_module(f"{__package__}.{format_.module}").read(path, text)
     return outline

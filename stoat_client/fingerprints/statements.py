@@ -46,6 +46,10 @@ class Statements(Outline):
         content = "".join(statement.meaning for statement in statements)
         return Part(name, fingerprint(self._scheme, content), merge_spans(each.span for each in statements))
 
+    def extents(self) -> Iterator[tuple[str, Span]]:
+        for name, statements in self._statements.items():
+            yield from ((name, span) for span in merge_spans(each.span for each in statements))
+
     def uses(self, name: str) -> list[Part]:
         used = dict.fromkeys(word for statement in self._statements[name] for word in statement.uses)
         return [part for word in used if word != name and (part := self.find(word))]

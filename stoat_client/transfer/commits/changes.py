@@ -24,7 +24,7 @@ from stoat_client.fingerprints import (
     parse_target,
     take_baseline,
 )
-from stoat_client.fingerprints.formats import format_of
+from stoat_client.fingerprints.formats import has_symbols, is_script
 from stoat_client.git import GitError
 from stoat_client.transfer.commits.log import Commit, Renames
 
@@ -118,7 +118,7 @@ def _read(history: History, commit: str, path: str) -> Source | None:
 
 
 def _changed_parts(history: History, commit: Commit, path: str) -> Iterator[_ChangedPart]:
-    """The innermost symbols with changed lines. Where Stoat has no grammar, the largest run of such lines."""
+    """The innermost symbols with changed lines. Failing a grammar, or in a script, their largest run."""
     source = _read(history, commit.id, path)
     if source is None:
         return
@@ -128,9 +128,8 @@ def _changed_parts(history: History, commit: Commit, path: str) -> Iterator[_Cha
     )
     # Where lines were only removed, the line before them stands for them.
     hunks = [range(int(start), int(start) + max(int(count or 1), 1)) for start, count in _HUNK.findall(patch)]
-    file_format = format_of(path)
-    if file_format and file_format.parts == "symbols":
-        counts = Counter(_symbols_at(source, hunks))
+    counts = Counter(_symbols_at(source, hunks) if has_symbols(path) else ())
+    if counts or (has_symbols(path) and not is_script(path)):
         for name in counts.keys() - {member.rpartition(".")[0] for member in counts}:
             yield _ChangedPart(True, counts[name], path, name)
     elif hunks:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fingerprints import baseline_of, edit, finding_after, names, pairs, state_of_code
+from tests.support.fingerprints import baseline_of, edit, finding_after, names, pairs, source, state_of_code
 
 TEMPLATES = {
     "a.kt#f": "fun f() {\n…\n}\n",
@@ -185,6 +185,11 @@ def test_every_kind_of_definition_has_a_name(path, code, expected):
 def test_a_change_to_what_a_symbol_uses_is_named(anchor, code, used):
     result = edit(anchor, code, code.replace("1", "2"))
     assert (result.state, result.changed_uses) == ("valid", (used,))
+
+
+def test_a_target_knows_its_lines():
+    outline = source("Makefile", "a:\n\tone\n\nb:\n").outline
+    assert list(outline.extents()) == [("a", (1, 2)), ("b", (4, 4))]
 
 
 def test_a_components_function_keeps_its_lines_and_is_followed_into_a_module():
