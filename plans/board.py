@@ -31,6 +31,7 @@ class NodeState:
     requested_at: datetime | None
     held: bool  # it has a claim that has not lapsed, and is not done
     questions: list["NodeState"] = field(default_factory=list)
+    dependents: list["NodeState"] = field(default_factory=list, repr=False, compare=False)
     blockers: list[str] = field(default_factory=list)  # the nearest nodes before it that are not done
     status: Status = "ready"
 
@@ -56,6 +57,18 @@ class NodeState:
     @property
     def open_questions(self) -> list[str]:
         return [question.spec.id for question in self.questions if question.status != "done"]
+
+    @property
+    def work_after(self) -> list[NodeSpec]:
+        """Every node that needs this one, directly or not."""
+        found: dict[str, NodeSpec] = {}
+        to_visit = list(self.dependents)
+        while to_visit:
+            node = to_visit.pop()
+            if node.spec.id not in found:
+                found[node.spec.id] = node.spec
+                to_visit += node.dependents
+        return list(found.values())
 
     @property
     def numbered_spec(self) -> NodeSpec:
@@ -149,6 +162,7 @@ def _with_statuses(nodes: dict[str, NodeState]) -> dict[str, NodeState]:
         # What held it back then holds back the work after it.
         for need in node.spec.needs:
             earlier = nodes[need]
+            earlier.dependents.append(node)
             node.blockers += earlier.waits_for if earlier.status == "done" else [need]
         if len(node.blockers) > 1:
             node.blockers = list(dict.fromkeys(node.blockers))

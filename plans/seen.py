@@ -23,6 +23,7 @@ def node_digest(node: NodeState, *, also: Sequence[NodeState] = ()) -> str:
         digest(node.spec.model_dump(), node.number),
         digest(node.requested_at and node.requested_at.timestamp()),
         digest([node_digest(other) for other in also]),
+        digest([spec.model_dump_json() for spec in node.work_after] if node.answerable else []),
     ]
     return "-".join(parts)
 
@@ -37,6 +38,7 @@ def require_node_as_seen(node: NodeState, seen: str, *, also: Sequence[NodeState
         "It was edited.",
         "It has been asked again." if node.requested_at else "It has started again.",
         "A gate or decision after it has moved on.",
+        "The work that it holds back was edited.",
     ]
     parts = zip(changes, seen.split("-"), now.split("-"), strict=False)
     what = next((change for change, before, after in parts if before != after), "Look at it again.")

@@ -43,9 +43,16 @@ def test_an_approval_outlasts_a_tokens_harmless_edits_and_a_persons_own_change(p
     assert plan.statuses()["go"] == "done"
 
 
-def test_an_answer_from_a_page_that_showed_another_version_is_refused(plan):
+@pytest.mark.parametrize("by_person", [False, True])
+@pytest.mark.parametrize("change", ["another version", "a reworded task"])
+def test_an_answer_from_a_page_that_showed_other_work_is_refused(plan, change, by_person):
     seen = plan.seen("go")
-    plan.save(GO, EIGHT, DEPLOY)
+    if by_person:
+        plan.save_as_person(plan_text(*CHANGES[change]))
+    else:
+        plan.save(*CHANGES[change])
 
-    with pytest.raises(Conflict, match="asked again"):
+    with pytest.raises(
+        Conflict, match="asked again" if (change, by_person) == ("another version", False) else "edited"
+    ):
         plan.answer("go", "yes", seen=seen)
