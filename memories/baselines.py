@@ -125,7 +125,6 @@ class Marker(StoredAnchor, frozen=True):
     absent: bool = Field(False, description="The branch deleted the part. The fingerprints are from before.")
     base: str = Field(description="The commit at which the branch left the default one.")
     on_default_branch: bool = False
-    authors: Sequence[str] = Field((), description="Digests of the names and addresses that commit there.")
 
 
 class StoredCode(BaseModel, frozen=True):
@@ -149,7 +148,6 @@ class StoredCode(BaseModel, frozen=True):
 class TakenMarker(Marker, TakenAnchor, frozen=True):
     target: Target
     base: Commit
-    authors: Annotated[list[Digest], Field(max_length=20)] = []
 
 
 class UnmergedCode(StoredCode, frozen=True):

@@ -95,7 +95,8 @@ class MemoryRevised(MemoryEvent, frozen=True):
     kind: Kind | None = None
     reworded: bool = False  # outlives erasure, unlike the title and the body
     reason: str | None = None
-    outdates_baselines: bool | None = None  # it rewords a stale memory, and takes no new baseline
+    # True: the words are for later code than the baselines. False: it brings back the baselines' own words.
+    outdates_baselines: bool | None = None
     restored_version: int | None = None  # the version whose text and anchors it brings back
     recovery: bool | None = None  # it undoes a token's or a session's changes
 

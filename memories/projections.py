@@ -79,8 +79,7 @@ def revised(event: Event, payload: MemoryRevised) -> None:
     changes = payload.model_dump(include=set(EDITABLE_FIELDS), exclude_none=True)
     if payload.anchoring:
         replace_anchors(event, payload.anchoring)
-    elif payload.reworded:
-        note_rewording(event, payload)
+    note_rewording(event, payload)
     if payload.reworded and (payload.anchoring or payload.outdates_baselines):
         keep_wordings_whole(event.stream)
     if payload.reworded:

@@ -66,6 +66,7 @@ class MemoryState:
     values: dict[str, Value] = field(default_factory=lambda: dict.fromkeys(EDITABLE_FIELDS, Value("", 1)))
     anchored_at: int = 0  # the version that last replaced the anchors
     confirmations: list[int] = field(default_factory=list)  # versions that added a baseline since, and stand
+    outdated: set[int] = field(default_factory=set)  # versions whose baselines are older than the words
     place: dict[str, str] = field(default_factory=dict)
     archived: bool = False
     links: set[LinkEnd] = field(default_factory=set)
@@ -86,6 +87,10 @@ class MemoryState:
                 self.confirmations.append(event.version)
             else:
                 self.anchored_at, self.confirmations = event.version, []
+        if event.data.get("outdates_baselines"):
+            self.outdated.update(self.anchor_versions)
+        elif event.data.get("outdates_baselines") is False:
+            self.outdated.difference_update(self.anchor_versions[-1:])
         if event.data.get("confirmation") in self.confirmations:
             self.confirmations.remove(event.data["confirmation"])
         self.proposals -= {event.data.get("replaces"), event.data.get("change")}
@@ -101,6 +106,10 @@ class MemoryState:
 
     def differing_values(self, other: "MemoryState") -> set[str]:
         return {name for name, value in self.values.items() if value.digest != other.values[name].digest}
+
+    @property
+    def has_outdated_baselines(self) -> bool:
+        return not self.outdated.isdisjoint(self.anchor_versions[-1:])
 
     @property
     def anchor_versions(self) -> list[int]:

@@ -88,7 +88,8 @@ def append_anchoring(principal: Principal, memory: Memory, payload: MemoryEvent)
 
 def append_without_anchors(principal: Principal, memory: Memory, revision: MemoryRevised) -> Memory:
     """New words for a stale memory are about the new code, so the old code must not verify them."""
-    if revision.reworded and trust_reports(principal, [memory], None)[0].trust == "stale":
+    is_undecided = revision.reworded and revision.outdates_baselines is None
+    if is_undecided and trust_reports(principal, [memory], None)[0].trust == "stale":
         revision = revision.model_copy(update={"outdates_baselines": True})
     return append_to(principal, memory, revision)
 

@@ -104,7 +104,10 @@ def _is_duplicate(memory: Memory, payload: MemoryRecorded) -> bool:
     return not memory.archived and current == (payload.digest(), payload.title, payload.body, payload.place)
 
 
-def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
+def revise(
+    principal: Principal, arguments: ReviseArguments, outdates_baselines: bool | None = None
+) -> Memory:
+    """An import gives `outdates_baselines`, since it cannot tell whether the memory was stale then."""
     memory = access_memory_to_change(principal, arguments.slug)
     if memory.immutable:
         raise Conflict(f"'{memory.slug}' is immutable. Record a new memory that supersedes it.", field="slug")
@@ -132,17 +135,15 @@ def revise(principal: Principal, arguments: ReviseArguments) -> Memory:
         )
     changes = {name: value for name, value in given.items() if value != getattr(memory, name)}
     reworded = changes_wording(changes)
+    revision = MemoryRevised(
+        **changes, reworded=reworded, reason=arguments.reason, outdates_baselines=outdates_baselines
+    )
     if arguments.anchors is not None and (arguments.anchors or memory.anchored):
         anchoring = reanchoring_for(
             principal, memory, arguments.anchors, arguments.baselines, reworded=reworded
         )
         anchoring = at_commit(anchoring, arguments.commit)
-        return append_anchoring(
-            principal,
-            memory,
-            MemoryRevised(**changes, anchoring=anchoring, reworded=reworded, reason=arguments.reason),
-        )
+        return append_anchoring(principal, memory, revision.model_copy(update={"anchoring": anchoring}))
     if not changes:
         return memory
-    revision = MemoryRevised(**changes, reworded=reworded, reason=arguments.reason)
     return append_without_anchors(principal, memory, revision)

@@ -64,7 +64,11 @@ def revision_between(
         now, then = (anchoring_in(principal, memory, state) for state in (present, wanted))
         if now != then:
             changes["anchoring"] = then
-    return MemoryRevised(**changes, reworded=changes_wording(changes)) if changes else None
+    if not changes:
+        return None
+    if present.has_outdated_baselines or wanted.has_outdated_baselines:
+        changes["outdates_baselines"] = wanted.has_outdated_baselines
+    return MemoryRevised(**changes, reworded=changes_wording(changes))
 
 
 def append_revision(principal: Principal, memory: Memory, revision: MemoryRevised) -> Memory:

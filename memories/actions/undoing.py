@@ -75,6 +75,7 @@ def plan_undo(memory: Memory, history: Sequence[Outline], is_undone: Callable[[O
             wanted.values |= wanted_in_place_of.get(_wording_digests(present), {})
         elif event.data.get("reworded") or event.version in vouches:
             wanted.values |= _wording_values(present)
+            wanted.outdated |= present.outdated
             is_writers_own, taken_over = False, taken_over or has_writers_text
         elif event.type == MemoryRestored.stored_type and is_writers_own:
             is_writers_own, taken_over = False, True
@@ -152,8 +153,11 @@ def _restore_content(principal: Principal, memory: Memory, undo: Undo, reason: s
     revision = revision_between(principal, memory, present, wanted)
     if present.anchor_versions != wanted.anchor_versions:
         # Even if they are alike, or the writer's anchors would stay on the list for ever.
-        anchoring = anchoring_in(principal, memory, wanted)
-        revision = (revision or MemoryRevised()).model_copy(update={"anchoring": anchoring})
+        anchors = {
+            "anchoring": anchoring_in(principal, memory, wanted),
+            "outdates_baselines": wanted.has_outdated_baselines or None,
+        }
+        revision = (revision or MemoryRevised()).model_copy(update=anchors)
     if revision is None:
         return memory
     return append_revision(

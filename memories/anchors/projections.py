@@ -37,12 +37,12 @@ def withdraw_baseline(event: Event, version: int) -> None:
 
 
 def note_rewording(event: Event, payload: MemoryRevised) -> None:
-    """For new words that come with no anchors. Restoring the old words lets their baselines count again."""
+    """Marks baselines that are older than the words. Restoring the old words lets them count again."""
     anchors = Anchor.objects.filter(memory_id=event.stream, is_pending=False)
     if payload.outdates_baselines:
         anchors.filter(reworded_at=None).update(reworded_at=event.version)
-    elif payload.restored_version or payload.recovery:
-        anchors.filter(reworded_at__gt=payload.restored_version or 0).update(reworded_at=None)
+    elif payload.outdates_baselines is False:
+        anchors.filter(active=True).update(reworded_at=None)
 
 
 def create_anchors(

@@ -39,7 +39,7 @@ from streams.tenancy.viewer import Viewer
 _PAGE_SIZE = 100
 _PAGE_BYTES = 500_000
 _UNSPLIT_PAGE_BYTES = 2_000_000
-_PLAIN_FIELDS = {*EDITABLE_FIELDS, "immutable", "relation", "reason"}
+_PLAIN_FIELDS = {*EDITABLE_FIELDS, "immutable", "relation", "reason", "outdates_baselines"}
 _STORED_FIELDS = (*EDITABLE_FIELDS, "slug", "scope", "immutable", "archived")
 
 

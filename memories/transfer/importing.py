@@ -30,7 +30,13 @@ from memories.transfer.matching import (
     matching_versions,
     parts_changed_locally,
 )
-from memories.transfer.schemas import ImportArguments, ImportedStep, ProposalArguments, StepOutcome
+from memories.transfer.schemas import (
+    ImportArguments,
+    ImportedStep,
+    ProposalArguments,
+    RevisionArguments,
+    StepOutcome,
+)
 from memories.transfer.withdrawing import changed_by_the_team, is_withdrawn
 from streams.models import Event
 from streams.operations.arguments import Arguments
@@ -201,7 +207,8 @@ def _parts_affected(principal: Principal, step: ImportedStep) -> set[str]:
 
 
 def _revise(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:
-    return record.revise(principal, ReviseArguments.parse({**raw, "expected_version": memory.version}))
+    arguments = RevisionArguments.parse({**raw, "expected_version": memory.version})
+    return record.revise(principal, arguments, arguments.outdates_baselines)
 
 
 def _propose(principal: Principal, memory: Memory, raw: dict[str, Any]) -> Memory:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from memories.baselines import UnmergedCode
 from memories.events import ChangeAction
-from memories.schemas import Reason, RepositorySpelling, Slug
+from memories.schemas import Reason, RepositorySpelling, ReviseArguments, Slug
 from streams.operations.arguments import LINE, Arguments
 
 MAX_STEPS = 50
@@ -66,6 +66,12 @@ class ImportedStep(Step):
     )
     source: _Key | None = Field(None, description="On a first step: names the import, so as to undo it.")
     document: bool = Field(False, description="On a first step: it is prose, and was never a memory.")
+
+
+class RevisionArguments(ReviseArguments):
+    """The step for a revision."""
+
+    outdates_baselines: bool | None = Field(None, description="The words are for later code than those.")
 
 
 class ProposalArguments(Arguments):

@@ -3,9 +3,8 @@
 A marker is a baseline of a part as the branch left it or, if the branch deleted the part, as it was before.
 """
 
-import re
-from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 from stoat_client.anchors.history import History, as_commit
@@ -13,8 +12,9 @@ from stoat_client.anchors.origins import Anchor, same_fingerprint
 from stoat_client.anchors.state import AnchorRecord
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Baseline, Source, State, Unanchorable, judge
-from stoat_common.anchors.digests import digest
 from stoat_common.anchors.states import INTACT
+
+_REFLOG_ENTRIES = 2000
 
 
 class Marker(NamedTuple):
@@ -22,7 +22,6 @@ class Marker(NamedTuple):
     absent: bool  # the branch deleted the part
     base: str  # the commit at which the branch left the default one
     on_default_branch: bool  # the work was done there, and not pushed yet
-    authors: list[str]  # see `author_digests`
 
     @classmethod
     def of(cls, record: AnchorRecord) -> Self | None:
@@ -32,21 +31,13 @@ class Marker(NamedTuple):
             return None
         anchor = Anchor.of({**record, "fingerprints": stored["fingerprints"]})
         base = as_commit(stored["base"])
-        return cls(anchor, stored["absent"], base, stored["on_default_branch"], stored["authors"])
+        return cls(anchor, stored["absent"], base, stored["on_default_branch"])
 
 
 def fits(baseline: Baseline, source: Source | None, *, absent: bool = False) -> bool:
     """Whether the file has the part as the baseline does, with all that it uses. Or lacks it, if `absent`."""
     result = judge(baseline, source)
     return result.state == "missing" if absent else result.state in INTACT and not result.changed_uses
-
-
-def author_digests(identities: Iterable[str]) -> set[str]:
-    """Of each name and address in lines of `Name <address>`. A code host's squash may keep only one."""
-    pairs = (re.findall(r"([^<>]*)<([^<>]*)>", identity) for identity in identities)
-    return {
-        digest(part.strip().lower()) for found in pairs for pair in found for part in pair if part.strip()
-    }
 
 
 def arrival(marker: Marker, tree: Tree) -> State | None:
@@ -70,9 +61,8 @@ def arrival(marker: Marker, tree: Tree) -> State | None:
     if tips := _branch_tips(marker, history):
         final = [history.source(tip, baseline.path) for tip in tips]
         return "moved" if any(_alike(baseline, one, other) for one in final for other in versions) else None
-    # In another checkout, the same author's edit is more likely a second branch than a squash.
-    is_likely = tree.key == anchor.checkout if tree.key else _was_edited_by_author(marker, tree)
-    return "changed" if is_likely else None
+    # A guess, so only for the checkout that made the change: in the team view it would land it.
+    return "changed" if tree.key and tree.key == anchor.checkout else None
 
 
 def _alike(baseline: Baseline, first: Source | None, second: Source | None) -> bool:
@@ -101,26 +91,35 @@ def _continues_branch(marker: Marker, tree: Tree) -> bool:
 
 
 def _branch_tips(marker: Marker, history: History) -> list[str]:
-    """Where this clone has the marker's branch, locally and on the remote."""
+    """Where this clone has the marker's branch, locally and on the remote, or else where it had it."""
     branch = marker.anchor.branch
     if marker.on_default_branch or not (branch and branch.isprintable()):
         return []
     names = (f"refs/heads/{branch}", f"refs/remotes/{history.remote}/{branch}")
     tips = (history.first_line("show-ref", "--verify", "--hash", name) for name in names)
-    return [tip for tip in tips if as_commit(tip)]
+    own = [tip for tip in tips if as_commit(tip) and _builds_on_marker(marker, history, tip)]
+    return own or _former_tips(marker, history)
 
 
-def _was_edited_by_author(marker: Marker, tree: Tree) -> bool:
-    """All that is left of a branch that was edited again, squashed and deleted is who wrote it."""
-    history, baseline = tree.history, marker.anchor.baseline
-    shown = "--format=%H%x09%an <%ae> %(trailers:key=Co-authored-by,valueonly,separator=%x20)"
-    for line in history.lines(
-        "log", "--no-follow", shown, tree.commit, f"^{marker.base}", "--", baseline.path
-    ):
-        commit, _, identities = line.partition("\t")
-        if marker.authors and author_digests([identities]).isdisjoint(marker.authors):
+def _builds_on_marker(marker: Marker, history: History, tip: str) -> bool:
+    """False for another branch of the same name. A rebased one is known by the code in its history."""
+    anchor, path = marker.anchor, marker.anchor.baseline.path
+    if history.is_ancestor(anchor.commit, tip):
+        return True
+    commits = history.versions(path, [tip, f"^{marker.base}"], anchor.taken_at)
+    return any(fits(anchor.baseline, history.source(one, path), absent=marker.absent) for one in commits)
+
+
+def _former_tips(marker: Marker, history: History) -> list[str]:
+    """The commits at which this checkout left the branch. HEAD's reflog keeps them after it is deleted."""
+    lines = history.lines("log", "--walk-reflogs", f"-{_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
+    oldest_first = (line.partition(" ") for line in reversed(lines))
+    tips: list[str] = []
+    for (commit, _, _), (_, _, next_step) in pairwise(oldest_first):
+        if not next_step.startswith(f"checkout: moving from {marker.anchor.branch} to "):
             continue
-        before, after = (history.source(name, baseline.path) for name in (f"{commit}^", commit))
-        if not _alike(baseline, before, after):
-            return True
-    return False
+        # Another branch may have had the same name, so each tip must build on the one before.
+        follows = history.is_ancestor(tips[-1] if tips else marker.anchor.commit, commit)
+        if follows and not history.is_ancestor(commit, marker.base):
+            tips.append(commit)
+    return tips

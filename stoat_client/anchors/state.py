@@ -119,6 +119,14 @@ class SyncState:
             for anchor_id in anchor_ids:
                 table.pop(anchor_id, None)
 
+    def markers_of(self, checkout: str) -> list[str]:
+        """The ids of the markers of the pending changes that were made in that checkout."""
+        return [
+            anchor_id
+            for anchor_id, record in self.anchors.items()
+            if record["checkout"] == checkout and "marker" in (record["fingerprints"] or {})
+        ]
+
     def findings(self) -> list[Finding]:
         return [entry["finding"] for entry in self.here["entries"].values()]
 

@@ -74,6 +74,9 @@ def sync(
         if view and reporter.complete_baselines(tree):
             view = reporter.report_checkout(tree)
         if view and checkout.remote:
+            if local.team.get("commit") != view["commit"]:
+                # Whoever moved the view may never have seen this checkout's branches, and so missed a squash.
+                view["unreported"] += local.markers_of(tree.key)
             try:
                 reporter.update_team_view(history, view, ask_remote=ask_remote)
                 if view.get("landed"):  # which gave memories new anchors

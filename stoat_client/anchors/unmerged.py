@@ -7,7 +7,7 @@ from stoat_client.anchors import default_branch
 from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.anchors.diffs import baseline_of
 from stoat_client.anchors.history import FileUnavailable, History
-from stoat_client.anchors.markers import author_digests, fits
+from stoat_client.anchors.markers import fits
 from stoat_client.anchors.origins import MALFORMED, Anchor
 from stoat_client.anchors.sync import Synced
 from stoat_client.anchors.trees import WorkingTree
@@ -33,11 +33,7 @@ def describe(
         # A shallow clone may lack the point at which they parted.
         base = history.first_line("merge-base", tip.commit, tree.commit) or tip.commit
         markers = list(_markers(checkout, synced, tree, base, list(memories), new_anchors))
-        shared = {
-            "base": base,
-            "on_default_branch": tree.branch == tip.branch,
-            "authors": _authors(tree, base) if markers else [],
-        }
+        shared = {"base": base, "on_default_branch": tree.branch == tip.branch}
     return {
         "repository": checkout.repository,
         "commit": tree.commit,
@@ -88,9 +84,3 @@ def _hashed(checkout: Checkout, place: str) -> Json:
         hashed = hash_anchors(checkout, [parse_target(place).path])
     taken: Json = hashed["baselines"][0]["anchors"][0]
     return taken
-
-
-def _authors(tree: WorkingTree, base: str) -> list[str]:
-    configured = tree.history.lines("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
-    of_branch = tree.history.lines("log", "-5", "--format=%an <%ae>", tree.commit, f"^{base}", "--")
-    return sorted(author_digests([*configured, *of_branch]))

@@ -174,6 +174,10 @@ def _annotations(result: Json) -> Iterator[str]:
                 [memory["title"], rendering.anchor(anchor), *rendering.doubt(memory), _advice(memory)]
             )
             yield f"::warning {properties}::{_escaped(message)}"
+    for memory in result["unjudged"]:
+        anchors = (rendering.anchor(one) for one in memory["anchors"] if one["state"] not in INTACT)
+        message = "\n".join([f"{memory['slug']}: {memory['title']}", *anchors])
+        yield f"::warning title=Memory not judged::{_escaped(message)}"
     yield from _conclusions(result)
 
 

@@ -101,11 +101,12 @@ def settle_request(memories: list[Json], more: int) -> str:
     ]
     for memory in memories:
         doubt = f"; {memory['doubt']} doubt" if memory.get("doubt") else ""
+        fixed = "; immutable, so confirm or archive it" if memory.get("immutable") else ""
         cut = "; its text is cut, and get_memory has it whole" if memory["body"][_SETTLED_BODY:] else ""
         body = "" if memory["body"] == memory["title"] else shortened(memory["body"], _SETTLED_BODY)
         diffs = [anchor["diff"] for anchor in memory["anchors"] if anchor.get("diff")]
         lines += [
-            f"\n- {_label(memory['slug'])}: version {memory['version']}{doubt}{cut}",
+            f"\n- {_label(memory['slug'])}: version {memory['version']}{doubt}{fixed}{cut}",
             _quote_whole(f"{memory['title']}\n{body}"),
             "  What changed:",
             _quote_whole("\n".join(filter(None, [memory.get("doubt_cause"), _drift(memory), *diffs]))),

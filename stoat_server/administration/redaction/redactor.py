@@ -33,7 +33,7 @@ _KEPT_FIELDS = {
     *("kind", "state", "scope", "relation", "role", "access", "registry", "service", "trust", "origin"),
     *("commit", "commits", "checkout", "fingerprint", "file", "retry_key", "digest"),
     *("blob", "blobs", "earlier_blobs", "ancestors"),
-    *("action", "base", "authors"),
+    *("action", "base"),
     *("email", "person", "at", "since", "expires_at"),
 }
 _ANCHOR_FIELDS = {"anchoring", "anchor", "moved_to"}  # a path may read like a slug by chance

@@ -99,6 +99,8 @@ def test_check_in_a_shallow_clone_judges_what_it_can_and_names_the_fetch_for_the
     assert (done.returncode, done.stdout.splitlines()[-1]) == (2, "1 memory could not be judged.")
     assert done.stdout.startswith(slug)
     assert "git fetch --unshallow" in done.stderr
+    annotated = shallow.stoat("check", "--format", "github").stdout
+    assert annotated.startswith(f"::warning title=Memory not judged::{slug}: ")
     assert shallow.stoat("check", "--base", "HEAD").returncode == 0
     mine.sync()  # now the team view knows this commit
     assert shallow.stoat("check").returncode == 1

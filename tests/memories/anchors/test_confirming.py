@@ -81,6 +81,8 @@ def test_a_mistaken_confirmation_can_be_withdrawn(mine):
     assert "This memory's are: 3" in mine.refusal("confirm_memory", slug=slug, withdraw=1)
     assert "no confirmation to withdraw" in mine.stoat("confirm", slug, "--withdraw").stderr
     mine.write({"src/app.py": APP})
+    assert mine.state(slug) == "reworded"  # the first baseline is back, but these words are not its own
+    mine.tool("restore_memory", slug=slug, version=1)
     assert mine.state(slug) == "valid"
 
 

@@ -146,8 +146,50 @@ def test_code_that_is_edited_again_still_brings_its_change(mine, make_clone, tea
     assert found(mine, NEW) == [(NEW, "stale")]
 
     merge(mine, how=how)
+    fresh = make_clone(teammate)
+    if how == "squash":  # only the author's clone knows how the deleted branch ended
+        assert found(fresh) == [(OLD, "stale")]
+        mine.sync()
 
-    assert found(make_clone(teammate), NEW) == found(teammate, NEW) == [(NEW, "stale")]
+    assert found(fresh, NEW) == found(teammate, NEW) == [(NEW, "stale")]
+
+
+def test_a_branch_that_was_edited_again_and_rebased_brings_its_change(mine, theirs, teammate, slug):
+    mine.branch("feature")
+    mine.commit({"src/app.py": EDITED})
+    revise(mine)
+    mine.commit({"src/app.py": AGAIN})
+    theirs.push({"other.txt": "x"})
+    mine.git("pull", "--quiet", "--rebase", "origin", "main")
+    mine.git("push", "--quiet", "origin", "feature")
+    mine.git("branch", "--quiet", "--force", "main", "origin/main")
+    theirs.git("fetch", "--quiet", "origin")
+
+    merge(mine)
+    theirs.pull()
+
+    assert found(theirs, NEW) == found(teammate, NEW) == [(NEW, "stale")]
+
+
+@pytest.mark.parametrize("route", ["main", "feature"])
+def test_the_authors_unrelated_edit_does_not_land_an_abandoned_change(mine, theirs, teammate, slug, route):
+    mine.branch("feature")
+    mine.commit({"src/app.py": DELETED})
+    mine.tool("archive_memory", slug=slug)
+    mine.switch("main")
+    mine.git("branch", "--quiet", "-D", "feature")
+
+    if route == "main":
+        mine.push({"src/app.py": AGAIN})
+    else:  # a new branch of the same name
+        mine.branch("feature")
+        mine.commit({"src/app.py": AGAIN})
+        mine.git("push", "--quiet", "origin", "feature")
+        merge(mine)
+    theirs.pull()
+
+    assert found(theirs) == found(mine) == found(teammate) == [(OLD, "stale")]
+    assert [change["action"] for change in teammate.get(slug)["pending"]] == ["archive"]
 
 
 def test_an_abandoned_branch_loses_nothing_when_someone_else_edits_the_code(mine, theirs, teammate, slug):
@@ -250,6 +292,32 @@ def test_the_old_code_never_verifies_words_that_were_written_for_the_new(mine, t
     else:
         mine.tool("confirm_memory", slug=slug)
     assert theirs.get(slug)["trust"] == "trusted"
+
+
+def test_words_for_later_code_stay_unverified_through_restores_and_an_export(
+    mine, theirs, owner, slug, make_team, make_clone, tmp_path
+):
+    def state_after_import():
+        other = make_clone(make_team().owner)
+        other.write({"src/app.py": APP})
+        assert mine.stoat("export", tmp_path / "all.jsonl").returncode == 0
+        imported = other.stoat("import", tmp_path / "all.jsonl")
+        assert imported.returncode == 0, imported.stdout
+        return other.state(slug)
+
+    def state_after_restoring(version):
+        owner.call("restore_memory", slug=slug, version=version)
+        return theirs.state(slug)
+
+    mine.push({"src/app.py": EDITED})
+    mine.sync()
+    owner.call("revise_memory", slug=slug, expected_version=1, title=NEW)
+    assert state_after_import() == "reworded"
+    assert (state_after_restoring(1), state_after_restoring(2)) == ("valid", "reworded")
+
+    revise(mine, "With new anchors")
+    assert (state_after_restoring(2), state_after_import()) == ("reworded", "reworded")
+    assert (state_after_restoring(1), state_after_import()) == ("valid", "valid")
 
 
 def test_a_new_title_from_the_command_keeps_the_branchs_own_body(mine, slug):

@@ -47,6 +47,17 @@ def test_a_briefed_memory_is_offered_again_once_an_edit_makes_it_stale(mine, sta
     assert session.after_shell() == ""
 
 
+def test_the_turns_end_does_not_ask_to_revise_an_immutable_memory(mine, start_session):
+    mine.record(RETRY, title="Fixed", immutable=True)
+    session = start_session(mine)
+    mine.write({"src/app.py": EDITED})
+
+    asked = session.stop()
+
+    assert listed(asked) == ["fixed", "retry"]
+    assert re.findall(r"- (\w+): .*immutable, so confirm or archive it", asked) == ["fixed"]
+
+
 def test_the_turns_end_asks_once_with_the_text_and_the_diff_and_again_for_a_later_break(mine, start_session):
     session = start_session(mine)
     mine.write({"src/app.py": EDITED})
