@@ -61,6 +61,8 @@ def outdated_entries() -> QuerySet[IndexedMemory]:
 
 
 def reindex_outdated() -> bool:
+    if not tenancy.try_lock("reindexing"):  # or every worker thread would queue behind one team's index
+        return False
     ids = outdated_entries().values_list("memory_id", flat=True)[:_OUTDATED_BATCH]
     for memory_id in ids:
         reindex(memory_id)

@@ -1,7 +1,9 @@
 """What finds a memory beside its words, and what recall offers when nothing quite matches."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from memories.search.models import IndexedMemory, Posting, SectionEmbedding
-from streams.tenancy import in_team, writing
+from streams.tenancy import in_team, try_lock, writing
 from tests.support.teams import API, WEB
 
 
@@ -56,6 +58,9 @@ def test_the_worker_indexes_again_what_an_earlier_version_indexed_and_keeps_its_
         Posting.objects.filter(term="reconcil").delete()
         IndexedMemory.objects.update(names=0)
         stored_rows = list(SectionEmbedding.objects.extra(select={"row": "xmin::text"}).values_list("row"))
+    with in_team(team.id), ThreadPoolExecutor(1) as second_worker:
+        assert try_lock("reindexing")
+        second_worker.submit(team.work).result()
     assert found(owner, "reconcile", repository=API) == []
 
     team.work()
