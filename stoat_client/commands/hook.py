@@ -1,5 +1,6 @@
 """`stoat hook`. An agent waits for it and takes exit status 2 as a veto, so it ends soon, and with 0."""
 
+import gc
 import json
 import os
 import threading
@@ -29,6 +30,7 @@ def hook(parser: ArgumentParser) -> Run:
     parser.error = refuse  # type: ignore[method-assign]
 
     def run(options: Namespace) -> NoReturn:
+        gc.disable()  # the process ends within seconds, and its imports would set off many collections
         deliveries: list[Delivery] = []
         # In a thread, so that the deadline holds even if input, git, DNS or the server hangs.
         work = threading.Thread(target=_work, args=(options.hook, deliveries), daemon=True)

@@ -77,10 +77,11 @@ class HookRun:
         """Where the agent works, what it has read unasked, and the ecosystems that the checkout has."""
         root = self.checkout.root
         files = git_text(root, "ls-files", "-z")
+        untracked_too = os.listdir(root)  # noqa: PTH208 (only the names are needed)
         return {
             "folder": as_utf8(Path(os.path.relpath(self.payload.folder.resolve(), root)).as_posix()),
             "loaded": self._loaded,
-            "ecosystems": ecosystems_of([*files.split("\0"), *map(str, root.iterdir())]) if files else None,
+            "ecosystems": ecosystems_of([*files.split("\0"), *untracked_too]) if files else None,
         }
 
     @cached_property

@@ -76,7 +76,8 @@ class Given:
 
     def take(self, asked: dict[str, Any], reply: dict[str, Any]) -> list[dict[str, Any]]:
         """The corrections in the server's reply that no other hook or call has passed on."""
-        write_cache(self._folder.parent / "asked", "")
+        with suppress(OSError):
+            (self._folder.parent / "asked").touch()
         if reply["checked_at"] != asked["checked_at"]:
             write_cache(self._folder / "checked-at", str(reply["checked_at"] or ""))
         taken = []
@@ -85,7 +86,8 @@ class Given:
             with suppress(OSError):
                 self._file("memory", f"{slug} {asked['memories'][slug]}").unlink()  # only one caller can
                 taken.append(correction)
-        self.note(correction["now"] for correction in taken if correction["now"])
+        if taken:
+            self.note(correction["now"] for correction in taken if correction["now"])
         return taken
 
     def give_back(self, asked: dict[str, Any], taken: list[dict[str, Any]]) -> None:
@@ -101,9 +103,10 @@ class Given:
         return self._folder / f"{kind}={quote(name, safe='', errors='replace')}"
 
     def _names(self, kind: str) -> list[str]:
+        prefix = f"{kind}="
         with suppress(OSError):
-            entries = (file.name.partition("=") for file in self._folder.iterdir())
-            return [unquote(name) for its_kind, _, name in entries if its_kind == kind]
+            files = os.listdir(self._folder)  # noqa: PTH208 (a Path for each costs ten times as much)
+            return [unquote(file.removeprefix(prefix)) for file in files if file.startswith(prefix)]
         return []
 
     def _latest(self, kind: str, count: int) -> list[str]:
