@@ -24,6 +24,7 @@ from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
 from memories.supersession import EVERY_PLACE, find_supersessions
+from streams.log.replay import hold_snapshots
 from streams.tenancy.principal import Principal
 
 logger = logging.getLogger(__name__)
@@ -110,6 +111,7 @@ def _rank(principal: Principal, places: Q, text: str, filters: SearchFilters, co
     start_embedding = cache(lambda gist: _embedding_pool.submit(_embed_query, model, gist))
     if is_plain(text):
         start_embedding(text)
+    hold_snapshots()  # a rebuild numbers the index anew
     corpus = Corpus.of(principal, places)
     allowed, attempts = filters.numbers(corpus), []
 

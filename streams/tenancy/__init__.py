@@ -25,6 +25,7 @@ _UNLESS_PAUSED = "CASE WHEN pg_try_advisory_xact_lock_shared(%(team)s::integer, 
 _SHARED_WRITE_LOCK = _UNLESS_PAUSED.format("pg_advisory_xact_lock_shared(%(team)s::integer, 0)")
 _EXCLUSIVE_WRITE_LOCK = _UNLESS_PAUSED.format("pg_advisory_xact_lock(%(team)s::integer, 0)")
 _PAUSE_WRITES = "SELECT pg_advisory_xact_lock(%(team)s::integer, 1)"
+_SHARED_LOCK = "SELECT pg_advisory_xact_lock_shared(hashtextextended(%(name)s, %(team)s))"
 _TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, %(team)s))"
 
@@ -119,9 +120,9 @@ def _savepoint(state: TeamTransaction, writers_lock: str) -> Iterator[TeamTransa
         raise
 
 
-def lock(name: str) -> None:
+def lock(name: str, *, shared: bool = False) -> None:
     """Waits for, and holds until the transaction ends, this team's lock on `name`."""
-    execute(_LOCK, {"name": name, "team": current().team_id})
+    execute(_SHARED_LOCK if shared else _LOCK, {"name": name, "team": current().team_id})
 
 
 def try_lock(name: str) -> bool:
