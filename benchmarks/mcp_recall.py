@@ -22,7 +22,7 @@ from benchmarks.recall.suites import read_suites
 from stoat_client.connection import Server
 from stoat_client.logins import Login
 
-MAX_RATIO = 1.0
+MAX_RATIO = 0.8
 MEMORIES, ANCHORED_ONE_IN = 120, 3
 WARM_UP, QUERIES = 30, 300
 

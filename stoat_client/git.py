@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stoat_client.errors import StoatError
+from stoat_client.file_status import StatusCache
+from stoat_client.git_files import Setting, checkout_files
 from stoat_common.remotes import repository_name, without_host
 
 NAME_IT = (
@@ -20,7 +22,6 @@ NAME_IT = (
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _NO_WORKING_TREE = ("not a git repository (or any", "must be run in a work tree")
 _MAX_CLONES_LISTED = 10
-_SETTINGS = r"^(remote\..*\.url|stoat\.(repository|team))$"
 
 
 class GitError(StoatError):
@@ -89,26 +90,43 @@ class Checkout(NamedTuple):
     source: str | None = None  # the remote's own name: a fork's differs from `repository`
 
 
+# `stoat mcp` asks on every call, and starting git would be a quarter of a recall.
+_checkouts = StatusCache[Checkout | None]()
+
+
 def find_checkout(folder: Path) -> Checkout | None:
     """None only if the folder is in no working tree. Raises GitError if git cannot tell."""
     if not folder.is_dir():
         return None
+    return _checkouts.get(folder.resolve(), lambda: _read_checkout(folder))
+
+
+def _read_checkout(folder: Path) -> tuple[Checkout | None, list[Path]]:
     try:
         root = Path(os.fsdecode(checked_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
     except GitError as error:
         if any(phrase in str(error) for phrase in _NO_WORKING_TREE):
-            return None
+            return None, []
         raise
-    entries = os.fsdecode(checked_git(folder, "config", "--null", "--get-regexp", _SETTINGS, ok=(0, 1)))
-    config = [entry.partition("\n")[::2] for entry in entries.split("\0") if entry]
+    fields = os.fsdecode(checked_git(folder, "config", "--null", "--list", "--show-origin")).split("\0")[:-1]
+    settings = [
+        Setting(origin, *entry.partition("\n")[::2])
+        for origin, entry in zip(fields[::2], fields[1::2], strict=True)
+    ]
+    return _checkout(root, settings), checkout_files(folder.resolve(), root, settings)
+
+
+def _checkout(root: Path, config: list[Setting]) -> Checkout:
     # A remote with several URLs fetches from its first.
     urls = {
-        key[len("remote.") : -len(".url")]: url for key, url in reversed(config) if key.startswith("remote.")
+        remote_url[1]: setting.value
+        for setting in reversed(config)
+        if (remote_url := re.fullmatch(r"remote\.(.*)\.url", setting.key))
     }
     # By convention a fork is `origin`, and the team's repository `upstream`.
     only_remote = min(urls) if len(urls) == 1 else None
     remote = next((name for name in ("upstream", "origin") if name in urls), only_remote)
-    settings = dict(config)
+    settings = {setting.key: setting.value for setting in config}
     team = settings.get("stoat.team") or None
     if named := settings.get("stoat.repository"):
         repository = checked_repository(named)
@@ -116,7 +134,7 @@ def find_checkout(folder: Path) -> Checkout | None:
         own = [name for name in sorted(sources) if without_host(sources[name]) == without_host(repository)]
         remote = own[0] if own and remote not in own else remote
         return Checkout(root, repository, remote, team, sources[remote] if remote else None)
-    source = _remote_repository_name(folder, remote, urls[remote]) if remote else None
+    source = _remote_repository_name(root, remote, urls[remote]) if remote else None
     return Checkout(root, source, remote, team, source)
 
 

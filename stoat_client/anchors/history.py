@@ -8,8 +8,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from stoat_client.file_status import StatusCache
 from stoat_client.fingerprints import Source
 from stoat_client.git import checked_git, git
+from stoat_client.git_files import ref_files
 
 MAX_FILE_BYTES = 100_000_000
 USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -44,6 +46,9 @@ class Branch(NamedTuple):
     commit: str
     is_current: bool
     points_to: str  # the full name of another branch, if this is a symbolic ref
+
+
+_branches = StatusCache[dict[str, Branch]]()
 
 
 class History:
@@ -82,13 +87,18 @@ class History:
 
         Read together, because every recall needs both and starting git is most of the cost.
         """
+        return _branches.get((self.root, self.remote), self._read_branches)
+
+    def _read_branches(self) -> tuple[dict[str, Branch], list[Path]]:
         names = ("HEAD", *USUAL_DEFAULT_BRANCHES) if self.remote else ()
         patterns = ["refs/heads", *(f"refs/remotes/{self.remote}/{name}" for name in names)]
         lines = self.lines(
             "for-each-ref", "--format=%(refname)%09%(objectname)%09%(HEAD)%09%(symref)", *patterns
         )
         rows = (line.split("\t") for line in lines)
-        return {name: Branch(commit, mark == "*", points_to) for name, commit, mark, points_to in rows}
+        branches = {name: Branch(commit, mark == "*", points_to) for name, commit, mark, points_to in rows}
+        targets = [branch.points_to for branch in branches.values() if branch.points_to]
+        return branches, ref_files(self.root, patterns + targets) if branches else []
 
     def head(self) -> tuple[str, str]:
         """The commit and the branch that are checked out. Either may be empty."""

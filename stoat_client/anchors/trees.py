@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
 
 from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
+from stoat_client.file_status import is_settled, signature
 from stoat_client.fingerprints import Source
 from stoat_client.git import GitError
 from stoat_common.anchors.digests import digest
@@ -17,8 +18,6 @@ from stoat_common.anchors.digests import digest
 Changes = dict[str, bool]
 
 _SUBMODULE, _FILES = "160000", ("100644", "100755")
-# A file written this recently could be written again within the same tick of its timestamps.
-_RACY_NANOSECONDS = 2 * 10**9
 _SOURCES_KEPT = 5000
 
 
@@ -134,7 +133,7 @@ class WorkingTree(Tree):
         if path not in self._stamps:
             try:
                 status, known = self._status(path), self._known.get(path)
-                if status and known and known[0] == _signature(status):
+                if status and known and known[0] == signature(status):
                     return known[1]
                 if not (status and self.read(path)):
                     return ""
@@ -155,7 +154,7 @@ class WorkingTree(Tree):
         for entry in self.history.listing("status", *options):
             path, sign = entry[3:], "+" if {"?", "A"} & set(entry[:2]) else " "
             try:
-                marks[path] = sign + _signature(self._status(path))
+                marks[path] = sign + signature(self._status(path))
             except FileUnavailable:
                 marks[path] = sign
         return marks
@@ -195,10 +194,6 @@ class WorkingTree(Tree):
         except OSError:
             raise FileUnavailable("unreadable") from None
         self._stamps[path] = source.fingerprint
-        settled = status and started - max(status.st_mtime_ns, status.st_ctime_ns) > _RACY_NANOSECONDS
-        self._known[path] = [_signature(status) if settled else "", source.fingerprint]
+        settled = status and is_settled(status, started)
+        self._known[path] = [signature(status) if settled else "", source.fingerprint]
         return source
-
-
-def _signature(status: os.stat_result | None) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}" if status else ""
