@@ -12,6 +12,7 @@ from tqdm import trange
 from accounts.actions.repositories import register_repository
 from accounts.actions.teams import create_team
 from accounts.models import Team
+from memories.actions.archiving import archive
 from memories.actions.links import link
 from memories.anchors import team_view
 from memories.anchors.models import Anchor
@@ -28,7 +29,7 @@ from streams.tenancy.principal import Actor, Principal
 BATCH = 500
 A_SESSION = 10  # memories
 PEOPLE, REPOSITORIES, TAGS = 20, 30, 300
-ANCHORED_ONE_IN, STALE_ONE_IN, LINKED_ONE_IN = 3, 10, 50
+ANCHORED_ONE_IN, STALE_ONE_IN, LINKED_ONE_IN, ARCHIVED_ONE_IN = 3, 10, 50, 20
 COMMIT = "c" * 40
 
 dice = random.Random(0)
@@ -72,6 +73,8 @@ def record(operator: Principal, repository: str, number: int) -> None:
     if number % LINKED_ONE_IN == 1:
         relation = dice.choice(["contradicts", "supersedes", "explains"])
         link(operator, fact.slug, relation, f"made-{number - 1}")
+    if number % ARCHIVED_ONE_IN == 2:
+        archive(operator, fact.slug)
 
 
 def report_default_branch(operator: Principal, repository: str) -> None:
