@@ -8,8 +8,8 @@ from django.utils import timezone
 from accounts.models import Token
 from accounts.views.access import TeamRequest, team_page
 from dashboard.views.chart import DAYS, trust_chart
-from memories import facets
 from memories.anchors.queries import team_views, trust_by_day
+from memories.facets.queries import totals
 from memories.queries import visible_memories
 from memories.review.queries import review_lists
 from plans.events import ClaimRenewed
@@ -32,7 +32,7 @@ class FirstSteps(NamedTuple):
 
 @team_page(Access.READ)
 def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
-    counts = facets.count(visible_memories(principal).filter(archived=False), ["trust", *_BREAKDOWNS])
+    counts = totals(principal)
     today = timezone.localdate()
     recent = visible_events(principal).filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
     context = {

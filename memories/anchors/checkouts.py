@@ -10,8 +10,9 @@ from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from memories.anchors import findings
-from memories.anchors.models import TEAM, Anchor, AnchorBlobs, AnchorFinding, Checkout
+from memories.anchors.models import TEAM, Anchor, AnchorBlobs, AnchorFinding, CachedTrust, Checkout
 from memories.anchors.schemas import CheckoutReport, CheckoutReported, WantedAnchor
+from memories.facets.recounting import recount
 from memories.models import Memory
 from streams import log, tenancy
 from streams.tenancy.principal import Principal
@@ -97,6 +98,13 @@ def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
         completed=has_blobs, slug=F("memory__slug"), provisional=F("memory__provisional")
     )
     return [WantedAnchor(**row) for row in rows.values(*WantedAnchor.model_fields)]
+
+
+def delete_checkouts(checkouts: QuerySet[Checkout]) -> None:
+    """For any that may be a team view, whose memories are then unverified."""
+    cached = CachedTrust.objects.filter(checkout__in=checkouts, of_team_view=True)
+    recount(*cached.values_list("memory_id", flat=True))
+    checkouts.delete()
 
 
 def idle_checkouts() -> QuerySet[Checkout]:

@@ -9,9 +9,10 @@ from django.utils import timezone
 from memories.anchors.doubt import doubt_of
 from memories.anchors.events import AnchorDrifted, AnchorEvent, AnchorMoved, AnchorRecovered, anchor_stream
 from memories.anchors.models import Anchor, CachedTrust, Checkout, DailyTrustCount
-from memories.anchors.queries import with_team_trust
 from memories.anchors.schemas import ShownAnchor
 from memories.anchors.trust import BaselineTrust, TrustEvaluator
+from memories.facets.models import MemoryFacets
+from memories.facets.recounting import recount
 from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
@@ -35,13 +36,15 @@ def check_pending() -> bool:
     evaluator = TrustEvaluator(
         {cached.memory_id for cached in batch}, {cached.checkout_id for cached in batch}
     )
+    in_team_views = [cached.memory_id for cached in batch if cached.of_team_view]
     for cached in batch:
         checkout = evaluator.checkouts[cached.checkout_id]
         if evaluator.repository_of(cached.memory_id) == checkout.repository:
             _update_cached_trust(cached, checkout, evaluator.evaluate(cached.memory_id, checkout.id))
         else:
             cached.delete()
-    if any(cached.of_team_view for cached in batch):
+    if in_team_views:
+        recount(*in_team_views)
         DailyTrustCount.objects.filter(day=timezone.localdate()).update(
             counted_at=timezone.now() - _RECOUNT_AFTER
         )
@@ -112,8 +115,9 @@ def tally_is_due() -> bool:
 
 def tally_trust(team_id: int) -> None:
     lock("trust tally")
-    live = with_team_trust(Memory.objects.filter(archived=False, owner=0, provisional=False))
-    counts = dict(live.values_list("team_trust").annotate(Count("id")).order_by())
+    provisional = Memory.objects.filter(provisional=True).values("id")
+    live = MemoryFacets.objects.filter(archived=False, owner=0).exclude(memory_id__in=provisional)
+    counts = dict(live.values_list("trust").annotate(Count("memory_id")).order_by())
     DailyTrustCount.objects.update_or_create(
         team_id=team_id,
         day=timezone.localdate(),

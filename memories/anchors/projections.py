@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models.fields.json import KT
 
 from accounts.events import RepositoryFolded
+from memories.anchors.checkouts import delete_checkouts
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, CachedTrust, Checkout
 from memories.baselines import MAX_BASELINES, Anchoring
 from memories.events import MemoryRedacted, MemoryRevised
@@ -116,4 +117,4 @@ def forget_anchors(event: Event, payload: MemoryRedacted) -> None:
 @projection
 def fold_anchors(event: Event, payload: RepositoryFolded) -> None:
     Anchor.objects.filter(repository=payload.folded).update(repository=payload.repository)
-    Checkout.objects.filter(repository=payload.folded).delete()
+    delete_checkouts(Checkout.objects.filter(repository=payload.folded))

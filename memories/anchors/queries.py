@@ -8,8 +8,7 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, When
 from django.utils import timezone
 
 from memories.anchors.checkouts import team_view_id
@@ -109,27 +108,21 @@ def pending_checks(principal: Principal) -> int:
     return waiting.filter(Viewer.of(principal).rows("memory")).values("checkout").distinct().count()
 
 
-def with_team_trust(memories: QuerySet[Memory]) -> QuerySet[Any]:
-    """Adds `team_trust` and `since`, to filter, order or group by. For callers who see every repository."""
+def _with_team_verdict(memories: QuerySet[Memory]) -> QuerySet[Any]:
     joined = memories.annotate(verdict=FilteredRelation("verdicts", condition=Q(verdicts__of_team_view=True)))
-    trust = Case(
-        When(anchored=False, then=Value("unanchored")),
-        default=Coalesce("verdict__trust", Value("unverified"), output_field=TextField()),
-        output_field=TextField(),
-    )
-    return joined.annotate(team_trust=trust, since=F("verdict__since"))
+    return joined.annotate(since=F("verdict__since"))
 
 
 def drifted(memories: QuerySet[Memory]) -> QuerySet[Any]:
     """The memories that are stale in the team view, the most doubtful first, and then the latest."""
     ranks = [When(verdict__doubt=doubt or "", then=rank) for rank, doubt in enumerate(MOST_DOUBTFUL_FIRST)]
-    stale: QuerySet[Any] = with_team_trust(memories).annotate(doubt_rank=Case(*ranks))
+    stale: QuerySet[Any] = _with_team_verdict(memories).annotate(doubt_rank=Case(*ranks))
     return stale.filter(verdict__trust="stale").order_by("doubt_rank", "-since", "slug")
 
 
 def long_unmerged(memories: QuerySet[Memory]) -> QuerySet[Any]:
     overdue = timezone.now() - UNMERGED_TOO_LONG
-    return with_team_trust(memories).filter(verdict__awaiting_merge=True, verdict__since__lt=overdue)
+    return _with_team_verdict(memories).filter(verdict__awaiting_merge=True, verdict__since__lt=overdue)
 
 
 def trust_by_day(days: int) -> dict[date, dict[str, int]]:

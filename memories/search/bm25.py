@@ -50,6 +50,11 @@ class WordMatches:
             matched = matched[np.argpartition(-merit, count)[:count]]
         return [int(number) for number in matched]
 
+    def certain(self, count: int) -> list[int]:
+        """The numbers of those that match whatever they mean: the strongest `count`, and then the latest."""
+        matched = np.flatnonzero(self.level)[::-1]
+        return [int(number) for number in matched[np.argsort(-self.strength[matched], kind="stable")[:count]]]
+
 
 def saturation(corpus: Corpus, occurrences: Occurrences) -> NDArray[np.float32]:
     """BM25's term-frequency factor for each memory, from 0 towards 1."""

@@ -20,6 +20,7 @@ from streams.tenancy.principal import Principal
 # How long one team keeps the worker. Another team's new memory waits for about this long.
 _TURN_SECONDS = 0.5
 _TURN_MEMORIES = 100
+_COPIED_FIELDS = ("team_id", "memory_id", "place", "archived", "wording")
 
 # One worker to a team. Its transaction is idle while the model runs, which can be long for a large model.
 _TRY_LOCK = """
@@ -96,7 +97,7 @@ def store(model: Embedder, embedded: Sequence[tuple[IndexedMemory, list[Vectors]
     IndexedMemory.objects.filter(memory_id__in=ids).update(model=model.key)
     rows = []
     for entry, sections in embedded:
-        shared = {name: getattr(entry, name) for name in ("team_id", "memory_id", "place", "wording")}
+        shared = {name: getattr(entry, name) for name in _COPIED_FIELDS}
         for ordinal, vectors in enumerate(sections):
             detail = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
             rows.append(

@@ -32,12 +32,12 @@ SELECT pg_try_advisory_xact_lock(hashtextextended('graphs', 0)),
 _CREATE = """
 CREATE INDEX CONCURRENTLY {name} ON memories_section
 USING hnsw ((vector::{schema}.halfvec({model.dimensions})) {schema}.halfvec_ip_ops)
-WITH (ef_construction = 100) WHERE team_id = {team} AND model = {model.key}
+WITH (ef_construction = 100) WHERE team_id = {team} AND model = {model.key} AND NOT archived
 """
 
 
 def _name(team_id: int, model: Embedder) -> str:
-    return f"graph_{team_id}_{model.key % 2**64:x}"
+    return f"graph_{team_id}_{model.key % 2**64:x}_live"
 
 
 def is_due(model: Embedder) -> bool:
@@ -68,12 +68,13 @@ def _build(team_id: int, model: Embedder) -> None:
         graphs = cursor.fetchall()
         if (name, True) in graphs:
             return
-        for graph, _ in graphs:
-            # An earlier model's, an interrupted build's, or a removed team's.
-            if int(graph.split("_")[1]) not in others:
-                cursor.execute(f"DROP INDEX CONCURRENTLY {graph}")
+        cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # an interrupted build's
         cursor.execute(_PGVECTOR_SCHEMA)
         [(schema,)] = cursor.fetchall()
         if is_direct(connection.connection):
             cursor.execute("SET maintenance_work_mem = '512MB'")  # a ceiling; past it a build slows tenfold
         cursor.execute(_CREATE.format(name=name, team=team_id, model=model, schema=schema))
+        for graph, _ in graphs:
+            # An earlier model's or version's, which served until now, or a removed team's.
+            if graph != name and int(graph.split("_")[1]) not in others:
+                cursor.execute(f"DROP INDEX CONCURRENTLY {graph}")

@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import F, QuerySet
 
 from memories.anchors.models import Anchor
+from memories.facets.recounting import recount
 from memories.models import Memory
 from memories.pending.queries import pending_texts
 from memories.search.models import (
@@ -48,15 +49,16 @@ _Postings = dict[tuple[str, int], bytes]
 
 
 def reindex(memory_id: UUID) -> None:
-    """Schedules the memory to be indexed when the transaction ends.
+    """Schedules the memory to be indexed and counted when the transaction ends.
 
     Waiting until then indexes an import or a rebuild in bulk, and takes the index's lock after all others.
     """
     tenancy.current().before_commit.setdefault(_update, set()).add(memory_id)
+    recount(memory_id)
 
 
 def outdated_entries() -> QuerySet[IndexedMemory]:
-    """Those that an earlier version of Stoat indexed, by fewer terms."""
+    """Those that an earlier version of Stoat indexed by fewer terms, or left out."""
     return IndexedMemory.objects.filter(names=0)
 
 
@@ -77,9 +79,9 @@ def _update(ids: Collection[UUID]) -> None:
 
 
 def _update_batch(ids: list[UUID]) -> None:
-    live = Memory.objects.filter(id__in=ids, archived=False).order_by("created_at")
-    anchors = _anchor_names([memory.id for memory in live if memory.anchored])
-    wanted = {memory.id: _entry_for(memory, anchors[memory.id]) for memory in live}
+    memories = Memory.objects.filter(id__in=ids, redacted=False).order_by("created_at")
+    anchors = _anchor_names([memory.id for memory in memories if memory.anchored])
+    wanted = {memory.id: _entry_for(memory, anchors[memory.id]) for memory in memories}
     indexed = IndexedMemory.objects.filter(memory_id__in=ids)
     unchanged = {
         entry.memory_id
@@ -91,7 +93,7 @@ def _update_batch(ids: list[UUID]) -> None:
     if outdated := [entry for entry in indexed if entry.memory_id not in unchanged]:
         _remove(outdated)
     _reuse_embeddings([memory_id for memory_id in ids if memory_id not in unchanged], wanted)
-    if new := [(memory, wanted[memory.id]) for memory in live if memory.id not in unchanged]:
+    if new := [(memory, wanted[memory.id]) for memory in memories if memory.id not in unchanged]:
         _add(new, anchors)
         memories_indexed.send(IndexedMemory, team_id=tenancy.current().team_id)
 
@@ -115,6 +117,7 @@ def _entry_for(memory: Memory, anchors: set[str]) -> IndexedMemory:
         team_id=memory.team_id,
         memory_id=memory.id,
         place=place_key(memory),
+        archived=memory.archived,
         wording=fingerprint([memory.title, *memory.tags, memory.body, *map(repr, pending_texts(memory))]),
         names=fingerprint([memory.slug, *sorted(anchors)]),
         kind=memory.kind,
@@ -157,7 +160,9 @@ def _reuse_embeddings(ids: list[UUID], wanted: dict[UUID, IndexedMemory]) -> Non
             continue
         entry.model = model
         if entry.place != place:
-            SectionEmbedding.objects.filter(memory_id=memory_id).update(place=entry.place)
+            SectionEmbedding.objects.filter(memory_id=memory_id).update(
+                place=entry.place, archived=entry.archived
+            )
 
 
 def _add(indexed: Sequence[tuple[Memory, IndexedMemory]], anchors: dict[UUID, set[str]]) -> None:

@@ -1,4 +1,4 @@
-"""The search index. It holds only live memories, and `indexing` alone writes its snapshots."""
+"""The search index. It holds all but redacted memories, and `indexing` alone writes its snapshots."""
 
 import hashlib
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from streams.tenancy.constraints import TeamIsolation
 OCCURRENCE = np.dtype([("number", "<u4"), ("weight", "<u2"), ("length", "<u2")])
 # Small enough that the posting of a term that every memory has still fits in a page.
 BLOCK_SIZE = 512
-PLACE_FIELDS = ("scope", "repository", "plan", "session", "owner")
+PLACE_FIELDS = ("scope", "repository", "plan", "session", "owner", "archived")
 
 
 def fingerprint(parts: Iterable[str]) -> int:
@@ -23,8 +23,9 @@ def fingerprint(parts: Iterable[str]) -> int:
 
 
 def place_key(row: models.Model) -> int:
-    *names, owner = (getattr(row, field) for field in PLACE_FIELDS)
-    return fingerprint([*names, str(owner)] if owner else names)
+    """What is archived counts as a place of its own, so that no recall reads it."""
+    *names, owner, archived = (getattr(row, field) for field in PLACE_FIELDS)
+    return fingerprint([*names, *(str(part) for part in (owner, archived) if part)])
 
 
 class IndexBlock(Snapshot):
@@ -40,7 +41,8 @@ class IndexBlock(Snapshot):
     plan = models.TextField(blank=True)
     session = models.TextField(blank=True)
     owner = models.IntegerField(default=0, db_default=0)
-    place = models.BigIntegerField()  # the fingerprint of those five
+    archived = models.BooleanField(default=False, db_default=False)
+    place = models.BigIntegerField()  # the fingerprint of those six
     memories = models.IntegerField(default=0)
     length = models.IntegerField(default=0)
 
@@ -68,6 +70,7 @@ class IndexedMemory(Snapshot):
     number = models.IntegerField()
     block = models.IntegerField()
     place = models.BigIntegerField()
+    archived = models.BooleanField(default=False, db_default=False)
     wording = models.BigIntegerField()  # the fingerprint of the title, tags and body
     # The fingerprint of the slug and the anchors. A migration sets 0 to have the memory indexed again.
     names = models.BigIntegerField(db_default=0)
@@ -96,6 +99,7 @@ class SectionEmbedding(TeamRow):
     memory_id = models.UUIDField()
     ordinal = models.SmallIntegerField()
     place = models.BigIntegerField()
+    archived = models.BooleanField(default=False, db_default=False)  # keeps it out of the team's graph
     wording = models.BigIntegerField()
     model = models.BigIntegerField()
     vector = HalfVectorField()

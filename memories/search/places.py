@@ -47,15 +47,16 @@ class Corpus:
     places: list[int]
     size: int
     mean_length: float
+    archived: bool = False
 
     @classmethod
-    def of(cls, principal: Principal, places: Q) -> "Corpus":
-        searched = IndexBlock.objects.filter(places, Viewer.of(principal).rows())
+    def of(cls, principal: Principal, places: Q, *, archived: bool = False) -> "Corpus":
+        searched = IndexBlock.objects.filter(places, Viewer.of(principal).rows(), archived=archived)
         rows = list(searched.values_list("number", "place", "memories", "length"))
         if not rows:
             return cls([], [], 0, 1)
         blocks, keys, sizes, lengths = zip(*rows, strict=True)
-        return cls(list(blocks), sorted(set(keys)), sum(sizes), max(sum(lengths) / sum(sizes), 1))
+        return cls(list(blocks), sorted(set(keys)), sum(sizes), max(sum(lengths) / sum(sizes), 1), archived)
 
     def idf(self, count: int) -> float:
         """The inverse document frequency of a term that this many memories have."""

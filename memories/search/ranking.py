@@ -24,6 +24,7 @@ from memories.search.spelling import respelled
 from memories.search.terms import Term
 from memories.search.vectors import QueryVector, Similarity
 from memories.supersession import EVERY_PLACE, find_supersessions
+from streams import sql
 from streams.log.replay import hold_snapshots
 from streams.tenancy.principal import Principal
 
@@ -33,9 +34,14 @@ _SPARE_CANDIDATES = 10
 # A large corpus has more near ties. At this size, twice as many candidates are gathered.
 _DOUBLE_EFFORT = 35_000
 _ABOUT_AS_RELEVANT = 0.75
+_RANKED_BY_MEANING = 100  # of a wide search
 _NO_FILTERS = SearchFilters()
 # A query is embedded while the database reads its postings.
 _embedding_pool = ThreadPoolExecutor(thread_name_prefix="query")
+
+_MEMORY_IDS = """
+SELECT number, memory_id FROM memories_entry WHERE team_id = %(team)s AND number = ANY(%(numbers)b::integer[])
+"""
 
 
 class Hit(NamedTuple):
@@ -52,6 +58,7 @@ class SearchResults:
     places: Collection[int]
     idf: Mapping[Term, float] = field(default_factory=dict)
     near_misses: list[Hit] = field(default_factory=list)  # just under the threshold
+    words: WordMatches | None = None
 
     @property
     def best(self) -> float:
@@ -106,13 +113,28 @@ def search(
     return replace(results, hits=matches[:limit], near_misses=near_misses)
 
 
-def _rank(principal: Principal, places: Q, text: str, filters: SearchFilters, count: int) -> SearchResults:
+def search_widely(principal: Principal, text: str, *, limit: int, archived: bool) -> SearchResults:
+    """For a person's list: `search`'s best in every place, and then the rest that match on words alone."""
+    results = _rank(principal, EVERY_PLACE, text, _NO_FILTERS, _RANKED_BY_MEANING, archived=archived)
+    threshold = default_threshold(results.best)
+    ranked = _recorded_first(results.hits, MATCH)
+    hits = {hit.memory_id: hit for hit in ranked if hit.relevance >= threshold}
+    numbers = results.words.certain(limit) if results.words else []
+    memory_ids = dict(sql.run(_MEMORY_IDS, numbers=numbers))
+    for memory_id in filter(None, map(memory_ids.get, numbers)):
+        hits.setdefault(memory_id, Hit(memory_id, MATCH))
+    return replace(results, hits=list(hits.values())[:limit])
+
+
+def _rank(
+    principal: Principal, places: Q, text: str, filters: SearchFilters, count: int, *, archived: bool = False
+) -> SearchResults:
     model = embedder()
     start_embedding = cache(lambda gist: _embedding_pool.submit(_embed_query, model, gist))
     if is_plain(text):
         start_embedding(text)
     hold_snapshots()  # a rebuild numbers the index anew
-    corpus = Corpus.of(principal, places)
+    corpus = Corpus.of(principal, places, archived=archived)
     allowed, attempts = filters.numbers(corpus), []
 
     def attempt(query: Query) -> WordMatches:
@@ -121,7 +143,9 @@ def _rank(principal: Principal, places: Q, text: str, filters: SearchFilters, co
         query_vector = embedding.result()
         candidates = _candidates(corpus, matches, query_vector, allowed, count)
         hits = _scored_hits(corpus, matches, query_vector, candidates, query.confidence)
-        attempts.append(SearchResults(hits, query_vector is not None, corpus.places, matches.idf))
+        attempts.append(
+            SearchResults(hits, query_vector is not None, corpus.places, matches.idf, words=matches)
+        )
         return matches
 
     for query in interpretations(text, corpus):

@@ -37,7 +37,9 @@ _NUMBERED = """memory_id = ANY(ARRAY(
 _PREFER_GRAPH = """
 SELECT set_config('enable_sort', 'off', true), set_config('hnsw.iterative_scan', 'relaxed_order', true),
     set_config('hnsw.ef_search', %(breadth)s, true)
-WHERE %(size)s > %(share)s * (SELECT coalesce(sum(memories), 0) FROM memories_block WHERE team_id = %(team)s)
+WHERE %(size)s > %(share)s * (
+    SELECT coalesce(sum(memories), 0) FROM memories_block WHERE team_id = %(team)s AND NOT archived
+)
 """
 # `+ 0` and `OFFSET 0` leave the planner only the primary key, whatever its statistics say.
 _DETAILS = f"""
@@ -78,7 +80,7 @@ def nearest(
     """The entries that the nearest sections belong to, each with a first estimate of its closeness."""
     size = corpus.size if allowed is None else len(allowed)
     wanted = count * corpus.size // max(size, 1)
-    if size > hnsw.SCAN_LIMIT and _prefer_graph(size, wanted):
+    if size > hnsw.SCAN_LIMIT and not corpus.archived and _prefer_graph(size, wanted):
         found = _nearest(query_vector, _graph_statement(query_vector.model), wanted, places=corpus.places)
         sql.run("SET LOCAL enable_sort = DEFAULT")
         if allowed is not None:
@@ -101,7 +103,8 @@ def _prefer_graph(size: int, breadth: int) -> bool:
 def _graph_statement(model: Embedder) -> str:
     """The team and the model are literals because the graphs are partial indexes."""
     cast = f"vector::halfvec({model.dimensions})"
-    return _NEAREST.format(team=current().team_id, model=model.key, rows=_IN_PLACES, vector=cast)
+    rows = f"NOT archived AND {_IN_PLACES}"
+    return _NEAREST.format(team=current().team_id, model=model.key, rows=rows, vector=cast)
 
 
 def _scan_statement(rows: str) -> str:

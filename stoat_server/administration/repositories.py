@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count
-
 from accounts import queries
 from accounts.actions.repositories import fold_names
 from memories.actions.scope import place_of
@@ -11,6 +9,7 @@ from memories.actions.stream import append_to
 from memories.anchors.models import Checkout
 from memories.anchors.queries import team_views
 from memories.events import MemoryRefiled
+from memories.facets.queries import totals
 from memories.models import Memory
 from plans.actions.stream import advance_plan
 from plans.models import Plan
@@ -26,10 +25,10 @@ class Repository(NamedTuple):
 
 
 def list_repositories(principal: Principal) -> list[Repository]:
-    counts = dict(Memory.objects.filter(archived=False).values_list("repository").annotate(Count("id")))
+    counts = totals(Principal.server(principal.team_id))["repository"]
     views = {view.repository: view for view in team_views(principal)}
     return [
-        Repository(name, aliases, counts.get(name, 0), views.get(name))
+        Repository(name, aliases, counts[name], views.get(name))
         for name, aliases in queries.repositories(principal).items()
     ]
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from accounts.events import RepositoryFolded, RepositoryRegistered, append_audit_event
 from memories.actions.stream import append_to
+from memories.anchors.checkouts import delete_checkouts
 from memories.anchors.clientless.events import baseline_stream
 from memories.anchors.models import Anchor, Checkout
 from memories.events import MemoryRedacted
@@ -163,11 +164,12 @@ def _cut_outside_the_log(secret: str, redactor: Redactor) -> set[str]:
     """Returns the plans that lost a watch."""
     unwatched = set()
     for row, fields in rows_outside_the_log(secret):
+        # These have ids that are derived from names. Clients report again, and `advance_plan` watches again.
         if isinstance(row, Watch):
             unwatched.add(row.plan)
-        # These have ids that are derived from names. Clients report again, and `advance_plan` watches again.
-        if isinstance(row, Watch) or (isinstance(row, Checkout) and "repository" in fields):
             row.delete()
+        elif isinstance(row, Checkout) and "repository" in fields:
+            delete_checkouts(Checkout.objects.filter(id=row.id))
         else:
             type(row)._base_manager.filter(pk=row.pk).update(**redactor.without_secret(fields))
     return unwatched

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from memories.facets.models import FacetTotal
 from memories.models import Link, Memory
 from memories.search.models import IndexBlock, Posting
 from streams.models import Event, Subject, TeamRow
@@ -12,7 +13,7 @@ from streams.models import Event, Subject, TeamRow
 def shared_rows(model: type[TeamRow]) -> QuerySet[Any]:
     rows = model._base_manager.all()
     personal = Memory.objects.filter(owner__gt=0).values("id")
-    if model in (Memory, Subject, IndexBlock):
+    if model in (Memory, Subject, IndexBlock, FacetTotal):
         return rows.filter(Q(owner=0))
     if model is Event:
         return rows.filter(Q(subjects=[]) | ~Q(subjects__0__in=personal))

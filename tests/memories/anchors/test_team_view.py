@@ -7,6 +7,7 @@ from django.utils import timezone
 from memories.anchors import queries
 from memories.anchors.models import AnchorFinding, CachedTrust, Checkout
 from memories.anchors.team_view import reset_team_view
+from memories.facets.models import MemoryFacets
 from memories.models import Memory
 from stoat_server.administration.repositories import fold_repository
 from streams.refusals import Forbidden
@@ -169,7 +170,7 @@ def test_the_worker_stores_verdicts_for_lists_counts_and_review(mine, team, owne
     assert owner.call("status")["pending_checks"] == 0
     with in_team(team.id):
         memories = Memory.objects.all()
-        trust = dict(queries.with_team_trust(memories).values_list("slug", "team_trust"))
+        trust = {memories.get(id=row.memory_id).slug: row.trust for row in MemoryFacets.objects.all()}
         assert trust == {stale: "stale", trusted: "trusted", unmerged: "unverified", "plain": "unanchored"}
         assert queries.trust_by_day(30) == {timezone.localdate(): dict.fromkeys(trust.values(), 1)}
         assert [memory.slug for memory in queries.drifted(memories)] == [stale]

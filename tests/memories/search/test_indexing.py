@@ -2,8 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from django.db.models import Q
+
 from memories.search import indexing
-from memories.search.models import IndexBlock, IndexedMemory, Posting, SectionEmbedding
+from memories.search.models import Posting, SectionEmbedding
+from memories.search.places import Corpus
 from streams.log.replay import rebuild
 from streams.tenancy import in_team, writing
 from tests.support.teams import API
@@ -18,14 +21,13 @@ def test_a_revision_swaps_the_old_words_for_the_new(words_alone, owner, found):
     assert found(owner, "pnpm", tags=["tools"]) == [slug]
 
 
-def test_an_archived_memory_leaves_nothing_in_the_index_until_it_is_restored(team, owner, found):
+def test_an_archived_memory_is_in_nothing_that_recall_reads_until_it_is_restored(team, owner, found):
     slug = owner.record("Install with yarn", tags=["frontend"], repository=API)
     team.work()
     owner.call("archive_memory", slug=slug)
     with in_team(team.id):
-        assert [
-            model.objects.count() for model in (IndexBlock, IndexedMemory, Posting, SectionEmbedding)
-        ] == [0, 0, 0, 0]
+        assert Corpus.of(team.operator, Q()).blocks == []
+        assert [section.archived for section in SectionEmbedding.objects.all()] == [True]
     owner.call("restore_memory", slug=slug)
     assert found(owner, "yarn", repository=API) == [slug]
 
