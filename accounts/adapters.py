@@ -1,17 +1,19 @@
 """Adapters for django-allauth."""
 
 import uuid
-from ipaddress import ip_address
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
 from accounts import encryption
-from accounts.actions.invitations import open_invitations
+from accounts.actions.invitations import accept, open_invitations
 from accounts.actions.people import get_or_create_person, set_password, verify_email
 from accounts.models import CacheEntry, Person
 
@@ -19,16 +21,25 @@ _SUPPRESSED_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logg
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """None if all that is known is a private address, which may be a proxy's and so everyone's."""
-    peer = request.META.get("REMOTE_ADDR", "")
-    hops = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
+    """None if all that is known is a proxy's address, which is everyone's.
+
+    uvicorn has put the forwarded address in REMOTE_ADDR already, if a trusted proxy gave one.
+    """
     try:
-        # Behind a trusted proxy, the peer is one of the hops already. A public one may have made them up.
-        if peer in hops or ip_address(peer).is_global:
-            return str(ip_address(peer))
-        return str(ip_address(hops[-1])) if hops else None
+        address = ip_address(request.META.get("REMOTE_ADDR", ""))
     except ValueError:
         return None
+    if _is_trusted_proxy(address) and str(address) not in request.headers.get("X-Forwarded-For", ""):
+        return None
+    return str(address)
+
+
+def _is_trusted_proxy(address: IPv4Address | IPv6Address) -> bool:
+    for entry in settings.TRUSTED_PROXIES.split(","):
+        with suppress(ValueError):  # uvicorn takes any text
+            if entry.strip() == "*" or address in ip_network(entry.strip()):
+                return True
+    return False
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -47,6 +58,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def set_password(self, user: Person, password: str) -> None:
         set_password(user, password)
+        self.forget_wrong_passwords(user)
+
+    def forget_wrong_passwords(self, user: Person) -> None:
+        """Lifts the account's limit, but neither a network address's nor the second factor's."""
+        self._delete_login_attempts_cached_email(self.request, email=user.email)
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
         """Someone who signs in only through a provider has no password or code to enter."""
@@ -71,14 +87,20 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
-        """A first sign-in finds its person by an address that the provider has verified."""
+        """A first sign-in finds its person by an address that the provider has verified.
+
+        A newcomer joins the teams that invited them. Anyone else is offered their invitations.
+        """
         if sociallogin.is_existing or sociallogin.state.get("process") == "connect":
             return
         addresses = [address.email.lower() for address in sociallogin.email_addresses if address.verified]
-        invited = open_invitations().filter(email__in=addresses).values_list("email", flat=True)
         known = Person.objects.filter(email__in=addresses).order_by("pk").values_list("email", flat=True)
-        if email := known.first() or invited.first():
-            person, _ = get_or_create_person(email, verified=True)
+        invited = (invitation.email for invitation in open_invitations(email__in=addresses))
+        if email := known.first() or next(invited, None):
+            person, created = get_or_create_person(email, verified=True)
             verify_email(person)
             sociallogin.user = person
             sociallogin.save(request, connect=True)
+            if created:
+                for invitation in open_invitations(email=email):
+                    accept(invitation, person)

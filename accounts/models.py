@@ -15,6 +15,8 @@ from streams.tenancy.principal import Access
 
 class Person(AbstractBaseUser):
     email = models.EmailField(unique=True)  # in lower case
+    # They changed to this address on a server with no mail, so only their word says that it is theirs.
+    email_claimed = models.BooleanField(default=False, db_default=False)
     is_active = models.BooleanField(default=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -25,6 +27,8 @@ class Person(AbstractBaseUser):
 class Team(models.Model):
     tenant = models.OneToOneField(Tenant, models.CASCADE, primary_key=True, related_name="+")
     slug = models.SlugField(unique=True)
+    # Links, scripts and checkouts still use these, so no other team may.
+    former_slugs = ArrayField(models.TextField(), default=list, db_default=[])
     created_at = models.DateTimeField(default=timezone.now)
 
 
@@ -88,6 +92,12 @@ class Token(models.Model):
         return self.access == TokenAccess.ADMIN
 
     @property
+    def exceeds_role(self) -> bool:
+        """Whether its holder's role keeps it from doing what its `access` says."""
+        needed = {"read": Access.READ, "write": Access.WRITE, "admin": Access.ADMIN}[self.access]
+        return Role(self.membership.role).access < needed
+
+    @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
 
@@ -124,6 +134,12 @@ class Invitation(models.Model):
     @property
     def expired(self) -> bool:
         return self.expires_at <= timezone.now()
+
+    @property
+    def usable(self) -> bool:
+        """It is unexpired, and its sender still has the role to send it."""
+        needed = max(Access.ADMIN, Role(self.role).access)
+        return not self.expired and Role(self.sender.role).access >= needed
 
 
 class SignInLink(models.Model):

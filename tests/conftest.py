@@ -38,6 +38,7 @@ pytest_plugins = [
     "tests.support.server",
     "tests.support.teams",
     "tests.support.people",
+    "tests.support.providers",
     "tests.support.pages",
     "tests.support.mail",
     "tests.support.checkouts",

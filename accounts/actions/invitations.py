@@ -1,13 +1,13 @@
 """An invitation adds a member. It can open a new account, but never signs anyone in to one that exists."""
 
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import mail
 from accounts.actions.links import url_with_secret
-from accounts.actions.people import get_or_create_person, parse_email, set_password
+from accounts.actions.people import get_or_create_person, has_verified_email, parse_email, set_password
 from accounts.actions.teams import MEMBERS_LOCK, create_membership
 from accounts.events import InvitationSent, InvitationWithdrawn, append_audit_event
 from accounts.models import Invitation, Membership, Person, Role
@@ -62,15 +62,19 @@ def withdraw_invitation(principal: Principal, email: str) -> None:
         append_audit_event(principal, InvitationWithdrawn(email=email))
 
 
-def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("team", "sender__person")
+def open_invitations(**matching: Any) -> list[Invitation]:
+    found = Invitation.objects.filter(**matching).select_related("team", "sender__person").order_by("pk")
+    return [invitation for invitation in found if invitation.usable]
+
+
+def invitations_to(person: Person) -> list[Invitation]:
+    """Those that need no link, because the person has proved the address."""
+    return open_invitations(email=person.email) if has_verified_email(person) else []
 
 
 def find_invitation(digest: str) -> Invitation:
-    """An unexpired invitation whose sender still has the role to send it."""
-    found = open_invitations().filter(digest=digest).first()
-    if found and Role(found.sender.role).access >= max(Access.ADMIN, Role(found.role).access):
-        return found
+    if found := open_invitations(digest=digest):
+        return found[0]
     raise NotFound(
         "This invitation has been used or withdrawn, has expired or was not copied whole. Ask for a new one."
     )

@@ -96,6 +96,8 @@ def rotate_token(principal: Principal, name: str) -> tuple[Token, str]:
         token = _token_to_change(principal, name)
         if token.id != principal.actor.token:
             _require_control(principal, token.membership, TokenAccess(token.access))
+        if token.expired:
+            raise Conflict(f"{name} has expired, and so would a new secret. Give it a later expiry first.")
         token.digest, token.borrowed = digest_of(secret), _is_borrowed(principal, token.membership)
         token.save(update_fields=["digest", "borrowed"])
         append_audit_event(principal, TokenRotated(token=token.id, name=name))

@@ -5,22 +5,24 @@ from allauth.socialaccount.models import SocialAccount
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from accounts.actions.invitations import invitations_to
 from accounts.queries import memberships_of
 from accounts.views.access import PersonRequest, person_page, team_home
 
 
 @person_page
 def home(request: PersonRequest) -> HttpResponse:
-    memberships = memberships_of(request.user)
-    if len(memberships) == 1:
+    memberships, invitations = memberships_of(request.user), invitations_to(request.user)
+    if len(memberships) == 1 and not invitations:
         return redirect(team_home(memberships[0].team.slug))
-    return render(request, "accounts/teams.html", {"memberships": memberships})
+    return render(request, "accounts/teams.html", {"memberships": memberships, "invitations": invitations})
 
 
 @person_page
 def account(request: PersonRequest) -> HttpResponse:
     context = {
         "memberships": memberships_of(request.user),
+        "invitations": invitations_to(request.user),
         "two_factor": is_mfa_enabled(request.user),
         "connections": SocialAccount.objects.filter(user=request.user).count(),
     }

@@ -9,16 +9,21 @@ from django.contrib.auth import logout
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from accounts.actions import invitations
 from accounts.actions.links import person_for_link, use_link
 from accounts.actions.people import has_verified_email
+from accounts.adapters import AccountAdapter
 from accounts.forms import NewPasswordForm
-from accounts.models import Person
+from accounts.models import Invitation, Person
+from accounts.queries import memberships_of
 from accounts.token_format import digest_of
 from accounts.views.access import public_page, team_home
+from streams.refusals import Conflict, NotFound
 
-_INVITATION = "invitation"  # in the session, so that it outlasts signing in
+# In the session, so that they outlast signing in: by id, the digest and the team of each that was opened.
+_INVITATIONS = "invitations"
 
 
 def _posted_secret(request: HttpRequest) -> str:
@@ -26,8 +31,15 @@ def _posted_secret(request: HttpRequest) -> str:
     return request.POST.get("secret", "").rpartition("#")[2].strip()
 
 
-def _sign_in(request: HttpRequest, person: Person, next_page: str) -> HttpResponse:
+def _sign_out(request: HttpRequest) -> None:
+    """Other tabs may have invitations open."""
+    opened = request.session.get(_INVITATIONS, {})
     logout(request)
+    request.session[_INVITATIONS] = opened
+
+
+def _sign_in(request: HttpRequest, person: Person, next_page: str) -> HttpResponse:
+    _sign_out(request)
     response: HttpResponse = perform_login(request, person, redirect_url=next_page)  # with any second factor
     return response
 
@@ -43,7 +55,9 @@ def sign_in_link(request: HttpRequest) -> HttpResponse:
         request.POST if "password" in request.POST else None, person.email, optional=returning
     )
     if form.is_valid():
-        return _sign_in(request, use_link(secret, form.cleaned_data["password"]), "/")
+        person = use_link(secret, form.cleaned_data["password"])
+        AccountAdapter().forget_wrong_passwords(person)
+        return _sign_in(request, person, "/")
     context = {"form": form, "secret": secret, "email": person.email, "returning": returning}
     return render(request, "accounts/sign_in_link.html", context)
 
@@ -52,13 +66,36 @@ def sign_in_link(request: HttpRequest) -> HttpResponse:
 def invitation_link(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/open_link.html", {"title": "Open your invitation"})
-    request.session[_INVITATION] = invitations.find_invitation(digest_of(_posted_secret(request))).digest
-    return redirect("invitation")
+    found = invitations.find_invitation(digest_of(_posted_secret(request)))
+    _remember(request, found)
+    return redirect(reverse("invitation", query={"id": found.pk}))
 
 
 @public_page
 def invitation(request: HttpRequest) -> HttpResponse:
-    found = invitations.find_invitation(request.session.get(_INVITATION, ""))
+    """The address names the invitation, since a browser may have several open."""
+    wanted = request.GET.get("id", "")
+    person = request.user if isinstance(request.user, Person) else None
+    for offered in invitations.invitations_to(person) if person else ():
+        if str(offered.pk) == wanted:
+            _remember(request, offered)
+    digest, team_id = request.session.get(_INVITATIONS, {}).get(wanted, ("", None))
+    try:
+        return _answer_invitation(request, invitations.find_invitation(digest))
+    except (NotFound, Conflict):
+        joined = memberships_of(person).filter(team_id=team_id).first() if person else None
+        if joined is None:
+            raise
+        messages.success(request, f"You are in {joined.team.slug}, as {joined.role}.")
+        return redirect(team_home(joined.team.slug))
+
+
+def _remember(request: HttpRequest, opened: Invitation) -> None:
+    earlier = request.session.get(_INVITATIONS, {})
+    request.session[_INVITATIONS] = {**earlier, str(opened.pk): [opened.digest, opened.team_id]}
+
+
+def _answer_invitation(request: HttpRequest, found: Invitation) -> HttpResponse:
     invitee = Person.objects.filter(email=found.email).first()
     posting = request.method == "POST"
     form = None if invitee else NewPasswordForm(request.POST if posting else None, found.email)
@@ -70,8 +107,7 @@ def invitation(request: HttpRequest) -> HttpResponse:
         messages.success(request, f"You joined {found.team.slug}.")
         return redirect(team_home(found.team.slug))
     if posting and invitee:
-        logout(request)
-        request.session[_INVITATION] = found.digest
-        return redirect_to_login(request.path)
+        _sign_out(request)
+        return redirect_to_login(request.get_full_path())
     context = {"invitation": found, "form": form, "ready": invitee == request.user}
     return render(request, "accounts/invitation.html", context)

@@ -39,8 +39,7 @@ def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpRes
         form = GrantForm(request.POST or None, offered, queries.repositories(principal), found)
     if form.is_valid():
         with refusals_as_form_errors(form):
-            actions.limit_token(principal, found.name, form.grant())
-            messages.success(request, f"Saved the limits of {found.name}.")
+            _report_saved(request, actions.limit_token(principal, found.name, form.grant()))
             return redirect("tokens", request.team)
     rotatable = found.membership.person_id == principal.person_id or principal.access >= Access.OWNER
     return render(request, "accounts/token.html", {"form": form, "token": found, "rotatable": rotatable})
@@ -60,6 +59,19 @@ def revoke(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpRe
     actions.revoke_token(principal, name)
     messages.success(request, f"Revoked {name}.")
     return redirect("tokens", request.team)
+
+
+def _report_saved(request: TeamRequest, token: Token) -> None:
+    saved, holder = f"Saved the limits of {token.name}.", token.membership
+    if token.expired:
+        messages.warning(request, f"{saved} It has expired, so it does not work.")
+    elif token.exceeds_role:
+        lacks = "administer" if token.is_admin else "write"
+        messages.warning(
+            request, f"{saved} It cannot {lacks} while {holder.person.email} is a {holder.role}."
+        )
+    else:
+        messages.success(request, saved)
 
 
 def _show_secret(request: TeamRequest, token: Token, secret: str) -> HttpResponse:

@@ -74,10 +74,11 @@ def test_an_existing_person_signs_in_to_accept_and_then_has_two_teams(team, make
     email = with_password(other.member("owner"))
     visitor.sign_in(with_password(team.member("member")))  # someone else's login is in this browser
 
-    visitor.join(copied_link(team, email))
+    page = visitor.open_link(copied_link(team, email)).url
+    visitor.post(page)
     assert visitor.email is None
     visitor.sign_in(email)
-    visitor.post("/account/invitation/accept/")
+    visitor.post(page)
 
     assert (visitor.opens(team), visitor.opens(other)) == (True, True)
 
@@ -131,3 +132,28 @@ def test_an_invitation_ends_even_for_someone_who_has_opened_it(team, ending):
 def test_an_invitation_is_refused(team, sender, who, role, refusal):
     with pytest.raises(refusal):
         invite(acting(team, sender), team.email(who), role)
+
+
+def test_only_a_proved_address_is_offered_its_invitations_without_their_links(team, make_team):
+    other, proved, unproved = make_team(), Visitor(), Visitor()
+    proved.sign_in(with_password(other.member("owner")))
+    unproved.join(copied_link(other, other.email("copied")), password=PASSWORD)
+    pages = [
+        f"/account/invitation/accept/?id={invite(acting(team), visitor.email, Role.MEMBER)[0].pk}"
+        for visitor in (proved, unproved)
+    ]
+
+    assert pages[0] in proved.get("/").text
+    assert [unproved.post(page).status_code for page in pages] == [404, 404]
+    assert [proved.post(pages[0]).url for _ in range(2)] == [f"/t/{team.slug}/"] * 2
+    assert (proved.opens(team), unproved.opens(team)) == (True, False)
+
+
+def test_a_newcomer_with_two_invitations_open_joins_each_team_in_turn(team, make_team):
+    teams, newcomer = [team, make_team()], Visitor()
+    pages = [newcomer.open_link(copied_link(each, team.email("new"))).url for each in teams]
+
+    joined = [newcomer.post(page, {"password": PASSWORD}).url for page in pages]
+
+    assert joined == [f"/t/{each.slug}/" for each in teams]
+    assert all(map(newcomer.opens, teams))

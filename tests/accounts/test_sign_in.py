@@ -204,33 +204,58 @@ def test_guessing_locks_one_account_and_no_other_even_without_redis(team, settin
     assert Visitor().sign_in(other).status_code == 302
 
 
-@pytest.mark.parametrize(
-    ("proxy", "forwarded", "locked"),
-    [
-        ("127.0.0.1", "", False),
-        ("127.0.0.1", "not an address", False),
-        ("10.0.0.2", "{n}.0.0.1, 198.51.100.7", True),
-    ],
-)
-def test_behind_a_proxy_a_guesser_locks_out_only_their_own_address(team, settings, proxy, forwarded, locked):
+def test_behind_a_trusted_proxy_a_guesser_locks_out_only_their_own_address(team, http, settings):
+    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "2/m/ip,5/5m/key"}
+
+    def is_locked_after(*forwarded):
+        for n, hops in enumerate(forwarded):
+            csrf = "c" * 32
+            answer = http.post(
+                "/account/login/",
+                data={"login": team.email(f"guess{n}"), "password": "a guess", "csrfmiddlewaretoken": csrf},
+                headers={"Cookie": f"stoat_csrf={csrf}", **({"X-Forwarded-For": hops} if hops else {})},
+            )
+        http.cookies.clear()
+        return "Too many failed" in answer.text
+
+    assert is_locked_after(*(f"{n}.0.0.1, 198.51.100.7" for n in range(3)))
+    assert not is_locked_after("198.51.100.8")
+    assert not is_locked_after("", "", "")  # the proxy's own address is everyone's
+    assert not is_locked_after(*["not an address"] * 3)
+
+
+@pytest.mark.parametrize("network", ["100.0.0", "10.0.0"])
+def test_any_other_guesser_can_neither_hide_behind_another_address_nor_lock_it_out(team, settings, network):
     settings.ACCOUNT_RATE_LIMITS = {"login_failed": "3/m/ip,5/5m/key"}
     email = with_password(team.member("owner"))
-    for n in range(4):
-        guesser = Visitor(REMOTE_ADDR=proxy, HTTP_X_FORWARDED_FOR=forwarded.format(n=n))
+    for n, forged in enumerate([f"{network}.2"] * 3 + [""]):
+        guesser = Visitor(REMOTE_ADDR=f"{network}.1", HTTP_X_FORWARDED_FOR=forged)
         answer = guesser.sign_in(team.email(f"guess{n}"))
 
-    assert ("Too many failed" in answer.text) == locked
-    teammate = Visitor(REMOTE_ADDR=proxy, HTTP_X_FORWARDED_FOR="198.51.100.8" if locked else forwarded)
-    assert teammate.sign_in(email).status_code == 302
-
-
-def test_a_guesser_at_a_public_address_can_neither_hide_behind_another_nor_lock_it_out(team, settings):
-    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "3/m/ip,5/5m/key"}
-    email = with_password(team.member("owner"))
-    for n, forged in enumerate(["100.0.0.2"] * 3 + ["100.0.0.3"]):
-        answer = Visitor(REMOTE_ADDR="100.0.0.1", HTTP_X_FORWARDED_FOR=forged).sign_in(
-            team.email(f"guess{n}")
-        )
-
     assert "Too many failed" in answer.text
-    assert Visitor(REMOTE_ADDR="100.0.0.2").sign_in(email).status_code == 302
+    assert Visitor(REMOTE_ADDR=f"{network}.2").sign_in(email).status_code == 302
+
+
+def test_composes_private_proxies_have_no_shared_limit_and_their_private_clients_have_their_own(
+    team, settings
+):
+    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "1/m/ip,5/5m/key"}
+    settings.TRUSTED_PROXIES = "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
+    gateway = Visitor(REMOTE_ADDR="172.18.0.1")
+    client = Visitor(REMOTE_ADDR="192.168.1.5", HTTP_X_FORWARDED_FOR="192.168.1.5")  # as uvicorn passes it on
+
+    answers = [visitor.sign_in(team.email("guess")).text for visitor in (gateway, gateway, client, client)]
+
+    assert ["Too many failed" in answer for answer in answers] == [False, False, False, True]
+
+
+def test_changing_a_password_lifts_the_limit_on_wrong_ones(team):
+    email, here = with_password(team.member("owner")), Visitor()
+    here.sign_in(email)
+    for _ in range(5):
+        Visitor().sign_in(email, "a wrong guess")
+
+    change = {"oldpassword": PASSWORD, "password1": OTHER_PASSWORD, "password2": OTHER_PASSWORD}
+    here.post("/account/password/change/", change)
+
+    assert Visitor().sign_in(email, OTHER_PASSWORD).status_code == 302

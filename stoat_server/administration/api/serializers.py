@@ -45,6 +45,7 @@ class InvitationSerializer(Serializer[Any]):
     role = fields.ChoiceField(Role.values)
     sender = fields.CharField(source="sender.person.email")
     mailed = fields.BooleanField()
+    usable = fields.BooleanField(help_text="False once it has expired, or its sender's role is too low.")
     expires_at = fields.DateTimeField()
 
 
@@ -68,6 +69,7 @@ class TokenSerializer(Serializer[Any]):
     name = fields.CharField()
     holder = fields.CharField(source="membership.person.email")
     access = fields.ChoiceField(TokenAccess.values)
+    exceeds_role = fields.BooleanField(help_text="Its holder's role gives it less than `access`.")
     repositories = StringListField(allow_null=True, help_text="Null is all.")
     created_at = fields.DateTimeField()
     expires_at = fields.DateTimeField(allow_null=True)

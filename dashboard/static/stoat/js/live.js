@@ -8,11 +8,13 @@ const MIN_PAUSE = 400;
 const REACTION_TIME = 600;
 const MAX_RETRY = 15_000;
 const CLOCK_TICK = 60_000; // ages and leases change with no event
-const ACCESS_ENDED = [401, 404];
+const NOT_A_MEMBER = 404;
+const ACCESS_ENDED = [401, NOT_A_MEMBER];
+const FORBIDDEN = 403;
 const CLOSE_CODE_BASE = 4000;
 
 const indicator = document.getElementById("connection");
-const { team, inbox } = indicator.dataset;
+const { team, inbox, access } = indicator.dataset;
 const pageIsLive = document.querySelector("main [data-live]") !== null;
 let position = indicator.dataset.position;
 let failures = 0;
@@ -25,10 +27,16 @@ function show(state, label) {
   indicator.textContent = label;
 }
 
+// Not reload(), which would send again the form that this page answered.
+function loadAgain() {
+  location.replace(location.pathname + location.search);
+}
+
+// Typing is kept for whoever signs in again.
 function end() {
   ended = true;
   show("lost", "Signed out");
-  if (pageIsLive && !holdsTyping(document.querySelector("main"))) location.reload();
+  if (!holdsTyping(document.querySelector("main"))) loadAgain();
 }
 
 function holdsTyping(node) {
@@ -74,10 +82,13 @@ async function render() {
   const source = document.querySelector("[data-live-url]")?.dataset.liveUrl ?? address;
   // On any other page, only the count of waiting decisions is live.
   const response = await fetch(pageIsLive ? source : inbox, { headers: { "HX-Request": "true" } });
+  if (response.status === FORBIDDEN) return loadAgain();
   if (ACCESS_ENDED.includes(response.status)) return end();
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (address === location.href) update(page);
+  const roleChanged = page.querySelector(`#connection:not([data-access="${access}"])`);
+  if (roleChanged && !holdsTyping(document.querySelector("main"))) loadAgain();
+  else if (address === location.href) update(page);
   else outdated = true;
 }
 
@@ -114,9 +125,11 @@ function connect() {
     if (pageIsLive || event.plan) changed();
   };
   socket.onclose = ({ code }) => {
+    if (code - CLOSE_CODE_BASE === NOT_A_MEMBER) return loadAgain();
     if (ACCESS_ENDED.includes(code - CLOSE_CODE_BASE)) end();
     if (ended) return;
     show("lost", "Reconnecting…");
+    if (failures) changed(); // a browser does not say why a handshake was refused
     setTimeout(connect, Math.min(MAX_RETRY, 500 * 2 ** failures++) * (0.5 + Math.random() / 2));
   };
 }
