@@ -34,6 +34,7 @@ class Memory(Snapshot):
     # A change to it awaits a merge, or is to make it a successor. This spares all other reads a query.
     has_pending = models.BooleanField(default=False, db_default=False)
     provisional = models.BooleanField(default=False, db_default=False)  # see `memories.provisional`
+    reported_wrong = models.BooleanField(default=False, db_default=False)  # it has an open `WrongReport`
     author = models.JSONField()
     revised_by = models.JSONField(null=True)  # who last changed the title or the body
     vouched_by = ArrayField(models.TextField(), default=list)  # people, for the present title and body
@@ -58,6 +59,7 @@ class Memory(Snapshot):
             models.Index(fields=["team", "plan"], name="memory_by_plan"),
             models.Index(fields=["team", "owner"], condition=models.Q(owner__gt=0), name="memory_personal"),
             models.Index(fields=["team"], condition=~models.Q(applies_to=[]), name="memory_with_patterns"),
+            models.Index(fields=["team"], condition=models.Q(reported_wrong=True), name="memory_reported"),
         ]
 
     @property

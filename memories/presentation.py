@@ -13,13 +13,15 @@ from memories.fields import EXCERPT_LENGTH
 from memories.history import history_after
 from memories.models import Link, Memory
 from memories.pending.holding import Holding, holdings
-from memories.schemas import MemoryCard, MemoryDetail, PendingNote, ShownLink
+from memories.schemas import MemoryCard, MemoryDetail, PendingNote, ShownLink, WrongNote
 from memories.supersession import find_supersessions, standing_successors
+from memories.usage.queries import open_reports, usage_of
 from stoat_common.text import shortened
 from streams.tenancy.principal import Principal
 
 MAX_LINKS = 100  # in any one list of a reply
 _MAX_NOTES = 10
+_MAX_REPORTS = 3
 _STORED_FIELDS = ("slug", "title", "kind", "scope", "tags", "author", "revised_by", "updated_at", "version")
 
 
@@ -35,6 +37,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
     memories = [holding.memory for holding in held]
     baselines = {holding.memory.id: holding.baseline for holding in held if holding.baseline}
     notes = _pending_notes(principal, held)
+    reports = _wrong_notes(held)
     links = queries.card_links([memory.id for memory in memories])
     targets = {target for _, relation, target in links if relation == "supersedes"}
     linked = [memory for memory in memories if memory.id in targets]
@@ -58,6 +61,7 @@ def _cards(principal: Principal, held: Sequence[Holding], checkout: CheckoutName
                 *successors.get(memory.id, []),
             ][:MAX_LINKS],
             pending=notes[memory.id][-_MAX_NOTES:],
+            reported_wrong=reports[memory.id][:_MAX_REPORTS],
             contradicts=sorted(contradicts[memory.id])[:MAX_LINKS],
         )
         for memory, report in zip(
@@ -82,6 +86,24 @@ def _pending_notes(principal: Principal, held: Sequence[Holding]) -> dict[UUID, 
                     version=change.version,
                     successor=slugs[change.successor_id] if change.successor_id else None,
                     applies_here=change in holding.applied,
+                )
+            )
+    return notes
+
+
+def _wrong_notes(held: Sequence[Holding]) -> dict[UUID, list[WrongNote]]:
+    """The open reports on the wording that holds. It makes no query unless there is one."""
+    wordings = {
+        holding.memory.id: holding.revision and holding.revision.version
+        for holding in held
+        if holding.memory.reported_wrong and not holding.memory.archived
+    }
+    notes = defaultdict(list)
+    for report in open_reports().filter(memory_id__in=wordings) if wordings else []:
+        if report.change == wordings[report.memory_id]:
+            notes[report.memory_id].append(
+                WrongNote(
+                    by=report.actor, note=report.note or None, branch=report.branch or None, at=report.at
                 )
             )
     return notes
@@ -124,6 +146,7 @@ def detail(
         archived=memory.archived,
         redacted=memory.redacted,
         created_at=memory.created_at,
+        usage=usage_of(memory),
         links=[_shown_link(memory, link) for link in links[:MAX_LINKS]],
         links_next=links_after + MAX_LINKS if len(links) > MAX_LINKS else None,
         history=history,

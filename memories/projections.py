@@ -29,6 +29,7 @@ from memories.models import Link, Memory
 from memories.pending.projections import keep_wordings_whole
 from memories.provisional import update_provisional
 from memories.search.indexing import reindex
+from memories.usage import projections as usage_projections  # noqa: F401 (registers them)
 from streams.log.payloads import projection
 from streams.models import Event, Subject
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from memories import slugs
 from memories.anchors.schemas import CheckoutName, TrustReport
@@ -37,6 +37,8 @@ KindChoice = Annotated[Kind, CHOICE]
 ScopeChoice = Annotated[Scope, CHOICE]
 CallersCode = Annotated[UnmergedCode | None, LOCAL]
 CallersCheckout = Annotated[CheckoutName | None, LOCAL]
+# False for a client's own reads, and for hooks, which say later what they passed on.
+Counted = Annotated[bool, LOCAL]
 
 
 class RecordArguments(Arguments):
@@ -70,6 +72,7 @@ class GetArguments(Arguments):
     history_after: Version = 0
     links_after: Version = 0
     checkout: CallersCheckout = None
+    counted: Counted = True
 
 
 class ReviseArguments(Arguments):
@@ -126,6 +129,29 @@ class ConfirmArguments(ReasonArguments):
     expected_version: Annotated[int | None, LOCAL] = None
 
 
+class RateArguments(Arguments):
+    slug: Slug
+    verdict: Annotated[Literal["helped", "irrelevant", "wrong"], CHOICE]
+    note: Reason | None = None
+    expected_version: Annotated[Version | None, LOCAL] = None
+    unmerged: CallersCode = None
+
+    @field_validator("note", mode="before")
+    @classmethod
+    def _blank_is_none(cls, note: object) -> object:
+        return None if isinstance(note, str) and not note.strip() else note
+
+
+class UsageArguments(Arguments):
+    repository: RepositorySpelling
+    route: Literal["briefing", "prompt", "file", "failure", "stop", "fixed"] = Field(
+        description="The hook, or `fixed` if the command that these were offered for has since passed."
+    )
+    slugs: Annotated[list[Slug], Field(max_length=100)] = []
+    answered: bool | None = Field(None, description="For a failure: whether any memory matched.")
+    query: str = Field("", max_length=2000, description="For a failure: what was searched for.")
+
+
 class AwaitArguments(Arguments):
     after: Position | None = Field(None, description="The last cursor you got. Default: now.")
     repository: RepositorySpelling | None = None
@@ -143,6 +169,14 @@ class Written(BaseModel):
     @staticmethod
     def of(memory: Memory, notice: str | None = None) -> "Written":
         return Written(slug=memory.slug, version=memory.version, notice=notice)
+
+
+class Rated(BaseModel):
+    slug: str
+
+
+class UsageReported(BaseModel):
+    pass
 
 
 class Similar(BaseModel):
@@ -174,6 +208,26 @@ class PendingNote(BaseModel):
     applies_here: bool = Field(description="The code is here, so the memory is shown with the change.")
 
 
+class WrongNote(BaseModel):
+    """Someone's report that a memory is wrong, which nobody has settled."""
+
+    by: Actor
+    note: str | None
+    branch: str | None = Field(description="Theirs, if it had changed the memory's code.")
+    at: datetime
+
+
+class Usage(BaseModel):
+    delivered: int
+    routes: dict[str, int] = Field(description="The deliveries, by route.")
+    last_delivered_at: datetime | None
+    opened: int
+    helped: int
+    irrelevant: int
+    wrong: int
+    fixed: int = Field(description="Observed, not rated: offered for a failed command, which then passed.")
+
+
 class _Summary(BaseModel):
     title: str  # first, since a slug may still spell what a revision has corrected
     slug: str
@@ -196,6 +250,9 @@ class _Summary(BaseModel):
         False, description="From a commit, and not yet confirmed.", exclude_if=lambda is_so: not is_so
     )
     pending: list[PendingNote] = Field([], exclude_if=lambda notes: not notes)
+    reported_wrong: list[WrongNote] = Field(
+        [], description="The latest few.", exclude_if=lambda notes: not notes
+    )
 
 
 class MemoryCard(TrustReport, _Summary):
@@ -217,6 +274,7 @@ class MemoryDetail(MemoryCard):
     archived: bool
     redacted: bool
     created_at: datetime
+    usage: Usage
     links: list[ShownLink]
     links_next: int | None = Field(description="While more links remain: pass it as `links_after`.")
     history: list[ShownEvent] = Field(description="Empty unless asked for. Oldest first.")

@@ -1,8 +1,9 @@
-from memories import signals
+from memories import signals, unanswered
 from memories.anchors import checkouts, checks
 from memories.anchors.clientless import listings
 from memories.review import duplicates
 from memories.search import embedding, indexing
+from memories.usage import expiry, spells
 from streams.jobs import team_task
 from streams.tenancy import writing
 
@@ -56,3 +57,18 @@ def tally_trust(team_id: int) -> bool:
 @team_task("memories.find_duplicates", is_pending=duplicates.is_pending)
 def find_duplicates(team_id: int) -> bool:
     return duplicates.compare_new_memories()
+
+
+@team_task("memories.read_stale_spells", is_pending=spells.is_pending)
+def read_stale_spells(team_id: int) -> bool:
+    return spells.read_new_events()
+
+
+@team_task("memories.group_queries", is_pending=unanswered.is_pending)
+def group_queries(team_id: int) -> bool:
+    return unanswered.group_new_queries()
+
+
+@team_task("memories.expire_usage", is_pending=expiry.is_due)
+def expire_usage(team_id: int) -> bool:
+    return expiry.delete_expired()

@@ -1,4 +1,5 @@
 from memories.presentation import cards
+from memories.usage.counting import count
 from plans import events, presentation, queries, schemas
 from plans.actions import claims, decisions, editing, gates, reports
 from plans.related_memories import relevant_memories
@@ -50,6 +51,8 @@ def claim_node(principal: Principal, arguments: schemas.ClaimArguments) -> schem
     """Take a node before working on it. Returns your claim, relevant memories and earlier holders' notes."""
     board, claimed = claims.claim(principal, arguments)
     node = board.node(arguments.node)
+    memories = relevant_memories(principal, board, node, arguments.checkout)
+    count(principal, "claim", [memory.slug for memory in memories], node.spec.repository)
     return schemas.Claimed(
         claim=str(claimed.claim),
         expires_at=claimed.expires_at,
@@ -57,9 +60,7 @@ def claim_node(principal: Principal, arguments: schemas.ClaimArguments) -> schem
         instructions=node.spec.rules.instructions,
         notes=presentation.notes(principal, board, arguments.node),
         answers=presentation.answers(board, node),
-        memories=cards(
-            principal, relevant_memories(principal, board, node, arguments.checkout), arguments.checkout
-        ),
+        memories=cards(principal, memories, arguments.checkout),
     )
 
 

@@ -8,6 +8,7 @@ _SHORTENED_TOOLS = ("recall", "get_memory", "claim_node")
 _ALWAYS = ("slug", "title", "kind", "scope", "trust", "version", "relevance", "semantic", "results")
 # `trust` and the order of results say as much, and only a client has a use for the digest.
 _DERIVED = ("score", "integrity", "text_digest")
+_USAGE = ("delivered", "helped", "irrelevant", "wrong")
 _IN_DOUBT = ("stale", "unverified")
 
 
@@ -42,6 +43,12 @@ def _short_memory(memory: _Json) -> _Json:
         short.pop("created_at", None)
     if (judged := memory.get("judged")) and memory["trust"] not in _IN_DOUBT:
         short["judged"] = {"against": "team_view"} if judged["against"] == "team_view" else None
+    if "usage" in memory:
+        short["usage"] = {name: memory["usage"][name] for name in _USAGE}
+    short["reported_wrong"] = [
+        _without_empty(report | {"by": _short_actor(report["by"])})
+        for report in memory.get("reported_wrong", [])
+    ]
     short["anchors"] = [_without_empty(anchor) for anchor in memory["anchors"]]
     short["checkout"] = _short_checkout(memory) if memory["anchors"] else None
     return _without_empty(short)

@@ -1,6 +1,8 @@
 """What a session should know as it starts: the memories that weigh most, and the work that is ready."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from itertools import cycle, islice
+from typing import Annotated, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db.models import Case, ExpressionWrapper, F, FloatField, Q, QuerySet, When
@@ -15,8 +17,11 @@ from memories.models import Memory
 from memories.pending.holding import stand_ins
 from memories.presentation import cards
 from memories.queries import id_array
-from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling
+from memories.schemas import CallersCheckout, Counted, MemoryCard, RepositorySpelling
 from memories.search.places import current_memories, searched_places
+from memories.usage.counting import count
+from memories.usage.queries import keeps_unanswered
+from memories.usage.votes import weight_by_votes
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
 from stoat_common.ecosystems import ECOSYSTEMS
@@ -44,10 +49,18 @@ _THIS_FOLDER_WEIGHT = 4.0
 _SOME_FILES_WEIGHT = 0.5  # the file hook brings these when they apply
 _HALF_WEIGHT_SECONDS = 60 * 24 * 3600
 
+_Key = TypeVar("_Key")
+
+
+class _Weight(NamedTuple):
+    plain: float
+    favour: float  # a factor, for having helped
+
 
 class BriefingArguments(Arguments):
     repository: RepositorySpelling
     checkout: CallersCheckout = None
+    counted: Counted = True
     folder: str = Field(".", max_length=4096, description="Where the agent works, from the repository's top.")
     ecosystems: Annotated[list[str], Field(max_length=50)] | None = Field(
         None, description=f"Those that the repository has, if known: {', '.join(ECOSYSTEMS)}."
@@ -66,6 +79,7 @@ class Briefing(BaseModel):
     total_memories: int
     ready: list[NodeCard]
     total_ready: int
+    keeps_unanswered: bool = Field(description="Whether the team keeps the queries that find nothing.")
 
 
 def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
@@ -78,24 +92,40 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
         memories = memories.exclude(id__in=id_array(_imported_from(principal, arguments.loaded, repository)))
     by_folder = _folder_weight(principal, memories, repository, arguments)
     elsewhere = whose_patterns(memories, lambda patterns: not may_match_in(patterns, arguments.folder))
-    candidates = dict(_weighed(memories.exclude(id__in=id_array(elsewhere)), by_folder)[:_CANDIDATES])
-    weights = dict(list(_within_ecosystems(candidates, arguments.ecosystems).items())[:_MEMORIES])
+    candidates = _weightiest(memories.exclude(id__in=id_array(elsewhere)), by_folder)
+    weights = {
+        one: candidates[one]
+        for one in _in_turns(_within_ecosystems(candidates, arguments.ecosystems))[:_MEMORIES]
+    }
     stored = list(Memory.objects.filter(id__in=weights))
     given = zip(stored, stand_ins(principal, stored, arguments.checkout, places), strict=True)
     weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
     chosen = list(weight_of)
-    shown = zip(chosen, cards(principal, chosen, arguments.checkout), strict=True)
-    ranked = sorted(
-        shown, key=lambda pair: -weight_of[pair[0]] * (_STALE_WEIGHT if pair[1].trust == "stale" else 1)
-    )
+    card_of = dict(zip(chosen, cards(principal, chosen, arguments.checkout), strict=True))
+    for memory, (plain, favour) in weight_of.items():
+        if card_of[memory].trust == "stale":
+            weight_of[memory] = _Weight(plain * _STALE_WEIGHT, favour)
+    if arguments.counted:
+        count(principal, "briefing", [memory.slug for memory in chosen], repository)
     ready = ready_work(principal, repository=repository)
     return Briefing(
         repository=repository,
-        memories=[card for _, card in ranked],
+        memories=[card_of[memory] for memory in _in_turns(weight_of)],
         total_memories=memories.count() - len(stored) + len(chosen),
         ready=ready.nodes[:_NODES],
         total_ready=ready.total,
+        keeps_unanswered=keeps_unanswered(),
     )
+
+
+def _in_turns(weights: Mapping[_Key, _Weight]) -> list[_Key]:
+    """Every other place ignores what has helped, so that new memories, which have not yet, get a turn."""
+    by_favour = iter(sorted(weights, key=lambda key: -weights[key].plain * weights[key].favour))
+    by_plain = iter(sorted(weights, key=lambda key: -weights[key].plain))
+    placed: dict[_Key, None] = {}
+    for queue in islice(cycle([by_favour, by_plain]), len(weights)):
+        placed[next(key for key in queue if key not in placed)] = None
+    return list(placed)
 
 
 def _imported_from(principal: Principal, paths: list[str], repository: str) -> set[UUID]:
@@ -105,7 +135,7 @@ def _imported_from(principal: Principal, paths: list[str], repository: str) -> s
     }
 
 
-def _within_ecosystems(weights: dict[UUID, float], present: list[str] | None) -> dict[UUID, float]:
+def _within_ecosystems(weights: dict[UUID, _Weight], present: list[str] | None) -> dict[UUID, _Weight]:
     if present is None:
         return weights
     candidates = Memory.objects.filter(id__in=id_array(weights))
@@ -125,7 +155,7 @@ def _folder_weight(
     )
 
 
-def _weighed(memories: QuerySet[Memory], by_folder: Case) -> QuerySet[Memory, tuple[UUID, float]]:
+def _weightiest(memories: QuerySet[Memory], by_folder: Case) -> dict[UUID, _Weight]:
     by_kind = Case(*(When(kind=kind, then=weight) for kind, weight in _KIND_WEIGHTS.items()))
     by_scope = Case(When(scope="global", then=_GLOBAL_WEIGHT), default=1.0)
     by_origin = Case(When(id__in=imported_text().values("id"), then=_IMPORTED_TEXT_WEIGHT), default=1.0)
@@ -133,4 +163,9 @@ def _weighed(memories: QuerySet[Memory], by_folder: Case) -> QuerySet[Memory, tu
     weight = ExpressionWrapper(
         by_kind * by_scope * by_origin * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
     )
-    return memories.annotate(weight=weight).order_by("-weight").values_list("id", "weight")
+    weighed = memories.annotate(
+        plain=weight / weight_by_votes("irrelevant_votes", against="helped_votes"),
+        favour=weight_by_votes("helped_votes", against="irrelevant_votes"),
+    )
+    rows = weighed.order_by((F("plain") * F("favour")).desc()).values_list("id", "plain", "favour")
+    return {memory_id: _Weight(plain, favour) for memory_id, plain, favour in rows[:_CANDIDATES]}

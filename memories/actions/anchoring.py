@@ -15,6 +15,7 @@ from memories.events import MemoryConfirmationWithdrawn, MemoryConfirmed, Memory
 from memories.models import Memory
 from memories.queries import access_memory_to_change
 from memories.schemas import ConfirmArguments
+from memories.usage.queries import open_reports
 from streams.models import Event
 from streams.refusals import Conflict, Forbidden, Invalid, NotFound
 from streams.tenancy.principal import Principal
@@ -107,7 +108,7 @@ def confirm(principal: Principal, arguments: ConfirmArguments) -> Memory:
     payload = MemoryConfirmed(reason=arguments.reason, anchoring=anchoring)
     return (
         memory
-        if _repeats_last_event(principal, memory, payload)
+        if _repeats_last_event(principal, memory, payload) and not _is_reported(memory)
         else append_anchoring(principal, memory, payload)
     )
 
@@ -149,6 +150,11 @@ def _confirmed_anchoring(principal: Principal, memory: Memory, arguments: Confir
     if len(baseline.anchors) != len(latest):
         raise Invalid(f"must cover all {len(latest)} of the memory's anchors.", field="baseline")
     return anchoring
+
+
+def _is_reported(memory: Memory) -> bool:
+    """A report leaves the version as it is, so the same confirmation may be needed again."""
+    return open_reports().filter(memory=memory, change=None).exists()
 
 
 def _repeats_last_event(principal: Principal, memory: Memory, payload: MemoryConfirmed) -> bool:

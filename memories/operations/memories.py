@@ -30,6 +30,7 @@ from memories.search.ranking import search
 from memories.search.recall import EXTRA_HITS, answer
 from memories.search.schemas import Corrections, CorrectionsArguments, RecallArguments, Recalled
 from memories.search.similar import similar
+from memories.usage.counting import count
 from stoat_common.text import shortened
 from streams import log
 from streams.log.feed import Feed, first_events, read_feed
@@ -102,6 +103,16 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     if arguments.given:
         own_places = searched_places(principal, repository, plan)
         recalled.corrected = find_corrections(principal, arguments.given, own_places, checkout)
+    if arguments.counted:
+        count(
+            principal,
+            "recall",
+            [result.slug for result in recalled.results],
+            repository,
+            session=arguments.hook_session,
+            answered=bool(recalled.results) if arguments.query else None,
+            query="" if arguments.is_narrowed else arguments.query,
+        )
     return recalled
 
 
@@ -117,6 +128,8 @@ def list_corrections(principal: Principal, arguments: CorrectionsArguments) -> C
 def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
     """Read one memory in full, with its links, its trust and, if asked, its history."""
     memory = queries.access_memory(principal, arguments.slug)
+    if arguments.counted and not (arguments.history_after or arguments.links_after):
+        count(principal, "opened", [memory.slug])
     with_history = arguments.include_history or arguments.history_after
     history_from = arguments.history_after if with_history else None
     return presentation.detail(

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from memories.anchors.schemas import DeferredReport
 from memories.baselines import FileOrFolder
 from memories.events import Scope
-from memories.schemas import CallersCheckout, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
+from memories.schemas import CallersCheckout, Counted, KindChoice, MemoryCard, RepositorySpelling, Slug, Tags
 from stoat_common.limits import MAX_GIVEN_MEMORIES, MAX_SESSION_NAMES
 from streams.operations.arguments import LOCAL, Arguments, Position
 from streams.tenancy.principal import Actor
@@ -61,11 +61,19 @@ class RecallArguments(Arguments):
     checkout: CallersCheckout = None
     report: Annotated[DeferredReport | None, LOCAL] = None
     given: Annotated[Given | None, LOCAL] = None
+    counted: Counted = True
+    # The id that the session's hooks have, if it differs, so that it is counted as one session.
+    hook_session: Annotated[str | None, Field(max_length=200), LOCAL] = None
     everywhere: bool = Field(False, description="Also search the team's other repositories.")
     limit: Annotated[int, Field(ge=1, le=50)] = 5
     min_relevance: Annotated[float, Field(ge=0, le=1)] | None = Field(
         None, description="0 turns the filter off."
     )
+
+    @property
+    def is_narrowed(self) -> bool:
+        """If so, finding nothing does not mean that the team has no answer."""
+        return bool(self.kinds or self.tags or self.path or self.min_relevance)
 
 
 class RecallResult(MemoryCard):

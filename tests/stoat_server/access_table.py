@@ -108,6 +108,13 @@ OPERATIONS = {
     "archive_memory": Use("write", lambda world: {"slug": world.memory()}),
     "restore_memory": Use("write", lambda world: {"slug": world.memory()}),
     "confirm_memory": Use("write", lambda world: {"slug": world.anchored(), "baseline": BASELINE}),
+    "rate_memory": Use("write", lambda world: {"slug": world.memory(), "verdict": "wrong", "note": "No"}),
+    "report_usage": Use(
+        "read",
+        lambda world: {"repository": API, "route": "file", "slugs": [world.memory()]},
+        outsider=200,  # and nothing is counted
+        elsewhere=200,
+    ),
     "review_memories": Use("read", lambda world: world.anchored() and {}, outsider=200, elsewhere=200),
     "settle_memories": Use(
         "write",

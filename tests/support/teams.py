@@ -12,6 +12,7 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import token_principal
 from accounts.models import Membership, Role, TokenAccess
 from memories.search.embedder import embedder, is_configured
+from memories.usage.counting import save_counts
 from streams.concurrency import fair_share
 from streams.log.replay import rebuild, snapshot_models
 from streams.tasks import pending_tasks
@@ -111,6 +112,7 @@ class ScratchTeam:
     def work(self):
         """Runs here and now the tasks that the sweep would queue for this team."""
         wait_until(lambda: not is_configured() or embedder())
+        save_counts()
         for task in pending_tasks(self.id):
             while task.apply([self.id], throw=True).get():
                 pass

@@ -12,6 +12,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from accounts.models import Token
 from memories.projections import erased_slug
 from memories.queries import access_memory
+from memories.usage.models import UnansweredQuery
 from plans.models import Watch
 from stoat_server.administration.redaction.search import Target, events_at, rows_outside_the_log
 from streams.models import Event, Subject
@@ -104,6 +105,8 @@ def _places_of(events: list[Event]) -> set[str]:
 def _place_of_row(row: Any) -> str:
     if isinstance(row, Token):
         return f"token {row.name}"
+    if isinstance(row, UnansweredQuery):
+        return "unanswered queries"
     return f"plan {row.plan}" if isinstance(row, Watch) else "checkouts' reports"
 
 

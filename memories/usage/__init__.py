@@ -1,0 +1,1 @@
+"""How memories are used: counts of deliveries, ratings, and reports that one is wrong."""
