@@ -166,3 +166,11 @@ class CacheEntry(models.Model):
     cache_key = models.CharField(primary_key=True, max_length=255)
     value = models.TextField()
     expires = models.DateTimeField(db_index=True)
+
+
+class EncryptedValue(models.Model):
+    """A form's receipt or draft. Only the browser that sent the form can find or decrypt it."""
+
+    key = models.TextField(primary_key=True)
+    value = models.TextField()
+    expires_at = models.DateTimeField(db_index=True)

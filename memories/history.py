@@ -13,7 +13,7 @@ from memories.models import Link, Memory
 from streams.log.feed import EventBatch, ShownEvent
 from streams.log.payloads import payload_of
 from streams.models import Event
-from streams.tenancy.principal import Principal
+from streams.tenancy.principal import Actor, Principal
 
 _PAGE_BYTES = 500_000
 _EVENT_BYTES = 1000  # what any event counts for beside its text, which also bounds their number
@@ -65,6 +65,13 @@ def last_content_change(memory: Memory) -> int:
         last=Max("version")
     )["last"]
     return version or 1
+
+
+def revisers_since(memory: Memory, version: int) -> list[Actor]:
+    later = Event.objects.filter(stream=memory.id, version__gt=version, type=MemoryRevised.stored_type)
+    return [
+        Actor.model_validate(actor) for actor in later.order_by("version").values_list("actor", flat=True)
+    ]
 
 
 def fields_at(memory: Memory, version: int) -> dict[str, Any]:

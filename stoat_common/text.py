@@ -32,7 +32,8 @@ def shortened(text: str, length: int) -> str:
 
 def as_list(text: str) -> Any:
     """A list that an agent sent as JSON in a string, or as comma-separated text."""
-    if not text.lstrip().startswith("["):
+    starts_with_label = re.match(r"""\s*\[[^]["'{,\s][^]["',]*]""", text)  # `[wip], ops`, or `[id].tsx`
+    if starts_with_label or not text.lstrip().startswith("["):
         parts = re.findall(r"(?:\{[^{}]*\}|[^,])++", text)  # `*.{ts,tsx}` is one item
         return [part.strip() for part in parts if part.strip()]
     try:

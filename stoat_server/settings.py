@@ -129,6 +129,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "stoat_server.content_policy.ContentPolicyMiddleware",
+    "accounts.submissions.repeats.RepeatMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "stoat_server.api.problems.problem_documents",
     "django.middleware.common.CommonMiddleware",
@@ -137,6 +138,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "accounts.submissions.drafts.DraftMiddleware",
+    "accounts.submissions.returning.return_to_form_page",
+    "accounts.views.errors.explain_wrong_method",
 ]
 ROOT_URLCONF = "stoat_server.urls"
 AUTH_USER_MODEL = "accounts.Person"

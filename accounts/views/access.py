@@ -37,6 +37,7 @@ class TeamRequest(PersonRequest):
     team: str  # the slug
     principal: Principal
     position: int  # of the log, before the page read anything; a live page follows from there
+    took_effect: bool  # so the same form, sent again, is given the same answer
 
 
 def public_page(view: View) -> View:
@@ -66,7 +67,7 @@ def person_page(view: View) -> View:
         if request.user.is_authenticated:
             return view(request, **arguments)
         if "HX-Request" in request.headers:  # htmx would follow a redirect and swap the sign-in page in
-            return HttpResponse(status=Unauthenticated.status, headers={"HX-Refresh": "true"})
+            return HttpResponse(status=Unauthenticated.status)
         return redirect_to_login(request.get_full_path())
 
     return page
@@ -89,7 +90,9 @@ def team_page(access: Access, *, alone: bool = False) -> Callable[[View], View]:
             request.position = log.head(principal.team_id)
             posting = request.method == "POST"
             with writing(principal.team_id, alone=alone) if posting else in_team(principal.team_id):
-                return view(request, principal, **arguments)
+                response = view(request, principal, **arguments)
+                request.took_effect = bool(current().unsaved_events)
+                return response
 
         return page
 

@@ -1,5 +1,6 @@
 """Django's own errors, as Stoat's error page."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse
@@ -29,6 +30,21 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_page(HTTPStatus.NOT_FOUND, "There is no such page.")
+
+
+def explain_wrong_method(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware, since Django has no handler for a 405 and leaves its page empty."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and not response.content:
+            reason = "This address only receives a form, so nothing was done. Go back to the form's page."
+            response.content = error_page(HTTPStatus.METHOD_NOT_ALLOWED, reason).content
+        return response
+
+    return respond
 
 
 def too_many_requests(request: HttpRequest) -> HttpResponse:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
@@ -41,7 +42,8 @@ def approve(request: TeamRequest, principal: Principal, code: str) -> HttpRespon
     waiting = logins.find_login_request(code)
     if "refuse" in request.POST:
         logins.close_login_request(waiting)
-        return render(request, "accounts/login_answered.html")
+        messages.success(request, "Refused the login. No token was made.")
+        return redirect("tokens", request.team)
     form = GrantForm(request.POST or None, agent_access(principal), queries.repositories(principal))
     form.initial["name"] = _unused_token_name(principal, waiting)
     if form.is_valid():

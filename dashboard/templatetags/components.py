@@ -8,9 +8,10 @@ from typing import Any
 from django import template
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import mark_safe
 
+from accounts.submissions.stamps import STAMP_FIELD, new_stamp
 from accounts.views.access import TeamRequest
 from stoat_common.remotes import without_host
 from streams.tenancy.principal import Access, Actor
@@ -35,6 +36,16 @@ _STATES_BY_TONE = {
     "bad": ("stale", "changed", "missing", "failed", "drifted"),
 }
 _TONES = {state: tone for tone, states in _STATES_BY_TONE.items() for state in states}
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Replaces Django's tag, so that no form can go without what `accounts.submissions` gives it."""
+    request = context["request"]
+    if hasattr(request, "draft"):
+        request.draft.restore_into(context.flatten().values())
+    hidden = {"csrfmiddlewaretoken": context["csrf_token"], STAMP_FIELD: new_stamp(request)}
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', hidden.items())
 
 
 @register.simple_tag

@@ -1,5 +1,6 @@
 """Markdown that anyone may have written, as HTML that is safe to show."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,11 +52,23 @@ def _image_as_link(renderer: Any, tokens: Sequence[Token], index: int, options: 
     return f'<a href="{escape(image.attrs["src"])}">{escape(image.content or "image")}</a>'
 
 
+def _strong_unless_dunder(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """In notes about code, `__init__.py` is a name."""
+    return "__" if tokens[index].markup == "__" else str(renderer.renderToken(tokens, index, options, env))
+
+
 _PARSER = MarkdownIt("commonmark", {"html": False, "highlight": _highlighted})
 _PARSER.enable(["table", "strikethrough"])
 # A link's definition renders as nothing, so it could hold words that agents read and people never see.
 _PARSER.disable("reference")
 _PARSER.add_render_rule("image", _image_as_link)
+_PARSER.add_render_rule("strong_open", _strong_unless_dunder)
+_PARSER.add_render_rule("strong_close", _strong_unless_dunder)
+
+# In an excerpt, what is dropped leaves no trace, so `*.py`, `_private_` and `\.` must stay as written.
+_EXCERPT_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_EXCERPT_PARSER.disable(["reference", "emphasis", "escape", "entity"])
+_STARRED_WORDS = re.compile(r"(?<![^\s(])(\*{1,3})(\w[^*]*?(?<![\s/]))\1(?![^\s).,:;!?]|\.\w)")
 
 
 @register.filter
@@ -69,5 +82,6 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def plain_text(text: str) -> str:
     """The words without their markup, for an excerpt on one line."""
-    parts = [part for token in _PARSER.parse(text) for part in (*(token.children or [token]), None)]
-    return "".join(part.content if part and "break" not in part.type else " " for part in parts)
+    parts = [part for token in _EXCERPT_PARSER.parse(text) for part in (*(token.children or [token]), None)]
+    words = "".join(part.content if part and "break" not in part.type else " " for part in parts)
+    return _STARRED_WORDS.sub(r"\2", words)

@@ -9,10 +9,12 @@ from accounts.views.access import TeamRequest, refusals_as_form_errors, team_pag
 from memories.actions import record, superseding
 from memories.anchors.trust import trust_reports
 from memories.fields import EDITABLE_FIELDS
+from memories.history import fields_at, revisers_since
 from memories.models import Memory
-from memories.queries import access_memory, access_memory_to_change, revised_since
+from memories.queries import access_memory, access_memory_to_change
 from memories.schemas import RecordArguments, ReviseArguments
-from memories.views.forms import RecordForm, ReviseForm, SupersedeForm, place_choice, rebased
+from memories.views.forms import RecordForm, ReviseForm, SupersedeForm, place_choice
+from memories.views.merging import merge_form
 from memories.views.reading import as_text, changes
 from memories.views.returning import back_url, redirect_back
 from memories.views.version_checks import checking_versions, versioned_page
@@ -41,19 +43,19 @@ def edit(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
         return redirect("memory", request.team, slug)
     stored, back = _as_typed(memory), back_url(request, slug)
     form = ReviseForm(request.POST or None, initial={**stored, "version": memory.version})
-    overwrites = []
-    if form.is_valid():
-        differences = changes(stored, form.cleaned_data)
-        if differences and revised_since(memory, form.cleaned_data["version"]):
-            form, overwrites = rebased(form, memory.version), differences
-        else:
-            with refusals_as_form_errors(form):
-                if differences:
-                    changed = {change.field: change.new for change in differences}
-                    arguments = {"slug": slug, "expected_version": memory.version, **changed}
-                    record.revise(principal, ReviseArguments.parse(arguments))
-                return redirect(back)
-    context = {"verb": "Edit", "memory": memory, "form": form, "overwrites": overwrites, "back": back}
+    conflict = None
+    if form.is_valid() and (revisers := revisers_since(memory, form.cleaned_data["version"])):
+        seen = fields_at(memory, form.cleaned_data["version"])
+        base = {name: as_text(seen.get(name, "")) for name in EDITABLE_FIELDS}
+        merged, conflict = merge_form(request, base, form.cleaned_data, form.initial, revisers)
+        form = ReviseForm(merged)
+    if form.is_valid() and not conflict:
+        with refusals_as_form_errors(form):
+            if changed := {change.field: change.new for change in changes(stored, form.cleaned_data)}:
+                arguments = {"slug": slug, "expected_version": memory.version, **changed}
+                record.revise(principal, ReviseArguments.parse(arguments))
+            return redirect(back)
+    context = {"verb": "Edit", "memory": memory, "form": form, "conflict": conflict, "back": back}
     return render(request, "memories/edit.html", context)
 
 

@@ -1,6 +1,6 @@
 """Forms only collect text. The actions validate it."""
 
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from django import forms
 
@@ -10,8 +10,6 @@ from memories.fields import EDITABLE_FIELDS
 from memories.models import Memory
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import plan_repositories
-
-_Form = TypeVar("_Form", bound=forms.Form)
 
 
 class SourceField(forms.CharField):
@@ -23,11 +21,6 @@ class SourceField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
-
-
-def rebased(form: _Form, version: int) -> _Form:
-    """A copy of a bound form that will save over `version`."""
-    return type(form)({**{name: form[name].value() for name in form.fields}, "version": version})
 
 
 class MemoryFieldsForm(forms.Form):

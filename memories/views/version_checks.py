@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from accounts.submissions.stamps import posted_fields
 from accounts.views.access import TeamRequest, View, team_page, validated_data
 from memories.models import Memory
 from memories.queries import access_memory_to_change
@@ -80,7 +81,8 @@ def versioned_page(view: View) -> Callable[..., HttpResponseBase]:
                 (memory, versions_between(principal, memory, seen, memory.version), seen + 1)
                 for memory, _, seen in outdated.newer
             ]
-            fields = request.POST.dict() | {field: memory.version for memory, field, _ in outdated.newer}
+            fields = {name: values[-1] for name, values in posted_fields(request).items()}
+            fields |= {field: str(memory.version) for memory, field, _ in outdated.newer}
             context = {
                 "changed": changed,
                 "fields": fields.items(),

@@ -8,13 +8,16 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from accounts.views.access import TeamRequest, refusals_as_form_errors, refusals_as_messages, team_page
-from memories.views.forms import SourceField, rebased
+from memories.views.forms import SourceField
+from memories.views.merging import merge_form
 from plans import queries
 from plans.actions import claims, editing, reopening
+from plans.actions.stream import lock_plan
 from plans.format.parser import parse_plan
 from plans.kinds import KINDS
 from plans.models import Plan
 from plans.schemas import SaveArguments
+from plans.versions import editors_since, source_at
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Access, Principal
 
@@ -30,22 +33,27 @@ nodes:
 
 class PlanForm(forms.Form):
     yaml = SourceField(label="Plan, in YAML", rows=24, wrap="off")
-    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
+    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
 
 
 @team_page(Access.WRITE)
 def edit(request: TeamRequest, principal: Principal, slug: str | None = None) -> HttpResponse:
     """Without a slug, it creates a plan."""
+    if slug and request.POST:
+        lock_plan(slug)
     plan = queries.access_plan(principal, slug) if slug else None
     version = plan.version if plan else 0
     form = PlanForm(
         request.POST or None, initial={"yaml": plan.source if plan else _EXAMPLE, "version": version}
     )
-    overtaken = form.is_valid() and form.cleaned_data["version"] != version
+    conflict = None
+    if plan and form.is_valid() and form.cleaned_data["version"] != version:
+        seen = form.cleaned_data["version"]
+        base, editors = {"yaml": source_at(plan, seen)}, editors_since(plan, seen)
+        merged, conflict = merge_form(request, base, form.cleaned_data, form.initial, editors)
+        form = PlanForm(merged)
     losses: dict[str, Any] = {}
-    if overtaken:
-        form = rebased(form, version)
-    elif form.is_valid():
+    if form.is_valid() and not conflict:
         text, discard = form.cleaned_data["yaml"], request.POST.get("discard")
         with refusals_as_form_errors(form):
             _check_name(principal, plan, parse_plan(text).slug)
@@ -55,7 +63,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
             except editing.WouldLoseProgress as refusal:
                 losses = refusal.facts
                 raise Conflict("Nothing was saved, because this edit would lose progress.") from None
-    context = {"plan": plan, "form": form, "overtaken": overtaken, "kinds": KINDS, **losses}
+    context = {"plan": plan, "form": form, "conflict": conflict, "kinds": KINDS, **losses}
     return render(request, "plans/edit.html", context)
 
 

@@ -91,7 +91,7 @@ def test_an_edit_conflict_keeps_the_persons_text(visit, owner):
     page.get_by_label("Body").fill("Mine")
     owner.call("revise_memory", slug=slug, expected_version=1, body="Theirs")
     page.get_by_role("button", name="Save memory").click()
-    expect(page.get_by_role("alert")).to_contain_text("revised this memory while you were editing")
+    expect(page.get_by_role("alert")).to_contain_text("changed the same lines while you were editing")
     expect(page.locator(".diff .removed")).to_contain_text("Theirs")
     expect(page.get_by_label("Body")).to_have_value("Mine")
     assert owner.get(slug)["body"] == "Theirs"

@@ -130,8 +130,8 @@ def test_back_into_the_plan_editor_does_not_overwrite_an_edit_made_since(visit, 
     page.go_back()
     page.get_by_role("button", name="Save plan").click()
 
-    expect(page.get_by_role("alert")).to_contain_text("Someone saved version 2")
-    assert plan.statuses() == {"build": "ready", "theirs": "ready"}
+    expect(page.get_by_text(f"{owner.name} changed meanwhile")).to_be_visible()
+    assert plan.statuses() == {"build": "ready", "theirs": "ready", "mine": "ready"}
 
 
 def test_a_click_does_not_land_on_a_decision_that_has_just_moved_under_it(visit, team, owner):

@@ -48,6 +48,18 @@ def test_an_excerpt_has_words_and_no_markup():
     assert plain_text(text).split() == ["Run", "this", "now:", "make"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["__init__.py and _private_", "src/**/*.py and lib/**/*.ts", "a*b*c", r"\.venv &amp;", "*args, **kwargs"],
+)
+def test_an_excerpt_leaves_code_as_it_was_written(text):
+    assert plain_text(text).strip() == text
+
+
+def test_a_dunder_name_is_not_bold():
+    assert markdown("**See** __init__.py") == "<p><strong>See</strong> __init__.py</p>\n"
+
+
 def shown(old, new):
     return [
         (change, "".join(f"[{text}]" if marked else text for text, marked in pieces))

@@ -58,12 +58,12 @@ def test_a_refused_plan_names_the_cause_and_keeps_the_text(team, owner, post, pa
 
 def test_a_conflict_is_shown_before_the_persons_plan_replaces_anothers(team, owner, post):
     plan = WorkedPlan(team, owner, TASK)
-    plan.save(TASK, "id: theirs, kind: task")
-    shown = post("ship/edit/", yaml=plan_text(TASK, GO), version=1)
+    plan.save("id: theirs, kind: task")
+    shown = post("ship/edit/", yaml=plan_text("id: mine, kind: task"), version=1)
     assert re.search('class="removed".*theirs', shown.text)
     assert "theirs" in plan.statuses()
     post("ship/edit/", **shown.context["form"].data)
-    assert plan.statuses() == {"build": "ready", "go": "waiting"}
+    assert plan.statuses() == {"mine": "ready"}
 
 
 def test_the_editor_lists_what_a_save_would_lose_before_it_saves(team, owner, post):

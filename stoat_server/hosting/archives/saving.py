@@ -29,6 +29,7 @@ _EXCLUDED_MODELS = (
     "contenttypes.",
     "sessions.",
     "accounts.CacheEntry",
+    "accounts.EncryptedValue",
     "accounts.LoginRequest",
     "streams.DataKey",
 )

@@ -42,4 +42,10 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("htmx:sendError", () => toast("The server did not answer. Try again."));
-document.addEventListener("htmx:responseError", ({ detail }) => toast(`The server answered ${detail.xhr.status}.`));
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  const { status } = detail.xhr;
+  if (![401, 403].includes(status)) return toast(`The server answered ${status}.`);
+  // A reload leads to signing in, but would lose what is being typed. Sending the form keeps it.
+  if (detail.elt.closest("form[method=post]")) toast("Your sign-in has ended. Send the form, and your text is kept.");
+  else location.reload();
+});

@@ -2,7 +2,7 @@
 
 const form = document.querySelector("[data-editor]");
 const version = form.elements.version;
-let unsaved = "unsaved" in form.dataset;
+let unsaved = "unsaved" in form.dataset || document.getElementById("draft") !== null;
 
 // After Back the server sends the newest version, and the browser puts the old typing on top of it.
 // The history entry outlives the page, so it remembers which version that typing belongs to.
@@ -26,5 +26,5 @@ form.addEventListener("input", () => {
   typedOver = version.value;
   remember();
 });
-form.addEventListener("submit", () => (unsaved = false));
+document.querySelector("main").addEventListener("submit", () => (unsaved = false));
 window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

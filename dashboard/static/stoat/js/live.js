@@ -36,7 +36,7 @@ function loadAgain() {
 function end() {
   ended = true;
   show("lost", "Signed out");
-  if (!holdsTyping(document.querySelector("main"))) loadAgain();
+  if (!holdsTyping(document.querySelector("main")) && !document.querySelector("[data-unsaved]")) loadAgain();
 }
 
 function holdsTyping(node) {
@@ -48,16 +48,20 @@ function holdsTyping(node) {
   );
 }
 
+// The server knows a second click by the form's stamp, so the first click's event must not change it.
+const isStamp = (node) => node.name === "form_stamp";
+
 // A form that is being filled in stays as it is, and so does its [data-form-context], such as its question.
 const KEEP_DRAFTS = {
-  beforeNodeMorphed: (node) => !(node.matches?.("form, [data-form-context]") && holdsTyping(node)),
+  beforeNodeMorphed: (node, fresh) =>
+    !(isStamp(node) && isStamp(fresh)) && !(node.matches?.("form, [data-form-context]") && holdsTyping(node)),
   beforeNodeRemoved: (node) => !holdsTyping(node),
   beforeAttributeUpdated: (name) => name !== "open",
 };
 
 // Where a button is, and what it would act on.
 function aimOf(button) {
-  const hidden = button.form.querySelectorAll("input[type=hidden]:not([name=csrfmiddlewaretoken])");
+  const hidden = button.form.querySelectorAll("input[type=hidden]:not([name=csrfmiddlewaretoken], [name=form_stamp])");
   const target = [button.form.getAttribute("action"), button.getAttribute("formaction"), button.value];
   return [button.getBoundingClientRect().top, ...target, ...[...hidden].map((field) => field.value)].join();
 }
