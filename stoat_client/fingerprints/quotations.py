@@ -17,6 +17,8 @@ _TOKEN = re.compile(
 )
 _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w\w\w)'(?:\\.|[^'\\\n])*+'"""
 _TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
+_GAP = re.compile(r"\s(?:\.\.\.|…)\s")
+_ANY_VERSION = re.compile(r"(?<=\d)\n\.\n\*(?=\n)")  # the end of `4.*`, as tokens
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 
@@ -76,16 +78,28 @@ def _has_part(source: Source, selector: str) -> bool:
 
 
 def _is_in(quotation: str, source: Source, part: Part) -> bool:
-    wanted = _tokens(quotation, source.path)
+    runs = [_tokens(piece, source.path) for piece in _GAP.split(quotation)]
     strings = (
         [found[1:-1] for found in re.findall(_STRING, quotation)] if _kind(source.path) == "symbols" else []
     )
-    spacing = [re.sub(r"""\\?["']""", "", text) for text in strings if " " in text]  # counts inside a string
-    return bool(wanted.strip()) and any(
-        wanted in _tokens(text, source.path)
+    pieces = (piece for text in strings for piece in _GAP.split(text))
+    spacing = [re.sub(r"""\\?["']""", "", text) for text in pieces if " " in text]  # counts inside a string
+    return bool("".join(runs).strip()) and any(
+        _has_in_order(runs, _tokens(text, source.path))
         and all(one in re.sub(r"""\\?["']""", "", text) for one in spacing)
         for text in _readings(source, part)
     )
+
+
+def _has_in_order(runs: list[str], tokens: str) -> bool:
+    position = 0
+    for run in runs:
+        pattern = r"(?:\..*|\n\.\n\*)?".join(map(re.escape, _ANY_VERSION.split(run)))
+        found = re.compile(pattern).search(tokens, position)
+        if not found:
+            return False
+        position = found.end() - 1  # the next run starts at the line break that ends this one
+    return True
 
 
 def _readings(source: Source, part: Part) -> list[str]:

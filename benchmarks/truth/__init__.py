@@ -1,0 +1,1 @@
+"""Whether the memories that Stoat flags are the ones that became false."""
