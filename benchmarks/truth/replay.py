@@ -81,5 +81,7 @@ def _old_checkout(project: Project, clones: Path) -> Iterator[Checkout]:
 
 
 def _check_out(root: Path, commit: str) -> None:
-    checked_git(root, "update-ref", "HEAD", commit)
-    git(root, "read-tree", "--reset", "-u", "HEAD")  # a clone may lack its largest files, and go without
+    """In steps, because `git checkout` gives up if the clone lacks a large file."""
+    checked_git(root, "reset", "--mixed", commit)
+    checked_git(root, "clean", "-d", "-x", "--force")
+    git(root, "checkout-index", "--all", "--force", "--index")

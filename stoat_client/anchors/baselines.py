@@ -12,11 +12,13 @@ from stoat_client.anchors.blobs import with_blobs
 from stoat_client.anchors.cache import keep_content
 from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
+from stoat_client.anchors.mentions import Mentions
 from stoat_client.anchors.named_uses import named_uses
 from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
 from stoat_client.anchors.permalinks import linked_place
 from stoat_client.anchors.trees import Tree, WorkingTree
+from stoat_client.anchors.versions import version_places
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import (
@@ -30,6 +32,8 @@ from stoat_client.fingerprints import (
     take_baseline,
 )
 from stoat_client.fingerprints.baselines import absent_file
+from stoat_client.fingerprints.formats import has_symbols
+from stoat_client.fingerprints.quotations import holds as condition_holds
 from stoat_client.git import NAME_IT, Checkout, as_utf8
 from stoat_common.anchors.conditions import NO_FILE, Claim, split_condition
 from stoat_common.anchors.spellings import respelt
@@ -111,7 +115,14 @@ def _in_full(tree: Tree, claim: Claim) -> Claim:
     path, selector = claim.place
     if not selector:
         return claim
-    return claim._replace(place=Target(path, _read_for_anchoring(tree, path).full_name(selector)))
+    source = _read_for_anchoring(tree, path)
+    if claim.condition and claim.condition.verb == "contains":
+        # A version is quoted from the file that sets it.
+        own = source.part(selector)
+        for file, part in [(source, own), *version_places(tree, source, own, required=False)]:
+            if condition_holds(claim.condition, file, part):
+                return claim._replace(place=Target(file.path, file.full_name(part.name)))
+    return claim._replace(place=Target(path, source.full_name(selector)))
 
 
 def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:
@@ -160,7 +171,7 @@ def hash_claims(tree: Tree, claims: list[Claim], tip: str, text: str = "") -> di
         )
         refuse_lone_password(target, source)
         follows = [_placed(tree, *use, tip) for use in _followed(tree, source, baseline, text)]
-        baseline, committed = _placed(tree, source, baseline, tip)
+        baseline, committed = _placed(tree, source, _with_mentioned(baseline, text), tip)
         taken[claim] = {
             "target": str(claim),
             "fingerprints": replace(baseline, follows=[used for used, _ in follows]).to_json(),
@@ -177,8 +188,17 @@ def _placed(tree: Tree, source: Source, baseline: Baseline, tip: str) -> tuple[B
     return with_blobs(replace(baseline, default_tip=tip), tree.history, tree.commit), committed
 
 
+def _with_mentioned(baseline: Baseline, text: str) -> Baseline:
+    if not (baseline.condition and has_symbols(baseline.path)):
+        return baseline
+    mentions = Mentions(text)
+    return replace(baseline, mentioned=[name for name in baseline.name.split(".") if mentions.found_in(name, "")])
+
+
 def _followed(tree: Tree, source: Source, baseline: Baseline, text: str) -> Iterator[tuple[Source, Baseline]]:
-    for file, part in named_uses(tree, source, baseline, text):
+    is_quoted = baseline.condition and baseline.condition.verb == "contains"
+    versions = [] if is_quoted else version_places(tree, source, source.part(baseline.selector))
+    for file, part in [*versions, *named_uses(tree, source, baseline, text)]:
         target = Target(file.path, part.name)
         with suppress(Unanchorable):
             refuse_lone_password(target, file)

@@ -11,7 +11,7 @@ from stoat_client.anchors.neighbours import Neighbours, find_rename
 from stoat_client.anchors.origins import Anchor, Witness
 from stoat_client.anchors.state import AnchorRecord, Finding
 from stoat_client.anchors.trees import Tree
-from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge
+from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge, quoted_moves
 from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND, Claim, Condition
 from stoat_common.anchors.states import DRIFTED, INTACT
 
@@ -98,9 +98,22 @@ def _check(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:
         return Outcome("valid")
     edited_in_place = result.state == "changed" and (baseline.landmarks or not result.moved_to)
     outcome = Outcome.of(result) if edited_in_place else _search_other_files(anchor, tree, source, origin)
+    if outcome.state in DRIFTED and quoted_moves.can_follow(baseline):
+        outcome = _follow_quotation(anchor, tree, origin, outcome) or outcome
     if outcome.state in DRIFTED and not origin:
         return outcome._replace(unreached=origins.why_unreached(anchor, tree, witness, outcome.moved_to))
     return outcome
+
+
+def _follow_quotation(anchor: Anchor, tree: Tree, origin: str, drifted: Outcome) -> Outcome | None:
+    baseline = anchor.baseline
+    path, name = drifted.moved_to or (baseline.path, baseline.name)
+    now = tree.read(path)
+    old = origins.old_source(anchor, tree.history, origin) if now else None
+    if not (old and now):
+        return None
+    holder = quoted_moves.new_holder(baseline, old, now, name if drifted.state == "changed" else None)
+    return Outcome("moved", CHANGED_AROUND, moved_to=Target(path, holder.name)) if holder else None
 
 
 def _only_types_were_respelt(anchor: Anchor, tree: Tree, source: Source, origin: str) -> bool:

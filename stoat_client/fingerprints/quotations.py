@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from stoat_client.fingerprints.formats import format_of
@@ -19,6 +20,7 @@ _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w\w\w)'(?:\\.|[^'\\\n])*+'"""
 _TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
 _GAP = re.compile(r"\s(?:\.\.\.|…)\s")
 _ANY_VERSION = re.compile(r"(?<=\d)\n\.\n\*(?=\n)")  # the end of `4.*`, as tokens
+_ASSIGNED_VALUE = re.compile(r"[^=]*=\s*([^\n]{1,100}?)[\s;,]*")
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 
@@ -87,7 +89,7 @@ def _is_in(quotation: str, source: Source, part: Part) -> bool:
     return bool("".join(runs).strip()) and any(
         _has_in_order(runs, _tokens(text, source.path))
         and all(one in re.sub(r"""\\?["']""", "", text) for one in spacing)
-        for text in _readings(source, part)
+        for text in _with_constants(_readings(source, part), source, part)
     )
 
 
@@ -116,6 +118,18 @@ def _readings(source: Source, part: Part) -> list[str]:
     if comment:
         text = re.sub(f"({_STRING})|{comment}", lambda found: found[1] or " ", text)
     return [_own_entry(text, part.name) if part.name and _kind(source.path) == "keys" else text]
+
+
+def _with_constants(texts: list[str], source: Source, part: Part) -> Iterator[str]:
+    """Also with the file's constants written out, since giving a literal a name changes nothing."""
+    yield from texts
+    values = {}
+    for used in source.outline.uses(part.name) if part.name else ():
+        for code in source.outline.value_of(used.name):
+            if assigned := _ASSIGNED_VALUE.fullmatch(code):
+                values[used.name.rpartition(".")[2]] = assigned[1]
+    for text in texts if values else ():
+        yield re.sub(r"\b(?:(?:self|cls|this|Self)(?:\.|::))?(\w+)", lambda w: values.get(w[1], w[0]), text)
 
 
 def _own_entry(lines: str, package: str) -> str:

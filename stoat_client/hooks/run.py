@@ -12,7 +12,7 @@ from stoat_client.agent_files import is_page, loaded_by
 from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.anchors.history import History
 from stoat_client.anchors.staleness import untrusted_memories
-from stoat_client.anchors.sync import sync, synced_checkout_name
+from stoat_client.anchors.sync import Synced, sync
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
@@ -115,9 +115,16 @@ class HookRun:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
         known = paths_with_memories(self.server.login, self.checkout, paths) or []
         found = [one for one in self._on_files(place, known, _PER_FILE) if not _only_repeats(one, paths)]
-        if known and not found and self.payload.is_edit:  # the file may hold what an anchor elsewhere uses
-            return self._reply(self.about_own_edits())
-        return self._remind("on this code", _with_few_commits(found))
+        reminder = self._reminder("on this code", _with_few_commits(found))
+        if known and self.payload.is_edit and (not found or self._changed_a_use(known)):
+            reminder = "\n\n".join(filter(None, [reminder, self.about_own_edits()]))
+        return self._reply(reminder)
+
+    def _changed_a_use(self, paths: list[str]) -> bool:
+        """Whether an anchor in another file follows something in these that has changed."""
+        findings = self._synced.state.findings() if self._synced else []
+        names = (name for finding in findings for name in finding.get("changed_uses", []))
+        return any(name.partition("#")[0] in paths for name in names)
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""
@@ -164,9 +171,12 @@ class HookRun:
         return [memory for answer in answers for memory in answer["results"]]
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
+        return self._reply(self._reminder(subject, memories))
+
+    def _reminder(self, subject: str, memories: list[Json]) -> str:
         news = [memory for memory in memories if not _only_repeats(memory, self._loaded)]
         entries, more = self._offer_memories(news, _FULL_EXCERPT, _REMINDED)
-        return self._reply(messages.reminder(subject, entries, more) if entries else "")
+        return messages.reminder(subject, entries, more) if entries else ""
 
     def _offer_memories(self, memories: list[Json], excerpt_length: int, room: int) -> tuple[list[str], int]:
         entries = {offer_key(memory): messages.memory_entry(memory, excerpt_length) for memory in memories}
@@ -187,15 +197,19 @@ class HookRun:
                 taken.append(entry)
         return taken, 0
 
-    @cached_property
+    @property
     def _checkout_arguments(self) -> Json:
-        """Syncs first. A slow sync continues in the background, and anchors are then unverified."""
         unreported = {"repository": self.checkout.repository}
-        reported: list[Json | None] = []
+        return {**unreported, "checkout": self._synced.name if self._synced else unreported}
+
+    @cached_property
+    def _synced(self) -> Synced | None:
+        """A slow sync continues in the background, and anchors are then unverified."""
+        reported: list[Synced] = []
 
         def report() -> None:
             with suppress(StoatError):
-                reported.append(synced_checkout_name(self.server, self.checkout, SYNC_SECONDS))
+                reported.append(sync(self.server, self.checkout, SYNC_SECONDS))
 
         reporting = threading.Thread(target=report, daemon=True)
         started = time.monotonic()
@@ -203,7 +217,7 @@ class HookRun:
         reporting.join(SYNC_SECONDS * 1.2)  # a sync heeds its deadline only between files
         if time.monotonic() - started >= SYNC_SECONDS and self.offered.is_first(f"sync {time.time() // 60}"):
             run_in_background("stoat_client", "sync", cwd=self.checkout.root)
-        return {**unreported, "checkout": reported[0] if reported else unreported}
+        return reported[0] if reported else None
 
     def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""

@@ -38,6 +38,7 @@ class Baseline:
     earlier_blobs: list[str] | None = None  # for a whole file: all of its versions so far, if they are known
     condition: Condition | None = None
     follows: list["Baseline"] = field(default_factory=list)  # what the part uses and its memory mentions
+    mentioned: list[str] = field(default_factory=list)  # of a quoted symbol's names, which a move must keep
 
     @property
     def target(self) -> Target:
@@ -51,6 +52,7 @@ class Baseline:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
         unknown = [] if self.blobs else ["blobs", "earlier_blobs"]
         unknown += [] if self.former_path else ["former_path"]
+        unknown += [] if self.mentioned else ["mentioned"]
         left_out = [*unknown, "condition", "follows"]
         stored = {name: value for name, value in asdict(self).items() if name not in left_out} | places
         if self.condition:

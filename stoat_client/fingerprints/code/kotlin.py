@@ -39,6 +39,15 @@ def _function(node: Node) -> Iterator[Definition]:
         yield Definition(_receiver(node, name) + text_of(name).strip("`"), "function")
 
 
+def _broken_function(parameters: Node) -> Iterator[Definition]:
+    """A syntax error in a function leaves its pieces loose in the error's node, all of which then counts."""
+    error, name = parameters.parent, parameters.prev_sibling
+    if error and error.is_error and name and name.type == "identifier":
+        is_extension = name.prev_sibling and name.prev_sibling.type == "."
+        if not is_extension:
+            yield Definition(text_of(name).strip("`"), "function", context=(error,))
+
+
 def _property(node: Node) -> Iterator[Definition]:
     for variable in children_of(node, "variable_declaration"):
         yield Definition(_receiver(node, variable) + _name(variable), "constant")
@@ -86,6 +95,7 @@ _LANGUAGE = Language(
         "class_parameter": _parameter,
         "companion_object": lambda node: [Definition("", "scope", _body(node), ("companion",))],
         "function_declaration": _function,
+        "function_value_parameters": _broken_function,
         "property_declaration": _property,
         "secondary_constructor": lambda node: [Definition("constructor", "function")],
         "type_alias": named("type", name="type"),

@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stoat_client.fingerprints.documents.pins import Pin, WithPins
+from stoat_client.fingerprints.documents.pins import Elsewhere, Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.documents.variables import Code, pin_with_variables
 from stoat_client.fingerprints.outlines import Outline, decoded, limit_depth
 from stoat_client.fingerprints.parts import Unreadable
 from stoat_client.fingerprints.statements import continued_lines
 from stoat_common.anchors.digests import digest
+from stoat_common.anchors.targets import Target
 
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|(\"\"\"|''').*?(?:\1|\Z)"""
@@ -34,7 +35,9 @@ _ASSIGNED = re.compile(
     r"|(\w+Sdk(?:Version)?|\w+Compatibility) "
 )
 _MAX_SURROUNDING_TOKENS = 2000
-_ELSEWHERE = "the catalog, platform (BOM) or plugin block that sets it"
+_ACCESSOR = re.compile(r"(?<!\. )\blibs((?: \. \w+\b(?! \())+)")
+_CATALOG = "gradle/libs.versions.toml"
+_SCRIPTS = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 
 
 @dataclass
@@ -73,16 +76,31 @@ def _script_pins(text: str) -> Iterator[Pin]:
         yield pin_with_variables(name, code, assignments)
     for statement, around in statements:
         declared = list(_declared(statement))
-        if not declared:
+        aliases = [found.replace(" ", "")[1:] for found in _ACCESSOR.findall(" ".join(statement.tokens))]
+        if not (declared or aliases):
             continue
         pin = pin_with_variables("", [_code(statement, around)], assignments)
         has_version = bool({"version", "+"}.intersection(statement.all_tokens()))
         for names, version in declared:
-            version_file = "" if version or has_version else _ELSEWHERE
+            elsewhere = None
             variables = re.findall(r"[A-Za-z_]\w*", version.partition("$")[2])
             if variables and not any(variable in assignments for variable in variables):
-                version_file = f"the file that sets it, as in gradle.properties#{variables[-1]}"
-            yield from (pin._replace(package=name, version_file=version_file) for name in names)
+                elsewhere = _set_elsewhere(variables)
+            elif not (version or has_version):
+                places = tuple(Target(script, names[-1]) for script in _SCRIPTS)
+                elsewhere = Elsewhere("the catalog, platform (BOM) or plugin block that sets it", places)
+            yield from (pin._replace(package=name, elsewhere=elsewhere) for name in names)
+        for name in aliases:
+            elsewhere = Elsewhere("its version catalog", (Target(_CATALOG, f"libs.{name}"),))
+            yield from (pin._replace(package=each, elsewhere=elsewhere) for each in (f"libs.{name}", name))
+
+
+def _set_elsewhere(variables: list[str]) -> Elsewhere:
+    """`variables` are the words of an expression such as `rootProject.okhttpVersion`."""
+    places = [Target(file, variables[-1]) for file in ("gradle.properties", *_SCRIPTS)]
+    if variables[0] == "libs":
+        places = [Target(_CATALOG, ".".join(variables).removesuffix(".get"))]
+    return Elsewhere(f"the file that sets it, as in {places[0]}", tuple(places))
 
 
 def _declared(statement: _Statement) -> Iterator[tuple[list[str], str]]:

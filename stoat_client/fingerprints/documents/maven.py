@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from stoat_client.fingerprints.documents import xml_elements
-from stoat_client.fingerprints.documents.pins import Pin, WithPins
+from stoat_client.fingerprints.documents.pins import Elsewhere, Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.documents.xml_elements import Element
 from stoat_client.fingerprints.outlines import Outline
 from stoat_client.fingerprints.parts import Span, Unreadable
 from stoat_common.anchors.digests import digest
+from stoat_common.anchors.targets import Target
 
 _ARTIFACTS = ("dependency", "plugin", "parent", "extension", "path")
 _REFERENCE = re.compile(r"\$\{([^${}]+)\}")
@@ -32,18 +33,28 @@ def read(path: str, text: bytes) -> Outline:
     for name in ("version", "groupId"):
         if inherited := properties.get(f"project.parent.{name}"):
             properties.setdefault(f"project.{name}", inherited)
-    pins = [pin for element, above in elements for pin in _artifact_pins(element, above, properties)]
+    parent = _parent_path(properties)
+    pins = [pin for element, above in elements for pin in _artifact_pins(element, above, properties, parent)]
     for name in properties:
         resolver = _Resolver(properties)
         pins.append(Pin(name, digest(resolver.expanded(f"${{{name}}}")), resolver.spans))
     return WithPins(Keys("maven.1", []), pins)
 
 
+def _parent_path(properties: Properties) -> str:
+    """Empty if there is no parent, or an empty `relativePath` says that it is not in this repository."""
+    if "project.parent.artifactId" not in properties:
+        return ""
+    given = properties.get("project.parent.relativePath")
+    path = given[0][1].text if given else ".."
+    return f"{path}/pom.xml" if path and not path.endswith(".xml") else path
+
+
 def _profile(above: tuple[Element, ...]) -> str:
     return "".join(each.text_of("id") for each in above if each.tag == "profile")
 
 
-def _artifact_pins(element: Element, above: tuple[Element, ...], properties: Properties) -> Iterator[Pin]:
+def _artifact_pins(element: Element, above: tuple[Element, ...], properties: Properties, parent: str) -> Iterator[Pin]:
     if element.tag not in _ARTIFACTS or not element.text_of("artifactId"):
         return
     resolver = _Resolver(properties)
@@ -52,12 +63,15 @@ def _artifact_pins(element: Element, above: tuple[Element, ...], properties: Pro
         resolver.expanded(element.text_of(tag)) for tag in ("groupId", "artifactId", "version")
     )
     unset = _REFERENCE.search(version)
-    version_file = "" if version else _INHERITED
-    if unset and unset[1] not in properties:
-        version_file = f"the pom.xml that sets {unset[1]}"
+    elsewhere = None
+    if not version:
+        elsewhere = Elsewhere(_INHERITED, (Target(parent, artifact),) if parent else ())
+    elif unset and unset[1] not in properties:
+        places = (Target(parent, unset[1]),) if parent else ()
+        elsewhere = Elsewhere(f"the pom.xml that sets {unset[1]}", places)
     for name in (artifact, f"{group}:{artifact}" if group else "", "parent" * (element.tag == "parent")):
         if name:
-            yield Pin(name, terms, [element.span, *resolver.spans], version_file)
+            yield Pin(name, terms, [element.span, *resolver.spans], elsewhere)
 
 
 class _Resolver:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from stoat_client.fingerprints.documents import xml_elements
-from stoat_client.fingerprints.documents.pins import Pin, WithPins
+from stoat_client.fingerprints.documents.pins import Elsewhere, Pin, WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.outlines import Outline
 from stoat_client.fingerprints.parts import Span, Unreadable
 from stoat_common.anchors.digests import digest
+from stoat_common.anchors.targets import Target
 
 _PACKAGE_ITEMS = ("packagereference", "packageversion", "globalpackagereference", "packagedownload")
+_PACKAGES, _SHARED = "Directory.Packages.props", "Directory.Build.props"
 _MAX_RELATED = 200
 _PROPERTY = re.compile(r"\$\(([\w-]+)")
 
@@ -43,12 +45,16 @@ def _pins(package: _Element, properties: dict[str, list[_Element]]) -> list[Pin]
     fields = package.fields
     names = fields.get("include") or fields.get("update") or fields.get("remove", "")
     version = fields.get("versionoverride") or fields.get("version")
-    version_file = "" if version else "Directory.Packages.props"
-    for name in _PROPERTY.findall(version or ""):
-        if name.lower() not in properties:
-            version_file = f"the file that sets the property, as in Directory.Build.props#{name}"
+    unset = [name for name in _PROPERTY.findall(version or "") if name.lower() not in properties]
+
+    def elsewhere(name: str) -> Elsewhere | None:
+        if unset:
+            advice = f"the file that sets the property, as in {_SHARED}#{unset[-1]}"
+            return Elsewhere(advice, (Target(_PACKAGES, unset[-1]), Target(_SHARED, unset[-1])))
+        return None if version else Elsewhere(_PACKAGES, (Target(_PACKAGES, name),))
+
     pin = _pin("", [package], properties)
-    return [pin._replace(package=name.strip(), version_file=version_file) for name in names.split(";")]
+    return [pin._replace(package=name, elsewhere=elsewhere(name)) for name in map(str.strip, names.split(";"))]
 
 
 def _pin(name: str, elements: list[_Element], properties: dict[str, list[_Element]]) -> Pin:

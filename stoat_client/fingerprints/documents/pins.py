@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from stoat_client.fingerprints.documents.values import Value, mapping
 from stoat_client.fingerprints.outlines import Outline, merge_spans
-from stoat_client.fingerprints.parts import Part, Span, Unanchorable
+from stoat_client.fingerprints.parts import Part, Span
 from stoat_common.anchors.digests import fingerprint
+from stoat_common.anchors.targets import Target
 
 _REQUIREMENT_LISTS = """project.dependencies project.optional-dependencies.* dependency-groups.*
     build-system.requires tool.uv.dev-dependencies tool.uv.constraint-dependencies
@@ -22,11 +23,18 @@ _COMPOSER_TABLES = "require require-dev conflict replace provide config.platform
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[([^\]]*)\])?([^;]*)(.*)", re.DOTALL)
 
 
+class Elsewhere(NamedTuple):
+    """For an entry that leaves its version to another place."""
+
+    advice: str  # where to anchor, if none of `places` has it
+    places: tuple[Target, ...] = ()  # each path is tried from the entry's folder, then from those above
+
+
 class Pin(NamedTuple):
     package: str
     terms: str  # the section or condition, and the version
     spans: list[Span]
-    version_file: str = ""  # where to look, if this entry leaves the version to another place
+    elsewhere: Elsewhere | None = None
 
 
 class WithPins(Outline):
@@ -44,19 +52,21 @@ class WithPins(Outline):
         return dict.fromkeys([*self.packages(), *self._keys.names()])
 
     def quotable(self, part: Part) -> list[str]:
-        is_pin = any(self._normal_name(pin.package) == self._normal_name(part.name) for pin in self._pins)
-        return [] if is_pin else self._keys.quotable(part)
+        return [] if self.pins(part.name) else self._keys.quotable(part)
+
+    def pins(self, package: str) -> list[Pin]:
+        wanted = self._normal_name(package)
+        return [pin for pin in self._pins if self._normal_name(pin.package) == wanted]
+
+    def pins_at_key(self, part: Part) -> list[Pin]:
+        """For a key such as `dependencies.serde`, or one inside it."""
+        on_its_lines = (pin for pin in self._pins if set(merge_spans(pin.spans)) & set(part.spans))
+        return [pin for pin in on_its_lines if re.search(rf"[.\"']{re.escape(pin.package)}(?![\w-])", part.name)]
 
     def find(self, selector: str) -> Part | None:
-        key, wanted = self._keys.find(selector), self._normal_name(selector)
-        pins = [pin for pin in self._pins if self._normal_name(pin.package) == wanted]
+        key, pins = self._keys.find(selector), self.pins(selector)
         if not pins:
             return key
-        if all(pin.version_file for pin in pins):
-            # Anchored here, the pin would stay valid through every upgrade.
-            raise Unanchorable(
-                f"The version of {selector} is not in this file. Anchor it in {pins[0].version_file}."
-            )
         content = repr([sorted({pin.terms for pin in pins}), key.fingerprint if key else ""])
         spans = [span for pin in pins for span in pin.spans] + list(key.spans if key else ())
         return Part(selector, fingerprint("pin.1", f"pin {content}"), merge_spans(spans))
@@ -94,16 +104,28 @@ def composer_pins(document: Value) -> Iterator[Pin]:
 def npm_pins(document: Value) -> Iterator[Pin]:
     for section, key, value in _entries(document, _NPM_TABLES):
         name = re.sub(r"^\*\*/|(?<=[^/])@.*", "", key)  # overrides can read `**/react` or `react@17`
-        version_file = "the workspace's catalog" if (value.text or "").startswith("catalog:") else ""
-        yield Pin(name, f"{section} {key} {value.digest}", value.spans, version_file)
+        yield Pin(name, f"{section} {key} {value.digest}", value.spans, _in_catalog(name, value.text or ""))
+
+
+def _in_catalog(package: str, version: str) -> Elsewhere | None:
+    """As pnpm, Yarn and Bun keep their catalogs."""
+    if not version.startswith("catalog:"):
+        return None
+    catalog = version.removeprefix("catalog:") or "default"
+    tables = [f"catalogs.{catalog}", *(["catalog"] if catalog == "default" else [])]
+    files = ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")
+    places = [Target(file, f"{table}.{package}") for file in files for table in tables]
+    places += [Target("package.json", f"workspaces.{table}.{package}") for table in tables]
+    return Elsewhere("the workspace's catalog", tuple(places))
 
 
 def cargo_pins(document: Value) -> Iterator[Pin]:
     for section, name, value in _entries(document, _CARGO_TABLES):
         fields = dict(value.entries)
-        version_file = "the workspace's Cargo.toml" if "workspace" in fields else ""
+        shared = Target("Cargo.toml", f"workspace.dependencies.{name}")
+        elsewhere = Elsewhere("the workspace's Cargo.toml", (shared,)) if "workspace" in fields else None
         for package in (name, fields["package"].text) if "package" in fields else (name,):
-            yield Pin(package or name, f"{section} {_as_table(value).digest}", value.spans, version_file)
+            yield Pin(package or name, f"{section} {_as_table(value).digest}", value.spans, elsewhere)
 
 
 def _entries(document: Value, sections: str) -> Iterator[tuple[str, str, Value]]:

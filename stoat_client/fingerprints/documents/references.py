@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from stoat_client.fingerprints.documents.pins import Pin
+from stoat_client.fingerprints.documents.pins import Elsewhere, Pin
 from stoat_client.fingerprints.documents.values import Keys, Value, mapping
 from stoat_client.fingerprints.outlines import merge_spans
 from stoat_client.fingerprints.parts import Part
@@ -56,7 +56,10 @@ def resolve_workspace(document: Value) -> None:
 
 
 def catalog_pins(document: Value) -> Iterator[Pin]:
-    """Each library and plugin, by its alias and by its coordinates."""
+    """Each library and plugin by its alias and its coordinates, and each entry as a script names it."""
+    for table in ("versions", "bundles"):
+        for keys, entry in document.at(table, "*"):
+            yield Pin(f"libs.{table}.{keys[-1]}", f"{table} {entry.digest}", entry.spans)
     for table in ("libraries", "plugins"):
         for keys, entry in document.at(table, "*"):
             fields = {key: value.text or "" for key, value in entry.entries}
@@ -64,9 +67,10 @@ def catalog_pins(document: Value) -> Iterator[Pin]:
             module = ":".join(written) or fields.get("module") or fields.get("id")
             module = module or f"{fields.get('group')}:{fields.get('name')}"
             has_version = "version" in fields or (entry.text or module) != module
-            version_file = "" if has_version else "the entry of its platform (BOM)"
-            for name in (keys[-1], module):
-                yield Pin(name, f"{table} {entry.digest}", entry.spans, version_file)
+            elsewhere = None if has_version else Elsewhere("the entry of its platform (BOM)")
+            accessor = f"libs.plugins.{keys[-1]}" if table == "plugins" else f"libs.{keys[-1]}"
+            for name in (keys[-1], module, accessor):
+                yield Pin(name, f"{table} {entry.digest}", entry.spans, elsewhere)
 
 
 def alias(name: str) -> str:

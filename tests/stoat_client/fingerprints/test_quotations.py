@@ -15,6 +15,17 @@ CASES = [
         "def f():\n    log()\n    lock(\n        rows,  # all\n        wait = 30,\n    )\n",
         'def f():\n    """lock(rows, wait=30)"""\n    # lock(rows, wait=30)\n    lock(rows, wait=300)\n',
     ),
+    (
+        "a.py#f contains build( ... hook(",
+        "def f(): build(a); hook(b)",
+        "def f(): build(); log(); hook()",
+        "def f(): hook(b); build(a)",
+    ),
+    ("a.js#f contains g( ... rest)", "function f() { g(...rest) }", "function f() { g(a, rest) }", "function f() { g() }"),
+    ("a.py#f contains wait=30", "def f(): go(wait=30)", "W = 30\ndef f(): go(wait=W)", "W = 3\ndef f(): go(wait=W)"),
+    ("a.go#f contains go(30)", "const W = 30\nfunc f() { a.go(W) }", "func f() { a.go(30) }", "const W = 3\nfunc f() { a.go(W) }"),
+    ("a.toml#v contains ^4.*", "v = '^4.1.0'", "v = '^4.12'", "v = '^40.1'"),
+    ("go.mod#go contains 1.24.*", "go 1.24", "go 1.24.3", "go 1.25.0"),
     ("a.py#N contains 30", "N = 30", "N: int = 3_0", "N = 30.5 + 300"),
     (
         "a.py#f contains x = a + b",

@@ -122,9 +122,7 @@ def test_no_edit_to_a_word_or_an_operator_goes_unnoticed(anchor):
     mutants = {mutated(code, first, chance) for _ in range(400)} - {code}
     states = {mutant: judge(baseline, source(path, mutant)).state for mutant in mutants}
     assert [mutant for mutant, state in states.items() if state in ("valid", "moved")] == []
-    # After a syntax error, Kotlin's grammar more often loses the whole function, which is then unverified.
-    share = 0.6 if path.endswith(".kt") else 0.7
-    assert list(states.values()).count("changed") > share * len(mutants)
+    assert list(states.values()).count("changed") > 0.7 * len(mutants)
 
 
 @pytest.mark.parametrize("anchor", SAMPLES)

@@ -1,0 +1,45 @@
+"""The places in other files that set a pin's version: a catalog, a workspace, a parent or a property."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from stoat_client.anchors.history import FileUnavailable
+from stoat_client.anchors.neighbours import MAX_BYTES
+from stoat_client.anchors.origins import is_inside
+from stoat_client.anchors.trees import Tree
+from stoat_client.fingerprints import Part, Source, Target, Unanchorable
+from stoat_client.fingerprints.documents.pins import Elsewhere, WithPins
+
+Place = tuple[Source, Part]
+
+
+def version_places(tree: Tree, source: Source, part: Part, *, required: bool = True) -> list[Place]:
+    """If `required`, a pin that would stay valid through every upgrade is refused."""
+    return list(_resolved(tree, source, part, {source.path}, required))
+
+
+def _resolved(tree: Tree, source: Source, part: Part, seen: set[str], required: bool) -> Iterator[Place]:
+    if not part.name or Target(source.path, part.name).lines or not isinstance(source.outline, WithPins):
+        return
+    pins = source.outline.pins(part.name)
+    leads = dict.fromkeys(pin.elsewhere for pin in pins or source.outline.pins_at_key(part))
+    found = [place for lead in leads if lead and (place := _nearest(tree, source.path, lead, seen))]
+    if required and pins and all(leads) and not found:
+        advice = " or ".join(lead.advice for lead in leads if lead)
+        raise Unanchorable(f"The version of {part.name} is not in {source.path}. Anchor it in {advice}.")
+    for file, setter in found:
+        yield file, setter
+        yield from _resolved(tree, file, setter, seen | {file.path}, required)
+
+
+def _nearest(tree: Tree, origin: str, lead: Elsewhere, seen: set[str]) -> Place | None:
+    for folder in PurePosixPath(origin).parents:
+        for name, selector in lead.places:
+            path = posixpath.normpath(folder / name)
+            with suppress(FileUnavailable, Unanchorable):
+                file = tree.read(path, MAX_BYTES) if is_inside(path) and path not in seen else None
+                if file and (part := file.outline.find(selector)):
+                    return file, part
+    return None
