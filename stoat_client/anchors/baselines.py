@@ -192,7 +192,9 @@ def _with_mentioned(baseline: Baseline, text: str) -> Baseline:
     if not (baseline.condition and has_symbols(baseline.path)):
         return baseline
     mentions = Mentions(text)
-    return replace(baseline, mentioned=[name for name in baseline.name.split(".") if mentions.found_in(name, "")])
+    return replace(
+        baseline, mentioned=[name for name in baseline.name.split(".") if mentions.found_in(name, "")]
+    )
 
 
 def _followed(tree: Tree, source: Source, baseline: Baseline, text: str) -> Iterator[tuple[Source, Baseline]]:

@@ -12,7 +12,8 @@ from stoat_client.fingerprints.sources import MAX_PARSED_BYTES, Source
 from stoat_common.anchors.conditions import Claim, Condition
 
 _TOKEN = re.compile(
-    r"""(?:v(?=\d+\.\d))?(?P<number>\d+\.\d+\.\d+-[a-z][\w.]*\w|\d\w*(?:\.\d\w*)*)
+    r"""(?:v(?=\d+\.\d))?(?P<number>\d+\.\d+\.\d+-\w+(?:\.\w+)*
+    |\d+(?:\.\d+)+[.-](?i:snapshot|alpha|beta|rc|dev|post)(?:\.?\d+)?\b|\d\w*(?:\.\d\w*)*)
     |\w+|[<>=!~+*/%&|^-]=+|&&|\|\||[-=]>|\S""",
     re.VERBOSE,
 )
@@ -20,7 +21,7 @@ _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w\w\w)'(?:\\.|[^'\\\n])*+'"""
 _TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
 _GAP = re.compile(r"\s(?:\.\.\.|…)\s")
 _ANY_VERSION = re.compile(r"(?<=\d)\n\.\n\*(?=\n)")  # the end of `4.*`, as tokens
-_ASSIGNED_VALUE = re.compile(r"[^=]*=\s*([^\n]{1,100}?)[\s;,]*")
+_ASSIGNED_VALUE = re.compile(r"[^=]*=\s*([^\n,\[{]{1,100}?)[\s;,]*")  # but not a collection
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 

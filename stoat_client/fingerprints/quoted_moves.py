@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from stoat_client.fingerprints import quotations
 from stoat_client.fingerprints.formats import has_symbols
@@ -29,8 +30,10 @@ def new_holder(baseline: Baseline, old: Source, now: Source, name: str | None) -
         part = file.outline.find(symbol)
         return bool(part and baseline.condition and quotations.holds(baseline.condition, file, part))
 
-    candidates = _reached_from(now, name) if name else _renamings(baseline, old, now)
-    for _, symbol in zip(range(_MAX_TRIED), candidates, strict=False):
+    # A value that is worked out from another is not that one, so a constant can only be renamed.
+    is_value = old.outline.value_of(baseline.name)
+    candidates = _reached_from(now, name) if name and not is_value else _renamings(baseline, old, now)
+    for symbol in islice(candidates, _MAX_TRIED):
         if holds(now, symbol) and not holds(old, symbol):
             return now.outline.find(symbol)
     return None

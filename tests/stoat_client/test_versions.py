@@ -1,34 +1,91 @@
+"""Pins whose versions are set in other files."""
+
 import pytest
 
-from stoat_client import api, connection
-from stoat_client.errors import Refused
-from stoat_client.logins import Login
-from stoat_common import __version__
-from stoat_server import operations
-from stoat_server.hosting.monitoring import requests
-from tests.support.checkouts import Client
+from stoat_client.anchors.baselines import hash_anchors
+from stoat_client.anchors.check import check_anchor
+from stoat_client.anchors.history import History
+from stoat_client.anchors.trees import WorkingTree
+from stoat_client.errors import InvalidArgument
+from stoat_client.git import Checkout
+from tests.support.checkouts import run_git
+
+PARENT = "<parent><artifactId>top</artifactId></parent>"
+MANAGED = "<dependency><artifactId>a</artifactId><version>${v}</version></dependency>"
+# Each 6.1 is a version that an anchor resolves to, and each 2.5 is another's.
+FILES = {
+    "Cargo.toml": '[workspace.dependencies]\na = "6.1"\nb = "2.5"',
+    "m/Cargo.toml": "[dependencies]\na.workspace = true\nz.workspace = true",
+    "pnpm-workspace.yaml": "catalog: {'@x/a': ^6.1.0, b: ^2.5.0}\ncatalogs: {old: {b: 6.1.0}}",
+    "m/package.json": '{"dependencies": {"@x/a": "catalog:", "b": "catalog:old", "z": "catalog:"}}',
+    "gradle/libs.versions.toml": """[versions]\nv = "6.1"\n[bundles]\nall-of = ["a-core"]
+        [libraries]\na-core = { module = "x:a", version.ref = "v" }\nb = "x:b:2.5"\nbare.module = "x:bare"
+        [plugins]\np = "x.p:6.1" """,
+    "gradle.properties": "cVersion=6.1\nother=2.5",
+    "build.gradle": "plugins { id 'x.q' version '6.1' }\next.dVersion = '6.1'\next.other = '2.5'",
+    "m/build.gradle.kts": """plugins { alias(libs.plugins.p); id("x.q") }
+        dependencies { api(libs.a.core); api(libs.bundles.all.of); api("x:c:$cVersion"); api(libs.bare)
+        api("x:d:${rootProject.dVersion}"); api("x:e:${libs.versions.v.get()}")
+        api("x:y"); api("x:z:$zVersion") }""",
+    "pom.xml": "<project><properties><v>6.1</v><w>2.5</w></properties></project>",
+    "m/pom.xml": f"<project>{PARENT}<dependencyManagement>{MANAGED}</dependencyManagement></project>",
+    "m/n/pom.xml": f"""<project>{PARENT}<dependency><artifactId>a</artifactId></dependency>
+        <dependency><artifactId>y</artifactId></dependency>
+        <dependency><artifactId>z</artifactId><version>${{z}}</version></dependency></project>""",
+    "Directory.Build.props": "<Project><PropertyGroup><V>6.1</V><W>2.5</W></PropertyGroup></Project>",
+    "Directory.Packages.props": '<Project><PackageVersion Include="A" Version="$(V)" /></Project>',
+    "m/a.csproj": """<Project><PackageReference Include="A" /><PackageReference Include="Y" />
+        <PackageReference Include="Z" Version="$(Z2)" /></Project>""",
+}
+ANCHORS = [
+    *("m/Cargo.toml#a", "m/Cargo.toml#dependencies.a", "m/Cargo.toml#a contains 6.*"),
+    *("m/package.json#@x/a", "m/package.json#b", "m/package.json#dependencies.b"),
+    *(f"m/build.gradle.kts#{name}" for name in ("libs.a.core", "bundles.all.of", "plugins.p", "x.q", *"cde")),
+    *("m/n/pom.xml#a", "m/a.csproj#A", "m/a.csproj#A contains 6.1"),
+]
+UNRESOLVED = {
+    "m/Cargo.toml#z": "workspace's Cargo.toml",
+    "m/package.json#z": "workspace's catalog",
+    "m/build.gradle.kts#y": "platform",
+    "m/build.gradle.kts#bare": "platform",
+    "m/build.gradle.kts#z": "gradle.properties#zVersion",
+    "m/n/pom.xml#y": "pom.xml#parent",
+    "m/n/pom.xml#z": "that sets z",
+    "m/a.csproj#Y": "Directory.Packages.props",
+    "m/a.csproj#Z": "Directory.Build.props#Z2",
+}
 
 
-@pytest.mark.parametrize(
-    ("client", "advice"),
-    [("0.0.9", "Install the client from the server's version"), ("10.0.0", "server to be upgraded")],
-)
-def test_an_unknown_argument_across_versions_names_both_and_the_way_out(owner, monkeypatch, client, advice):
-    monkeypatch.setattr(api, "__version__", client)
-
-    with pytest.raises(Refused) as refused:
-        connection.Server(Login(owner.url, owner.token)).call("recall", {"novel": 1})
-
-    assert f"This client is Stoat {client} and the server is {__version__}" in str(refused.value)
-    assert advice in str(refused.value)
+def write(folder, old="", new=""):
+    for name, text in FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text.replace(old, new))
 
 
-def test_a_patch_release_is_not_mentioned():
-    assert api.version_advice(__version__.rpartition(".")[0] + ".99") is None
+@pytest.fixture
+def checkout(tmp_path):
+    write(tmp_path)
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        run_git(tmp_path, *command)
+    return Checkout(tmp_path, "github.com/acme/api", None)
 
 
-def test_status_says_when_the_server_is_of_another_version(owner, monkeypatch, tmp_path):
-    for module in (operations, requests):
-        monkeypatch.setattr(module, "__version__", "10.0.0")
+def test_a_pin_expires_with_the_version_in_another_file_and_with_no_other(checkout):
+    [baseline] = hash_anchors(checkout, ANCHORS)["baselines"]
+    known = {**baseline, "outdated": False, "taken_at": "2027-01-01T00:00:00+00:00"}
 
-    assert "the server is 10.0.0" in Client(tmp_path, owner, tmp_path).stoat("status").stdout
+    def states(old, new):
+        write(checkout.root, old, new)
+        with History(checkout.root) as history:
+            tree = WorkingTree(history)
+            return [check_anchor(known | anchor, tree).state for anchor in baseline["anchors"]]
+
+    assert states("2.5", "3.0") == ["valid"] * len(ANCHORS)
+    assert states("6.1", "7.0") == ["changed"] * len(ANCHORS)
+    assert states("a.workspace = true", 'a = "1"')[:2] == ["changed"] * 2
+
+
+def test_a_pin_that_could_never_expire_is_refused_with_the_place_of_its_version(checkout):
+    for anchor, place in UNRESOLVED.items():
+        with pytest.raises(InvalidArgument, match=f"version of .* is not in .*{place}"):
+            hash_anchors(checkout, [anchor])

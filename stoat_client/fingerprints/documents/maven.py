@@ -54,7 +54,9 @@ def _profile(above: tuple[Element, ...]) -> str:
     return "".join(each.text_of("id") for each in above if each.tag == "profile")
 
 
-def _artifact_pins(element: Element, above: tuple[Element, ...], properties: Properties, parent: str) -> Iterator[Pin]:
+def _artifact_pins(
+    element: Element, above: tuple[Element, ...], properties: Properties, parent: str
+) -> Iterator[Pin]:
     if element.tag not in _ARTIFACTS or not element.text_of("artifactId"):
         return
     resolver = _Resolver(properties)

@@ -54,7 +54,9 @@ def _pins(package: _Element, properties: dict[str, list[_Element]]) -> list[Pin]
         return None if version else Elsewhere(_PACKAGES, (Target(_PACKAGES, name),))
 
     pin = _pin("", [package], properties)
-    return [pin._replace(package=name, elsewhere=elsewhere(name)) for name in map(str.strip, names.split(";"))]
+    return [
+        pin._replace(package=name, elsewhere=elsewhere(name)) for name in map(str.strip, names.split(";"))
+    ]
 
 
 def _pin(name: str, elements: list[_Element], properties: dict[str, list[_Element]]) -> Pin:

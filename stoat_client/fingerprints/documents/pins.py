@@ -61,7 +61,9 @@ class WithPins(Outline):
     def pins_at_key(self, part: Part) -> list[Pin]:
         """For a key such as `dependencies.serde`, or one inside it."""
         on_its_lines = (pin for pin in self._pins if set(merge_spans(pin.spans)) & set(part.spans))
-        return [pin for pin in on_its_lines if re.search(rf"[.\"']{re.escape(pin.package)}(?![\w-])", part.name)]
+        return [
+            pin for pin in on_its_lines if re.search(rf"[.\"']{re.escape(pin.package)}(?![\w-])", part.name)
+        ]
 
     def find(self, selector: str) -> Part | None:
         key, pins = self._keys.find(selector), self.pins(selector)

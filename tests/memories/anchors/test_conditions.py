@@ -44,6 +44,33 @@ def test_a_quotation_holds_through_edits_and_a_move_until_its_code_goes(mine, ow
     assert "does not hold" in mine.refusal("confirm_memory", slug=slug)
 
 
+def test_a_quotation_is_followed_into_a_helper_or_a_renamed_symbol_but_not_to_other_code(mine):
+    save = "def save(rows):\n    check(rows)\n    write(rows, sync=True)\n    return len(rows)\n"
+    other = "def flush(): write([], sync=True)\nLATEST = 'v-2024'\n"
+    mine.commit({"db.py": save + other})
+    quoted = "db.py#save contains sync=True"
+    slugs = [
+        mine.record(quoted, title="Rows reach the disk at once"),
+        mine.record(quoted, title="`save` is durable"),
+        mine.record("db.py#LATEST contains 'v-2024'", title="The format is from 2024"),
+    ]
+
+    def places(code):
+        mine.write({"db.py": code})
+        return [(one["state"], one["moved_to"]) for one in (anchor(mine, slug) for slug in slugs)]
+
+    helper = "def save(rows): _put(rows)\ndef _put(rows): write(rows, sync=True)\n"
+    assert places(helper + other)[:2] == [("moved", quoted.replace("save", "_put"))] * 2
+    assert places(helper.replace(": _put", ": put") + other)[0] == ("changed", None)
+    assert places("def save(rows): flush()\n" + other)[0] == ("changed", None)
+    listed = "ALL = ['v-2024', 'v-2025']\nLATEST = ALL[-1]\n"
+    assert places(save.replace("save", "store") + listed) == [
+        ("moved", quoted.replace("save", "store")),
+        ("missing", None),
+        ("changed", None),
+    ]
+
+
 def test_conditions_on_files_are_found_by_path_and_judged_in_a_listing(mine, owner):
     anchors = ["src/app.py lacks https://a.io/*", "src/old.py is absent"]
     slugs = [mine.record(one, title=f"Note {number}") for number, one in enumerate(anchors)]

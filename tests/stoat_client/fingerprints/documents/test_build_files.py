@@ -81,13 +81,6 @@ EDITS = r"""
     build.gradle#b ⟶ ext.v = [b: '1']⏎api "a:b:$v.b" ⟶ ext.v = [b: '2']⏎api "a:b:$v.b" ⟶ changed
     gradle.properties#v ⟶ v=1⏎v=2 ⟶ v=2⏎v=1 ⟶ changed
 """
-ELSEWHERE = r"""
-    build.gradle#b ⟶ api "a:b:$bVersion" ⟶ gradle.properties#bVersion
-    build.gradle#b ⟶ api 'a:b' ⟶ platform
-    libs.versions.toml#b ⟶ libraries.b.module = "a:b" ⟶ platform
-    pom.xml#b ⟶ <dependency><artifactId>b</artifactId></dependency> ⟶ pom.xml#parent
-    pom.xml#b ⟶ <dependency><artifactId>b</artifactId><version>${v}</version></dependency> ⟶ that sets v
-"""
 SPELLINGS = [(f"{path}#{name}", text) for path, (text, names) in FILES.items() for name in names.split()]
 
 
@@ -110,13 +103,6 @@ def test_stating_the_same_version_in_place_changes_nothing():
 
 def test_a_pin_shows_the_line_of_its_version():
     assert source("libs.versions.toml", CATALOG).part("libraries.okhttp").spans == ((2, 2), (5, 5))
-
-
-@pytest.mark.parametrize(("anchor", "manifest", "place"), pairs(ELSEWHERE))
-def test_a_pin_whose_version_is_in_another_file_is_refused(anchor, manifest, place):
-    path, _, name = anchor.partition("#")
-    with pytest.raises(Unanchorable, match=f"not in this file.*{place}"):
-        source(path, manifest).part(name)
 
 
 def test_a_baseline_from_before_references_were_resolved_still_holds_and_now_follows_them():

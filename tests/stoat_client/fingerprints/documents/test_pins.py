@@ -1,7 +1,6 @@
 import pytest
 
-from stoat_client.fingerprints import Unanchorable
-from tests.support.fingerprints import edit, source
+from tests.support.fingerprints import edit
 
 # In each, the anchored package is at 6.1 and another one is at 2.5.
 MANIFESTS = [
@@ -82,17 +81,3 @@ def test_respelling_a_pin_leaves_it_valid(anchor, old, new):
 def test_a_dependency_that_was_dropped_is_missing():
     old = '<P><PackageReference Include="A" Version="1"/></P>'
     assert edit("a.csproj#A", old, old.replace("<Pa", "<!-- <Pa").replace("/>", "/> -->")).state == "missing"
-
-
-@pytest.mark.parametrize(
-    ("path", "manifest", "place"),
-    [
-        ("a.csproj", '<PackageReference Include="a" />', "Directory.Packages.props"),
-        ("a.csproj", '<PackageReference Include="a" Version="$(V)" />', "Directory.Build.props#V"),
-        ("Cargo.toml", "dependencies.a.workspace = true", "workspace's Cargo.toml"),
-        ("package.json", '{"dependencies": {"a": "catalog:"}}', "workspace's catalog"),
-    ],
-)
-def test_a_pin_that_could_never_expire_is_refused_with_the_place_of_the_version(path, manifest, place):
-    with pytest.raises(Unanchorable, match=f"version of a is not in this file.*{place}"):
-        source(path, manifest).part("a")
