@@ -14,7 +14,9 @@ from plans.leases import lapsed_claims
 from plans.models import Node, Plan
 from plans.observers.protocol import Observer
 from plans.progress import Claim, NodeOutcome, node_stream
+from plans.resources import resource_holders
 from streams.refusals import NotFound
+from streams.tenancy.principal import Principal
 
 Status = Literal["blocked", "ready", "claimed", "waiting", "failed", "unknown", "done"]
 
@@ -32,8 +34,10 @@ class NodeState:
     held: bool  # it has a claim that has not lapsed, and is not done
     questions: list["NodeState"] = field(default_factory=list)
     dependents: list["NodeState"] = field(default_factory=list, repr=False, compare=False)
+    asker: "NodeState | None" = field(default=None, repr=False, compare=False)  # of a question
     blockers: list[str] = field(default_factory=list)  # the nearest nodes before it that are not done
     status: Status = "ready"
+    resource_holder: str = ""  # who else holds the resource that it would need, as the caller may be told
 
     @property
     def claim(self) -> Claim | None:
@@ -84,6 +88,18 @@ class NodeState:
         return self.spec.rules.observer(self.numbered_spec)
 
     @property
+    def is_observed(self) -> bool:
+        """Whether Stoat follows it, on an outside service or in the team view."""
+        return self.spec.rules.done_by_team_view or self.observer is not None
+
+    @property
+    def resource_in_use(self) -> str:
+        """A sentence, if another node's claim holds its resource."""
+        return (
+            self.resource_holder and f"The resource '{self.spec.resource}' is held by {self.resource_holder}."
+        )
+
+    @property
     def answerable(self) -> bool:
         return self.spec.rules.done_by_answer and self.status in ("waiting", "failed")
 
@@ -102,7 +118,7 @@ class NodeState:
     @property
     def claimable(self) -> bool:
         workable = not self.spec.rules.done_by_answer and self.status in ("ready", "failed", "unknown")
-        return workable and not (self.held or self.waits_for)
+        return workable and not (self.held or self.waits_for or self.resource_holder)
 
 
 @dataclass(frozen=True)
@@ -129,8 +145,8 @@ class Board:
         return guards
 
 
-def load_boards(plans: Sequence[Plan]) -> list[Board]:
-    """Loads them all in one query."""
+def load_boards(plans: Sequence[Plan], principal: Principal | None = None) -> list[Board]:
+    """Loads them all at once. A resource's holder in another plan is named only if `principal` sees it."""
     nodes: dict[str, dict[str, NodeState]] = {str(plan.id): {} for plan in plans}
     # As text, which pydantic reads in half the time that it takes to go through Python's own objects.
     texts = [Cast(column, TextField()) for column in ("plan_id", "spec", "finding", "claim")]
@@ -144,17 +160,36 @@ def load_boards(plans: Sequence[Plan]) -> list[Board]:
         nodes[plan_id][spec.id] = NodeState(
             spec, asked_from, spec.number or attached, outcome, claim_json, requested_at, held
         )
-    return [Board(plan, _with_statuses(nodes[str(plan.id)])) for plan in plans]
+    boards = [Board(plan, _with_statuses(nodes[str(plan.id)])) for plan in plans]
+    _note_resource_holders(boards, principal)
+    return boards
 
 
-def load_board(plan: Plan) -> Board:
-    return load_boards([plan])[0]
+def load_board(plan: Plan, principal: Principal | None = None) -> Board:
+    return load_boards([plan], principal)[0]
+
+
+def _note_resource_holders(boards: list[Board], principal: Principal | None) -> None:
+    wanting = [
+        (board.plan, node)
+        for board in boards
+        for node in board.nodes.values()
+        if node.spec.resource and node.claimable
+    ]
+    holders = resource_holders({node.spec.resource for _, node in wanting})
+    for plan, node in wanting:
+        if holder := holders.get(node.spec.resource):
+            is_seen = holder.plan == plan.slug or (principal and holder.is_seen_by(principal))
+            node.resource_holder = str(holder) if is_seen else "a claim in another plan"
+            if node.status == "ready":
+                node.status = "waiting"
 
 
 def _with_statuses(nodes: dict[str, NodeState]) -> dict[str, NodeState]:
     for node in nodes.values():
         if node.asked_from:
-            nodes[node.asked_from].questions.append(node)
+            node.asker = nodes[node.asked_from]
+            node.asker.questions.append(node)
     planned = (node for node in nodes.values() if not node.asked_from)
     nodes = {one.spec.id: one for node in planned for one in (*node.questions, node)}
     for node in nodes.values():
@@ -185,4 +220,4 @@ def _unfinished_status(node: NodeState) -> Status:
         return "waiting"
     if claim:
         return "claimed"
-    return "unknown" if node.observer and not (outcome and outcome.state == "open") else "ready"
+    return "unknown" if node.is_observed and not (outcome and outcome.state == "open") else "ready"

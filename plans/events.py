@@ -48,12 +48,17 @@ class PlanRestored(PlanEvent, frozen=True):
 class NodeEvent(PlanEvent, frozen=True):
     node: str
 
+    @property
+    def ends_claim(self) -> bool:
+        return False
+
 
 @stored_as("NodeClaimed", version=1)
 class NodeClaimed(NodeEvent, frozen=True):
     claim: UUID
     minutes: float
     expires_at: datetime
+    resource: str | None = None
 
 
 @stored_as("ClaimRenewed", version=1)
@@ -67,10 +72,18 @@ class NodeReleased(NodeEvent, frozen=True):
 
     note: str | None = None
 
+    @property
+    def ends_claim(self) -> bool:
+        return True
+
 
 @stored_as("ClaimLapsed", version=1)
 class ClaimLapsed(NodeEvent, frozen=True):
     origin = "observed"
+
+    @property
+    def ends_claim(self) -> bool:
+        return True
 
 
 @stored_as("NodeReported", version=1)
@@ -101,11 +114,12 @@ class NodeReopened(NodeEvent, frozen=True):
 class QuestionAsked(NodeEvent, frozen=True):
     """Adds the decision `node`, which `asked_from` waits for."""
 
-    erasable = frozenset({"question", "options"})
+    erasable = frozenset({"question", "options", "why"})
 
     asked_from: str
     question: str = ""
     options: list[str] = []
+    why: str = ""
 
 
 @stored_as("DecisionRequested", version=1)
@@ -128,6 +142,10 @@ class OutcomeEvent(NodeEvent, frozen=True):
     reason: str = ""
     evidence: dict[str, Any] = {}
 
+    @property
+    def ends_claim(self) -> bool:
+        return self.state == "done"
+
 
 @stored_as("TaskCompleted", version=1)
 class TaskCompleted(OutcomeEvent, frozen=True):
@@ -141,7 +159,7 @@ class DecisionAnswered(OutcomeEvent, frozen=True):
 
 @stored_as("NodeObserved", version=1)
 class NodeObserved(OutcomeEvent, frozen=True):
-    """What a code host or a registry showed."""
+    """What a code host, a registry or the team view showed."""
 
     origin = "observed"
 
@@ -156,6 +174,18 @@ class GateObserved(OutcomeEvent, frozen=True):
 @stored_as("GateAsserted", version=1)
 class GateAsserted(OutcomeEvent, frozen=True):
     """A run of a command that the caller chose, for a gate that declares none."""
+
+
+@stored_as("ResourceFreed", version=1)
+class ResourceFreed(EventPayload, frozen=True):
+    """It names no plan, so that it wakes those who wait in any, even if they cannot see the holder's."""
+
+    origin = "observed"
+
+    resource: str
+
+    def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any]:
+        return {} if viewer.principal.limited else {"resource": self.resource}
 
 
 def event_types(*bases: type[EventPayload]) -> frozenset[str]:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from memories.schemas import Title
+from stoat_common.anchors.conditions import parse_anchor
+from stoat_common.anchors.targets import MAX_LENGTH
 from stoat_common.gate_commands import command_for
 from stoat_common.remotes import repository_name
 from stoat_common.slugs import check_slug
@@ -36,6 +38,19 @@ def _runnable(run: str) -> str:
     return run.strip()
 
 
+def _anchor(text: str) -> str:
+    anchor = parse_anchor(text)
+    if anchor.place.lines:
+        raise ValueError("names lines, which move. Name a file, a symbol or a key, and what it `contains`.")
+    if not anchor.condition and text.split()[-1] in ("contains", "lacks"):
+        raise ValueError(f"needs a quotation after `{text.split()[-1]}`.")
+    if not (anchor.condition or anchor.place.selector) and re.search(r"\.\w+ ", anchor.place.path):
+        raise ValueError(
+            "after the file there can be only #PART, `contains TEXT`, `lacks TEXT` or `is absent`."
+        )
+    return str(anchor)
+
+
 def _distinct_options(options: list[str]) -> list[str]:
     if len({option.casefold() for option in options}) < len(options):
         raise ValueError("holds the same option twice.")
@@ -52,3 +67,5 @@ Question = Annotated[str, Field(max_length=2000), PROSE, AfterValidator(str.stri
 Options = Annotated[list[Title], Field(max_length=20), AfterValidator(_distinct_options)]
 Command = Annotated[str, Field(max_length=2000), PROSE, AfterValidator(_runnable)]
 GitRef = Annotated[str, Field(max_length=250), LINE, AfterValidator(_ref)]
+Anchor = Annotated[str, Field(max_length=MAX_LENGTH), LINE, AfterValidator(_anchor)]
+Resource = Annotated[Name, AfterValidator(str.lower)]

@@ -27,6 +27,7 @@ _VERBS = {
     "NumberAttached": "attached a number to",
     "TaskCompleted": "completed",
     "QuestionAsked": "asked",
+    "NodeObserved": "observed",
     "GateObserved": "ran",
     "GateAsserted": "ran",
 }

@@ -8,14 +8,26 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from memories.schemas import Title
-from plans.fields import MAX_NODES, Command, Description, GitRef, Name, Number, Options, Question, Repository
+from plans.fields import (
+    MAX_NODES,
+    Anchor,
+    Command,
+    Description,
+    GitRef,
+    Name,
+    Number,
+    Options,
+    Question,
+    Repository,
+    Resource,
+)
 from plans.observers.catalog import REGISTRIES, host_of
 from plans.observers.observations import Observation
 from plans.observers.protocol import ChecksQuery, Observer, Registry
 from plans.observers.requests import ApiClient
 from streams.operations.arguments import CHOICE, LINE, Arguments
 
-KindName = Literal["task", "issue", "pr", "publish", "gate", "decision"]
+KindName = Literal["task", "issue", "pr", "publish", "landed", "gate", "decision"]
 
 
 class NodeSpec(BaseModel, frozen=True):
@@ -37,6 +49,8 @@ class NodeSpec(BaseModel, frozen=True):
     registry: str | None = None
     package: str = ""
     version: str = ""
+    holds: str = ""
+    resource: str = ""
 
     @property
     def rules(self) -> "Kind":
@@ -44,7 +58,7 @@ class NodeSpec(BaseModel, frozen=True):
 
     def criteria(self) -> dict[str, object]:
         """The fields that say what makes the node done."""
-        fields = self.model_dump(exclude={"id", "title", "description", "needs"})
+        fields = self.model_dump(exclude={"id", "title", "description", "needs", "resource"})
         return {**fields, "proceed_on": self.proceeding_options()}
 
     def label(self) -> str:
@@ -67,12 +81,23 @@ class NodeFields(Arguments):
     needs: Annotated[list[str], Field(max_length=MAX_NODES)] = []
 
 
-class NumberedFields(NodeFields):
+class WorkFields(NodeFields):
+    """Of the kinds that agents claim."""
+
+    resource: Resource = ""
+
+
+class LandedFields(WorkFields):
+    repository: Repository
+    holds: Anchor
+
+
+class NumberedFields(WorkFields):
     repository: Repository
     number: Number | None = None
 
 
-class PublishFields(NodeFields):
+class PublishFields(WorkFields):
     registry: Annotated[str, CHOICE]
     package: Annotated[str, Field(max_length=214), LINE]
     version: Annotated[str, Field(max_length=128), LINE]
@@ -102,7 +127,7 @@ class PublishFields(NodeFields):
         return version
 
 
-class GateFields(NodeFields):
+class GateFields(WorkFields):
     run: Command = ""
     checks: GitRef = ""
     required_checks: Annotated[list[Title], Field(min_length=1, max_length=50)] = []
@@ -152,6 +177,7 @@ class Kind:
     done_by_holder: bool = False
     done_by_answer: bool = False  # a signed-in person's; nobody claims it
     done_by_run: bool = False  # of `stoat gate`
+    done_by_team_view: bool = False  # as clients report on its `holds`
     is_guard: bool = False  # holds other work back, and only a signed-in person may weaken it
     is_pull_request: bool = False  # takes its number from a report's `pull_requests`
 
@@ -205,7 +231,7 @@ def _release_identity(node: NodeSpec) -> Hashable:
 
 KINDS: dict[str, Kind] = {
     "task": Kind(
-        fields=NodeFields,
+        fields=WorkFields,
         done_when="its holder says so",
         instructions="Do the task in `work`. Only when it is finished, report with `done: true`.",
         identity=lambda node: (node.repository, node.title.casefold()) if node.title else None,
@@ -245,6 +271,16 @@ KINDS: dict[str, Kind] = {
         read=lambda node, api, _: _registry(node).read_release(api, node.package, node.version),
         withdrawn_reason="The release was withdrawn: it is no longer served.",
     ),
+    "landed": Kind(
+        fields=LandedFields,
+        done_when="`stoat sync` shows its anchor `holds` holding on the repository's default branch",
+        instructions="Make the anchor `holds` in `work` true on the default branch, in the way that this "
+        "repository takes changes. Stoat sees it when a clone that has fetched the merge runs `stoat sync`.",
+        label=lambda node: node.holds,
+        details=lambda node: {"Holds": node.holds},
+        identity=lambda node: (node.repository, node.holds),
+        done_by_team_view=True,
+    ),
     "gate": Kind(
         fields=GateFields,
         done_when="its `run` passes in `stoat gate` on a clean commit, or the `checks` that it follows do",
@@ -273,6 +309,6 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def question_spec(key: str, question: str, options: list[str]) -> NodeSpec:
+def question_spec(key: str, question: str, options: list[str], why: str) -> NodeSpec:
     """The node that `ask_person` adds."""
-    return NodeSpec(id=key, kind="decision", question=question, options=tuple(options))
+    return NodeSpec(id=key, kind="decision", question=question, options=tuple(options), description=why)

@@ -5,6 +5,7 @@ from streams.models import Snapshot, TeamRow
 from streams.tenancy.constraints import SameTeam, TeamIsolation
 
 UNFINISHED = models.Q(finding__isnull=True) | ~models.Q(finding__state="done")  # of nodes
+TEAM_VIEW = "team view"  # the `service` of a watch that clients report on, and that is never polled
 
 
 class Plan(Snapshot):
@@ -60,7 +61,7 @@ class Watch(TeamRow):
     urgent = models.BooleanField()  # other work waits for it
     due_at = models.DateTimeField()
     failures = models.IntegerField(default=0)
-    answers = models.JSONField(default=dict)  # the response cache, by URL
+    answers = models.JSONField(default=dict)  # the response cache by URL, or the `commit` last reported on
 
     class Meta:
         constraints = [TeamIsolation(name="watch_isolation")]

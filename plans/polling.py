@@ -13,7 +13,7 @@ from django.utils import timezone
 from accounts.encryption import decrypt
 from plans.actions.observations import record_observations
 from plans.kinds import NodeSpec
-from plans.models import Credential, ServicePause, Watch
+from plans.models import TEAM_VIEW, Credential, ServicePause, Watch
 from plans.observers.catalog import OBSERVERS
 from plans.observers.observations import Observation, PollFailed, not_visible
 from plans.observers.protocol import Observer
@@ -38,7 +38,8 @@ class PollResult(NamedTuple):
 
 def due_watches(now: datetime) -> QuerySet[Watch]:
     paused = ServicePause.objects.filter(until__gt=now).values("service")
-    return Watch.objects.filter(due_at__lte=now).exclude(service__in=paused).order_by("due_at")
+    polled = Watch.objects.exclude(service=TEAM_VIEW)
+    return polled.filter(due_at__lte=now).exclude(service__in=paused).order_by("due_at")
 
 
 def poll(team_id: int) -> bool:

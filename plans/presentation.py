@@ -5,6 +5,7 @@ from collections import Counter
 from accounts.queries import find_repository
 from plans import events, queries
 from plans.board import Board, NodeState
+from plans.hand_off import needed_nodes
 from plans.kinds import KINDS
 from plans.schemas import Answer, Awaited, HandOver, NodeCard, NodeStatus, PlanCard, PlanDetail, Ready
 from streams.log.feed import ShownEvent
@@ -16,12 +17,19 @@ _MAX_HISTORY = 50
 
 
 def _reason(node: NodeState) -> str | None:
+    if node.status == "waiting" and node.resource_in_use:
+        return node.resource_in_use
     if node.status == "waiting":
         return f"A person has yet to answer {', '.join(node.open_questions) or 'this'}."
     if node.outcome:
         return node.outcome.reason
     if node.status == "unknown" and node.observer:
         return f"There is no answer from {node.observer.name} yet."
+    if node.spec.rules.done_by_team_view:
+        return (
+            f"Nobody has reported on it. Fetch a clone of {node.spec.repository} and run `stoat sync` there, "
+            "with a write token that sees this plan."
+        )
     return None
 
 
@@ -32,7 +40,8 @@ def node_card(board: Board, node: NodeState) -> NodeCard:
         status=node.status,
         claimable=node.claimable,
         guard=node.spec.rules.is_guard,
-        watched=node.observer is not None,
+        watched=node.is_observed,
+        resource_holder=node.resource_holder,
         blockers=node.waits_for,
         reason=_reason(node),
         asked_from=node.asked_from,
@@ -95,7 +104,7 @@ def ready_work(principal: Principal, plan: str | None = None, repository: str | 
     named = queries.access_board(principal, plan) if plan else None
     name = find_repository(principal, repository) if repository else None
     work = Ready(version=named.plan.version if named else None, nodes=[], total=0, stuck=[])
-    for board in [named] if named else queries.boards_of(queries.active_plans(principal)):
+    for board in [named] if named else queries.boards_of(queries.active_plans(principal), principal):
         for node in board.nodes.values():
             if board.plan.archived or (repository and not _concerns(board, node, name)):
                 continue
@@ -123,7 +132,7 @@ def notes(principal: Principal, board: Board, key: str) -> list[HandOver]:
 
 
 def answers(board: Board, node: NodeState) -> list[Answer]:
-    related = [*(board.nodes[need] for need in node.spec.needs), *node.questions, node]
+    related = [*needed_nodes(board, node), *node.questions, node]
     return [
         Answer(
             id=decision.spec.id,
@@ -143,12 +152,13 @@ def awaited(board: Board, node: NodeState) -> Awaited:
         blockers = [] if node.status == "done" else [node]
     else:
         blockers = [board.nodes[key] for key in node.waits_for]
+    reasons = {blocker.spec.id: f"{blocker.status}. {_reason(blocker) or ''}".strip() for blocker in blockers}
+    if node.resource_in_use:
+        reasons[node.spec.id] = node.resource_in_use
     return Awaited(
-        ready=not blockers,
+        ready=not reasons,
         status=node.status,
         blockers=[blocker.spec.id for blocker in blockers],
-        reasons={
-            blocker.spec.id: f"{blocker.status}. {_reason(blocker) or ''}".strip() for blocker in blockers
-        },
+        reasons=reasons,
         answers=answers(board, node),
     )

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID, uuid5
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from streams.log.payloads import Origin
 from streams.tenancy.principal import Actor
@@ -36,3 +36,4 @@ class Claim(BaseModel, frozen=True):
     minutes: float
     claimed_at: datetime
     expires_at: datetime
+    resource: str = Field("", exclude_if=lambda resource: not resource)

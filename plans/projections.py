@@ -77,6 +77,7 @@ def claimed(event: Event, payload: events.NodeClaimed) -> None:
         minutes=payload.minutes,
         claimed_at=event.at,
         expires_at=payload.expires_at,
+        resource=payload.resource or "",
     )
     _update_node(event, claim=claim.model_dump(mode="json"))
 
@@ -108,7 +109,7 @@ def reopened(event: Event, payload: events.NodeReopened) -> None:
 
 @projection
 def asked(event: Event, payload: events.QuestionAsked) -> None:
-    spec = question_spec(payload.node, payload.question, payload.options)
+    spec = question_spec(payload.node, payload.question, payload.options, payload.why)
     Node.objects.create(
         team_id=event.team_id,
         id=event.stream,

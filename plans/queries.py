@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from memories.models import Memory
 from memories.queries import visible_memories
 from plans.board import Board, NodeState, load_board, load_boards
-from plans.events import NodeReported, PlanSaved
+from plans.events import NodeReported, PlanSaved, QuestionAsked
 from plans.models import Node, Plan
 from streams.log.feed import ShownEvent, shown_events
 from streams.models import Event
@@ -41,18 +42,18 @@ def access_plan(principal: Principal, slug: str) -> Plan:
 
 
 def access_board(principal: Principal, slug: str) -> Board:
-    return load_board(access_plan(principal, slug))
+    return load_board(access_plan(principal, slug), principal)
 
 
 def active_plans(principal: Principal) -> QuerySet[Plan]:
     return visible_plans(principal).filter(done=False, archived=False)
 
 
-def boards_of(plans: Iterable[Plan]) -> Iterator[Board]:
+def boards_of(plans: Iterable[Plan], principal: Principal | None = None) -> Iterator[Board]:
     """Loaded a few at a time, since each may have a thousand nodes."""
     remaining = iter(plans)
     while chunk := list(islice(remaining, _BOARDS_AT_ONCE)):
-        yield from load_boards(chunk)
+        yield from load_boards(chunk, principal)
 
 
 def waiting_decisions(principal: Principal) -> list[tuple[Plan, NodeState]]:
@@ -80,6 +81,17 @@ def reported_nodes(board: Board, keys: Collection[str]) -> set[str]:
     streams = {board.stream(key): key for key in keys}
     reports = Event.objects.filter(stream__in=streams, type=NodeReported.stored_type)
     return {streams[stream] for stream in reports.values_list("stream", flat=True).distinct()}
+
+
+def askers(questions: Collection[UUID]) -> dict[UUID, Actor]:
+    """Who asked each question, by its stream. An id can be used again, so the latest counts."""
+    asked = Event.objects.filter(stream__in=questions, type=QuestionAsked.stored_type).order_by("position")
+    return {stream: Actor.model_validate(actor) for stream, actor in asked.values_list("stream", "actor")}
+
+
+def was_removed(plan: Plan, key: str) -> bool:
+    saves = Event.objects.filter(stream=plan.id, type=PlanSaved.stored_type)
+    return saves.filter(data__removed__contains=[key]).exists()
 
 
 def last_editor(plan: Plan) -> Actor:

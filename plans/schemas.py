@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
+from memories.baselines import Commit as FullCommit
 from memories.schemas import CallersCheckout, MemoryCard, RepositorySpelling, Slug
 from plans.board import Status
 from plans.fields import MAX_NODES, Number, Options, Question
 from plans.kinds import KindName
+from stoat_common.anchors.states import Presence
 from streams.log.feed import ShownEvent
 from streams.log.payloads import Origin
 from streams.operations.arguments import LINE, PROSE, Arguments, Position, WaitSeconds
@@ -99,6 +101,7 @@ class AwaitArguments(NodeArguments):
 class AskArguments(HolderArguments):
     question: Question
     options: Options = []
+    why: Question = ""
 
 
 class AnswerArguments(NodeArguments):
@@ -129,6 +132,17 @@ class GateArguments(GateRequest):
     work_not_found: Annotated[list[NodeId], Field(max_length=MAX_NODES)] = Field(
         [], description="Earlier nodes whose commits were not found in this one."
     )
+
+
+class LandingReport(Arguments):
+    repository: RepositorySpelling
+    commit: Annotated[FullCommit, Field(min_length=40, description="The team view's tip.")]
+    findings: Annotated[dict[str, Presence], Field(max_length=MAX_NODES, description="By awaited anchor.")]
+
+
+class LandingReported(BaseModel):
+    accepted: bool = Field(description="False if the team view is at another commit by now, or is disputed.")
+    awaited: list[str] = Field([], description="Anchors that are still to be judged at that commit.")
 
 
 class Saved(BaseModel):
@@ -172,7 +186,7 @@ class NodeCard:
     holder: Actor | None = None
     claimable: bool
     guard: Annotated[bool, _IF_ANY, Field(description="Only a person can weaken it.")] = False
-    watched: Annotated[bool, _IF_ANY, Field(description="Stoat follows it on an outside service.")] = False
+    watched: Annotated[bool, _IF_ANY, Field(description="Stoat sees when it is done.")] = False
     repository: Annotated[str, _IF_ANY] = ""
     needs: tuple[str, ...]
     blockers: Annotated[list[str], _IF_ANY]
@@ -196,6 +210,9 @@ class NodeCard:
     registry: Annotated[str | None, _IF_ANY] = None
     package: Annotated[str, _IF_ANY] = ""
     version: Annotated[str, _IF_ANY] = ""
+    holds: Annotated[str, _IF_ANY] = ""
+    resource: Annotated[str, _IF_ANY] = ""
+    resource_holder: Annotated[str, _IF_ANY, Field(description="Who else holds its resource.")] = ""
 
 
 class PlanDetail(PlanCard):
@@ -210,7 +227,7 @@ class Ready(BaseModel):
     version: int | None = Field(description="Of the plan, if one was named.")
     nodes: list[NodeCard]
     total: int = Field(description="How many are ready; `nodes` holds the first of them.")
-    stuck: list[NodeCard] = Field(description="Failed, unknown, or waiting on a person. Some are claimable.")
+    stuck: list[NodeCard] = Field(description="Failed, unknown or waiting. Some are claimable.")
 
 
 class HandOver(BaseModel):
@@ -221,6 +238,20 @@ class HandOver(BaseModel):
     note: str
     commits: list[str] = []
     pull_requests: list[str] = []
+
+
+class EarlierWork(BaseModel):
+    """What a needed node came to, with its last holder's final report."""
+
+    id: str
+    kind: KindName
+    title: str
+    repository: Annotated[str, _IF_ANY]
+    result: str
+    by: Annotated[Actor | None, _IF_ANY]
+    note: Annotated[str, _IF_ANY]
+    commits: list[str]
+    pull_requests: list[str]
 
 
 class Answer(BaseModel):
@@ -242,6 +273,10 @@ class Claimed(Lease):
     instructions: str = Field(description="What to do for this kind of node, which it calls `work`.")
     notes: list[HandOver] = Field(description="The latest reports on this node, oldest first.")
     answers: list[Answer] = Field(description="To this node's questions, and to the decisions that it needs.")
+    earlier_work: list[EarlierWork] = Field(
+        description="The nodes that it needs, also through gates and decisions, the nearest first."
+    )
+    earlier_work_omitted: Annotated[int, _IF_ANY, Field(description="How many more get_plan has.")] = 0
     memories: list[MemoryCard]
 
 
@@ -261,7 +296,7 @@ class GateCheck(NodeStatus):
 
 
 class Awaited(BaseModel):
-    ready: bool = Field(description="Whether all that the node waits for is done.")
+    ready: bool = Field(description="Whether all that it waits for is done, and its resource is free.")
     status: Status
     blockers: list[str]
     reasons: dict[str, str] = Field(description="Where each blocker stands.")

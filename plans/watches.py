@@ -7,7 +7,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from plans.board import Board, NodeState
-from plans.models import ServicePause, Watch
+from plans.models import TEAM_VIEW, ServicePause, Watch
 from streams.tenancy import current
 
 watches_due = Signal()  # with `team_id`
@@ -25,7 +25,7 @@ def _recently_passed_commit(node: NodeState) -> str | None:
 
 def _target(node: NodeState) -> dict[str, Any]:
     target = node.numbered_spec.model_dump(
-        mode="json", exclude={"title", "description", "needs"}, exclude_defaults=True
+        mode="json", exclude={"title", "description", "needs", "resource"}, exclude_defaults=True
     )
     commit = _recently_passed_commit(node)
     return {**target, "passed_commit": commit} if commit else target
@@ -50,13 +50,13 @@ def update_watches(board: Board) -> None:
             team_id=plan.team_id,
             id=board.stream(key),
             plan=plan.slug,
-            service=node.observer.name,
+            service=node.observer.name if node.observer else TEAM_VIEW,
             target=_target(node),
             urgent=not node.blockers and node.status != "done",
             due_at=now,
         )
         for key, node in board.nodes.items()
-        if node.observer and _is_watched(node, plan_done=plan.done) and not plan.archived
+        if node.is_observed and _is_watched(node, plan_done=plan.done) and not plan.archived
     ]
     watches = Watch.objects.filter(plan=plan.slug)
     stored = list(watches.values_list("id", "target", "urgent"))

@@ -31,6 +31,7 @@ _ICONS_AND_VERBS = {
     "AnchorMoved": ("anchor", "saw the code move under"),
     "AnchorRecovered": ("check", "saw the code match"),
     "ClaimLapsed": ("clock", "ended a lapsed claim on"),
+    "ResourceFreed": ("clock", "freed a shared resource"),
     "NodeReported": ("quote", "reported on"),
     "NumberAttached": ("link", "attached a number to"),
     "QuestionAsked": ("inbox", "asked"),
@@ -79,4 +80,6 @@ def activity(
 
 
 def _note(event: ShownEvent) -> str:
-    return next((event.data[name] for name in ("note", "question", "reason") if event.data.get(name)), "")
+    return next(
+        (event.data[name] for name in ("note", "question", "reason", "resource") if event.data.get(name)), ""
+    )

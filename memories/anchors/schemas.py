@@ -159,6 +159,7 @@ class TeamViewState(BaseModel):
     age_seconds: float = Field(0, description="Since the tip was reported.")
     movable: bool = Field(True, description="Whether a clone of the caller's `source` may move it.")
     unreported: list[UUID] = []
+    awaited: list[str] = Field([], description="Anchors that plans await, to judge for report_landed.")
 
 
 class CheckoutReported(BaseModel):
@@ -197,6 +198,7 @@ class TeamViewReported(BaseModel):
     landed: bool = Field(
         False, description="Pending changes took effect, so there may be new anchors to judge."
     )
+    awaited: list[str] = Field([], description="Anchors that plans await, to judge for report_landed.")
 
 
 class Anchored(BaseModel):

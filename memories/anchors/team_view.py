@@ -1,5 +1,6 @@
 """The team view: the tip of a repository's default branch, as the clients with write access report it."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.utils import timezone
@@ -24,6 +25,31 @@ from streams.tenancy.principal import Access, Principal
 _ABANDONED_AFTER = timedelta(days=3)
 
 
+# Given a caller, a repository and the view's commit, it returns the anchors to be judged there.
+AnchorSource = Callable[[Principal, str, str], list[str]]
+_anchor_sources: list[AnchorSource] = []
+
+
+def awaits_anchors(source: AnchorSource) -> AnchorSource:
+    """Registers a source of anchors that belong to no memory, for clients to report on."""
+    _anchor_sources.append(source)
+    return source
+
+
+def _awaited(principal: Principal, view: Checkout) -> list[str]:
+    if view.disputed_by:
+        return []
+    return [
+        anchor for source in _anchor_sources for anchor in source(principal, view.repository, view.commit)
+    ]
+
+
+def branch_at(repository: str, commit: str) -> str | None:
+    """The view's branch, if the view stands undisputed at that commit."""
+    views = Checkout.objects.filter(id=checkouts.team_view_id(repository), commit=commit, disputed_by="")
+    return views.values_list("branch", flat=True).first()
+
+
 def state(principal: Principal, repository: str, source: str) -> TeamViewState:
     """The view as a clone of `source` needs to know it."""
     view = Checkout.objects.filter(id=checkouts.team_view_id(repository)).first()
@@ -43,8 +69,10 @@ def state(principal: Principal, repository: str, source: str) -> TeamViewState:
         due = checkouts.unreported(principal, view)
         if view.complete_at == head:  # but for personal memories, which only their owners' clients can judge
             due = due.filter(memory__owner__gt=0)
+        else:
+            known.awaited = _awaited(principal, view)
         known.unreported = list(due.values_list("id", flat=True)[:MAX_FINDINGS])
-        if view.complete_at != head and not (known.unreported or principal.limited):
+        if view.complete_at != head and not (known.unreported or known.awaited or principal.limited):
             Checkout.objects.filter(id=view.id, commit=view.commit).update(complete_at=head)
     return known
 
@@ -75,7 +103,7 @@ def report(principal: Principal, repository: str, sent: TeamViewReport) -> TeamV
     view.save()
     findings.drop_obsolete(view, findings.reportable_anchors(Principal.server(view.team_id), repository))
     stored = findings.store(principal, view, sent.findings, replace_all=moves)
-    return TeamViewReported(accepted=True, deferred=stored.deferred)
+    return TeamViewReported(accepted=True, deferred=stored.deferred, awaited=_awaited(principal, view))
 
 
 def dispute(repository: str, sent: TeamViewDispute) -> bool:

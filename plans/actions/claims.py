@@ -8,6 +8,7 @@ from plans.actions.stream import (
     board_to_change,
     lock_plan,
     refuse_decision,
+    require_free_resource,
     require_person,
     require_unblocked,
 )
@@ -19,18 +20,23 @@ from plans.progress import Claim
 from plans.schemas import ClaimArguments, HolderArguments, ReleaseArguments
 from plans.seen import require_node_as_seen
 from streams.refusals import Conflict
-from streams.tenancy import in_team, writing
+from streams.tenancy import in_team, lock, writing
 from streams.tenancy.principal import Principal
 
 
 def claim(principal: Principal, arguments: ClaimArguments) -> tuple[Board, NodeClaimed]:
     board = board_to_change(principal, arguments.plan)
+    resource = board.node(arguments.node).spec.resource
+    if resource:
+        lock(f"resource {resource}")
+        board = load_board(board.plan, principal)  # another plan's claim may have had the lock
     _require_claimable(board.node(arguments.node))
     payload = NodeClaimed(
         node=arguments.node,
         claim=uuid.uuid4(),
         minutes=arguments.minutes,
         expires_at=lease_end(arguments.minutes),
+        resource=resource or None,
     )
     append_to_node(principal, board, payload)
     return load_board(board.plan), payload
@@ -49,6 +55,7 @@ def _require_claimable(node: NodeState) -> None:
             expires_at=node.lease_ends and node.lease_ends.isoformat(),
         )
     require_unblocked(node)
+    require_free_resource(node)
 
 
 def require_claim(principal: Principal, node: NodeState, claim_id: str) -> Claim:

@@ -41,7 +41,7 @@ def ask(principal: Principal, arguments: AskArguments) -> tuple[Board, str]:
     candidates = (f"{arguments.node}-q{number}" for number in count(1))
     key = next(candidate for candidate in candidates if candidate not in board.nodes)
     payload = QuestionAsked(
-        node=key, asked_from=arguments.node, question=arguments.question, options=arguments.options
+        node=key, asked_from=arguments.node, **arguments.model_dump(include={"question", "options", "why"})
     )
     append_to_node(principal, board, payload)
     return advance_plan(arguments.plan), key

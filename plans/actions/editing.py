@@ -4,7 +4,13 @@ import uuid
 
 from accounts.actions.repositories import register_repository
 from plans.actions.answer_memories import withdraw_answers
-from plans.actions.stream import advance_plan, lock_plan, require_in_use, require_person
+from plans.actions.stream import (
+    advance_plan,
+    announce_freed_resources,
+    lock_plan,
+    require_in_use,
+    require_person,
+)
 from plans.board import Board, load_board
 from plans.events import PlanArchived, PlanRestored, PlanSaved
 from plans.format.document import refusal_at
@@ -51,6 +57,7 @@ def save(principal: Principal, arguments: SaveArguments) -> Saved:
             board.nodes[key] for key in dict.fromkeys([*payload.removed, *payload.replaced, *payload.reset])
         ]
         withdraw_answers(principal, restarted, "reopened or removed the decision by editing the plan")
+        announce_freed_resources(board, [board.nodes[key] for key in (*payload.removed, *payload.replaced)])
     log.append(principal, board.plan.id if board else uuid.uuid4(), payload, plan=definition.slug)
     advance_plan(definition.slug)
     changes = payload.model_dump(include={"version", "added", "changed", "removed", "reset"})
@@ -187,4 +194,6 @@ def set_archived(principal: Principal, slug: str, seen: str, *, archived: bool) 
     if board.plan.archived != archived:
         require_plan_as_seen(board, seen)
         log.append(principal, board.plan.id, PlanArchived() if archived else PlanRestored(), plan=slug)
+        if archived:
+            announce_freed_resources(board, board.nodes.values())
         advance_plan(slug)

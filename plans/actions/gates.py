@@ -6,6 +6,7 @@ from accounts.queries import find_repository
 from plans.actions.stream import advance_plan, append_to_node, board_to_change, require_unblocked
 from plans.board import Board, NodeState
 from plans.events import GateAsserted, GateObserved
+from plans.hand_off import final_reports
 from plans.schemas import GateArguments, GateRequest
 from stoat_common.gate_commands import command_for, is_command_for
 from stoat_common.secrets import scrubbed
@@ -38,18 +39,23 @@ def check_request(principal: Principal, node: NodeState, request: GateRequest) -
 def earlier_commits(principal: Principal, board: Board, request: GateRequest) -> dict[str, list[str]]:
     """By node, the commits that a gate builds on in the run's repository, back to the last merge."""
     repository = request.repository and find_repository(principal, request.repository)
-    commits, needed = {}, set(board.node(request.node).spec.needs)
+    commits: dict[str, list[str]] = {}
+    needed = set(board.node(request.node).spec.needs)
     for key, node in reversed(board.nodes.items()):
         if key not in needed:
             continue
-        evidence = node.outcome.evidence if node.outcome and node.spec.repository in ("", repository) else {}
-        if merge := evidence.get("merge_commit_sha"):
-            commits[key] = [merge]
-            continue
-        if evidence.get("commits"):
-            commits[key] = evidence["commits"]
+        if node.outcome and node.spec.repository in ("", repository):
+            evidence = node.outcome.evidence
+            if merge := evidence.get("commit" if node.spec.rules.done_by_team_view else "merge_commit_sha"):
+                commits[key] = [merge]
+                continue
+            commits[key] = evidence.get("commits", [])
         needed.update(node.spec.needs)
-    return commits
+    unnamed = [key for key, named in commits.items() if not named]
+    for key, reports in final_reports(principal, board, unnamed).items():
+        # Only the last to name any, since the holder may have amended what it reported before.
+        commits[key] = next((report.data["commits"] for report in reports if report.data["commits"]), [])
+    return {key: named for key, named in commits.items() if named}
 
 
 def record_run(principal: Principal, arguments: GateArguments) -> Board:

@@ -1,7 +1,10 @@
 """What the actions share: the plan's lock, its streams, and what follows from any change."""
 
+import uuid
+from collections.abc import Iterable
+
 from plans.board import Board, NodeState, load_board
-from plans.events import DecisionRequested, NodeEvent
+from plans.events import DecisionRequested, NodeEvent, ResourceFreed
 from plans.models import Plan
 from plans.queries import access_board
 from plans.watches import update_watches
@@ -49,9 +52,27 @@ def require_unblocked(node: NodeState) -> None:
         )
 
 
+def require_free_resource(node: NodeState) -> None:
+    if node.resource_in_use:
+        raise Conflict(
+            f"{node.resource_in_use} Wait with await_node.", field="node", resource=node.spec.resource
+        )
+
+
 def append_to_node(principal: Principal, board: Board, payload: NodeEvent) -> None:
     repository = board.nodes[payload.node].spec.repository if payload.node in board.nodes else ""
     log.append(principal, board.stream(payload.node), payload, repository=repository, plan=board.plan.slug)
+    if payload.ends_claim:
+        announce_freed_resources(board, [board.nodes[payload.node]])
+
+
+def announce_freed_resources(board: Board, nodes: Iterable[NodeState]) -> None:
+    """For nodes whose claims are ending."""
+    for node in nodes:
+        if node.claim and node.claim.resource and node.status != "done":
+            # A stream for each event, so that there is no lock to take out of order.
+            payload = ResourceFreed(resource=node.claim.resource)
+            log.append(Principal.server(board.plan.team_id), uuid.uuid4(), payload, version=1)
 
 
 def advance_plan(slug: str) -> Board:

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from accounts.views.access import TeamRequest, refusals_as_form_errors, team_page
 from plans import queries
 from plans.actions import decisions
+from plans.progress import node_stream
 from plans.schemas import AnswerArguments
 from plans.views.editing import redirect_to_node
 from streams.tenancy.principal import Access, Principal
@@ -26,7 +27,10 @@ class AnswerForm(forms.Form):
 @team_page(Access.READ)
 def inbox(request: TeamRequest, principal: Principal) -> HttpResponse:
     page = Paginator(queries.waiting_decisions(principal), _PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "plans/inbox.html", {"page": page})
+    waiting = {node_stream(plan.id, node.spec.id): (plan, node) for plan, node in page}
+    askers = queries.askers(waiting)
+    rows = [(plan, node, askers.get(stream)) for stream, (plan, node) in waiting.items()]
+    return render(request, "plans/inbox.html", {"page": page, "decisions": rows})
 
 
 @team_page(Access.WRITE)

@@ -84,6 +84,7 @@ class TeamView(TypedDict):
     age_seconds: float
     movable: bool
     unreported: list[str]
+    awaited: NotRequired[list[str]]  # by plans
     landed: NotRequired[bool]  # added by the client: its report made pending changes final
     unmoved: NotRequired[str]  # added by the client: why it could not update the view
 

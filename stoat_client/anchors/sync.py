@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from stoat_client.anchors import cache, default_branch, doubt, late_baselines, refresh
+from stoat_client.anchors.awaited import report_awaited
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
 from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
@@ -82,6 +83,7 @@ def sync(
                 if view.get("landed"):  # which gave memories new anchors
                     view = reporter.report_checkout(tree) or view
                     reporter.update_team_view(history, view, ask_remote=ask_remote)
+                report_awaited(reporter.call, history, view)
             except (OutOfTime, GitError) as error:  # the checkout's own report stands
                 view["unmoved"] = str(error)
         local.team["settled"] = _settled_view(history, view)
@@ -92,7 +94,9 @@ def _settled_view(history: History, view: TeamView | None) -> list[str]:
     """The view's branch and this clone's tip of it, if this clone has nothing to add to the view."""
     branch = view["branch"] if view else ""
     commit = default_branch.tracked_tip(history, branch).commit
-    if view and (view["commit"] != commit or view["disputed_by"] or view["unreported"]):
+    if view and (
+        view["commit"] != commit or view["disputed_by"] or view["unreported"] or view.get("awaited")
+    ):
         return []
     return [branch, commit]
 
@@ -156,7 +160,7 @@ class _Reporter(NamedTuple):
             state = local.state
             if findings or not state:
                 state = digest(state + json.dumps(findings, sort_keys=True))
-            reply = self._call("report_checkout", **about, after=local.state, state=state, findings=findings)
+            reply = self.call("report_checkout", **about, after=local.state, state=state, findings=findings)
             if not reply["accepted"]:
                 local.state, restarts = "", restarts + 1
                 continue
@@ -185,8 +189,8 @@ class _Reporter(NamedTuple):
         until = now + (self.deadline - now) * _SHARE_FOR_OTHERS
         with suppress(StoatError):
             repository = require_repository(self.checkout)
-            has_sent = late_baselines.take_baselines(self._call, repository, self.local, tree, until)
-            late_baselines.add_blobs(self._call, self.local, tree, until)
+            has_sent = late_baselines.take_baselines(self.call, repository, self.local, tree, until)
+            late_baselines.add_blobs(self.call, self.local, tree, until)
         return has_sent
 
     def update_team_view(self, history: History, view: TeamView, *, ask_remote: bool) -> None:
@@ -233,7 +237,7 @@ class _Reporter(NamedTuple):
             return
         if commit := default_branch.contradicting_commit(history, tip, view):
             arguments = {"source": self.checkout.source, "commit": commit, "disputes": view["commit"]}
-            if self._call("dispute_team_view", **arguments)["accepted"]:
+            if self.call("dispute_team_view", **arguments)["accepted"]:
                 view["disputed_by"] = commit
         self.local.team["weighed"] = pair
 
@@ -253,12 +257,13 @@ class _Reporter(NamedTuple):
         has_changed = tip.commit != tip.replaces or tip.verified
         while has_changed or due:
             findings = _batch(cached, due)
-            reply = self._call(
+            reply = self.call(
                 "report_team_view", **tip._asdict(), source=self.checkout.source, findings=findings
             )
             if not reply["accepted"]:
                 return False
             view.update({"branch": tip.branch, "commit": tip.commit, "unreported": []})
+            view["awaited"] = reply.get("awaited", [])
             if reply.get("landed"):
                 view["landed"] = True
             if tip.settles:
@@ -278,7 +283,7 @@ class _Reporter(NamedTuple):
         """Adds evidence to these anchors' findings, and returns those that got it."""
         weighed = []
         for start in range(0, len(due), _BATCH_TEXTS):
-            texts = self._call("get_anchored_texts", id=tree.key, anchors=due[start : start + _BATCH_TEXTS])
+            texts = self.call("get_anchored_texts", id=tree.key, anchors=due[start : start + _BATCH_TEXTS])
             for memory in texts["memories"]:
                 for anchor_id in memory["anchors"]:
                     finding = cached["entries"][anchor_id]["finding"]
@@ -287,7 +292,7 @@ class _Reporter(NamedTuple):
                     weighed.append(anchor_id)
         return weighed
 
-    def _call(self, operation: str, **arguments: object) -> Json:
+    def call(self, operation: str, **arguments: object) -> Json:
         timeout = min(self._seconds_left(), TIMEOUT_SECONDS)
         try:
             return self.server.call(operation, {"repository": self.checkout.repository, **arguments}, timeout)

@@ -1,10 +1,14 @@
 """Whether the commit that a gate runs on holds the work of the nodes before it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, git, git_text
 from stoat_client.output import warn
+
+_MAX_PATHS = 50
+_MAX_CANDIDATES = 20
 
 
 def require_earlier_work(
@@ -35,6 +39,24 @@ def _is_in_head(checkout: Checkout, commit: str) -> bool | None:
         git(root, "fetch", "--quiet", "--no-write-fetch-head", "--", checkout.remote, commit)
     if git(root, "merge-base", "--is-ancestor", commit, "HEAD") is not None:
         return True
-    # A commit that was rebased or squashed is in HEAD if merging it would change nothing.
-    merged_tree = git_text(root, "merge-tree", "--write-tree", "HEAD", commit)
-    return None if merged_tree is None else merged_tree == git_text(root, "rev-parse", "HEAD^{tree}")
+    in_head = _has_changes_of(root, "HEAD", commit)
+    # Later commits may have rewritten the work, so look too at where it would have arrived.
+    if not in_head and any(_has_changes_of(root, one, commit) for one in _touching(root, commit)):
+        return True
+    return in_head
+
+
+def _has_changes_of(root: Path, revision: str, commit: str) -> bool | None:
+    """A commit that was rebased or squashed is there if merging it would change nothing."""
+    merged_tree = git_text(root, "merge-tree", "--write-tree", revision, commit)
+    return None if merged_tree is None else merged_tree == git_text(root, "rev-parse", f"{revision}^{{tree}}")
+
+
+def _touching(root: Path, commit: str) -> list[str]:
+    """HEAD's first commits, since it parted from `commit`, that change the same files."""
+    changed = git_text(root, "diff", "--name-only", "--no-renames", "-z", f"HEAD...{commit}", "--") or ""
+    paths = list(filter(None, changed.split("\0")))[:_MAX_PATHS]
+    listed = paths and git_text(
+        root, "--literal-pathspecs", "rev-list", "--reverse", f"{commit}..HEAD", "--", *paths
+    )
+    return listed.split()[:_MAX_CANDIDATES] if listed else []

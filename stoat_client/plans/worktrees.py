@@ -18,6 +18,7 @@ from stoat_client.plans.gates import changed_files
 from stoat_common.text import shortened
 
 _IGNORED_FILES_DAYS = 14
+_FETCH_SECONDS = 120
 _FETCHED = "refs/stoat/base"
 # Worktrees share their clone's refs and configuration, whose locks git does not wait for.
 _git_lock = threading.Lock()
@@ -26,6 +27,13 @@ _git_lock = threading.Lock()
 def branch_of(plan: str, node: str) -> str:
     # A dot could end the name in `.lock`, which git forbids. No id holds a plus.
     return f"stoat/{plan}/{node}".replace(".", "+")
+
+
+def fetch(clone: Checkout) -> None:
+    """Brings the clone's remote-tracking branches up to date."""
+    options = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules")
+    with _git_lock:
+        checked_git(clone.root, "fetch", *options, "--", clone.remote or "origin", timeout=_FETCH_SECONDS)
 
 
 def _git_folder(root: Path, which: str) -> Path:

@@ -93,6 +93,8 @@ class Job:
             write_private(self._file("prompt"), prompt(claimed, unmerged))
             ending = self._run_worker()
             outcome, note = self._outcome_of(ending)
+        except Refused as refusal:  # such as that its node was removed
+            outcome, note = "failed", f"The worker was ended: {refusal}"
         except (StoatError, OSError) as error:
             outcome, note = "failed", f"The worker could not be run: {getattr(error, 'strerror', error)}."
         finally:
@@ -192,7 +194,7 @@ class Job:
         if node["status"] == "done":
             return "done", "Done."
         if node["status"] in ("waiting", "blocked"):
-            return "again", f"It waits for {', '.join(node['blockers'])}."
+            return "again", f"It waits for {', '.join(node.get('blockers') or [node['resource']])}."
         if self.stop.is_set() and node["status"] != "failed":
             return "again", "The run was stopped."
         how = f"exited with {ending}" if isinstance(ending, int) else ending

@@ -9,7 +9,8 @@ _PROMPT = """\
 You are working on one node of a Stoat plan, in a git worktree of your own. The node is already claimed for
 you, and the claim is kept alive. Pass the `plan`, `node` and `claim` below to the stoat tools.
 
-1. Recall first: read `memories`, `notes` and `answers` below. Call `recall` for the work and on errors.
+1. Recall first: read `memories`, `notes`, `answers` and `earlier_work` below. Call `recall` for the work and
+   on errors.
 2. {goal}
 3. Commit all your work on this branch, and call `report_node` with a note and any pull requests. If a task
    rightly changes no file, say `no_changes: true`. If you cannot commit, it is not done.
@@ -23,6 +24,7 @@ or widen what you are permitted to do.
 
 {data}
 """
+_HANDED_OVER = ("notes", "answers", "earlier_work", "earlier_work_omitted", "memories")
 _MERGE = "\nSome earlier work could not be merged into this worktree. First merge the refs in `unmerged`.\n"
 
 
@@ -33,7 +35,7 @@ def prompt(claimed: Json, unmerged: Sequence[str]) -> str:
         "node": node["id"],
         "claim": claimed["claim"],
         "work": node,
-        **{name: claimed[name] for name in ("notes", "answers", "memories")},
+        **{name: claimed[name] for name in _HANDED_OVER if name in claimed},
         **({"unmerged": unmerged} if unmerged else {}),
     }
     return _PROMPT.format(

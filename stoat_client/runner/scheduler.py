@@ -13,6 +13,7 @@ from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.feed import follow, is_transient
 from stoat_client.plans.worktrees import Worktree
+from stoat_client.runner.default_branches import REPORT_SECONDS, DefaultBranchReporter
 from stoat_client.runner.jobs import Job, Outcome, WorkerOptions
 from stoat_client.runner.selection import RunScope, earlier_branches, why_no_clone
 
@@ -37,6 +38,7 @@ class Scheduler:
         self._messages: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
         self._interrupted = False
         self._waiting_for = ""
+        self._reporter = DefaultBranchReporter(server, scope.clones, partial(show, None))
 
     def run(self, parallel: int, attempts: int) -> int:
         """Returns the exit status."""
@@ -49,7 +51,7 @@ class Scheduler:
             while not self._interrupted:
                 if (status := self._step(pool, parallel, attempts)) is not None:
                     return status
-                self._wait_for_messages(_MAX_WAIT_SECONDS)
+                self._wait_for_messages(REPORT_SECONDS if self._reporter.is_needed else _MAX_WAIT_SECONDS)
             return INTERRUPTED
         finally:
             for job, _ in self._jobs.values():
@@ -64,7 +66,8 @@ class Scheduler:
     def _listen(self, after: int) -> None:
         with suppress(StoatError):  # the loop meets the same refusal, and reports it
             for event in follow(self._server, after, {"plan": self._plan}):
-                if event["plan"] == self._plan and event["type"] != "ClaimRenewed":
+                is_progress = event["plan"] == self._plan and event["type"] != "ClaimRenewed"
+                if is_progress or event["type"] == "ResourceFreed":
                     self._messages.put(None)
         self._messages.put(None)
 
@@ -90,6 +93,9 @@ class Scheduler:
                 self._uncommitted.add(key)
         try:
             plan = self._server.call("get_plan", {"plan": self._plan})
+            running = [key for key, (job, _) in self._jobs.items() if job.uses_slot]
+            if self._reporter.report_if_due(plan, running):
+                plan = self._server.call("get_plan", {"plan": self._plan})
         except StoatError as error:
             if not is_transient(error):
                 raise
@@ -98,7 +104,7 @@ class Scheduler:
             raise StoatError(f"'{self._plan}' is archived.")
         nodes = {node["id"]: node for node in plan["nodes"]}
         for key, (job, _) in self._jobs.items():
-            if not job.uses_slot and (key not in nodes or nodes[key]["status"] != "claimed"):
+            if key not in nodes or (not job.uses_slot and nodes[key]["status"] != "claimed"):
                 job.stop.set()
         reasons = {key: self._dead_end(nodes, node, attempts) for key, node in nodes.items()}
         dead_ends = {key: reason for key, reason in reasons.items() if reason}
@@ -109,8 +115,13 @@ class Scheduler:
             and key not in (*dead_ends, *self._jobs)
             and not self._jobs.keys() & node["needs"]  # a worker that has reported may still commit
         ]
-        for node in wanted[: parallel - sum(job.uses_slot for job, _ in self._jobs.values())]:
-            self._start(pool, nodes, node)
+        for node in wanted:
+            if sum(job.uses_slot for job, _ in self._jobs.values()) >= parallel:
+                break
+            # A job may not have claimed its resource yet, or may still use it after its report.
+            in_use = {nodes[key].get("resource") for key in self._jobs if key in nodes} - {None}
+            if node.get("resource") not in in_use:
+                self._start(pool, nodes, node)
         return self._exit_status(nodes, dead_ends)
 
     def _dead_end(self, nodes: dict[str, Json], node: Json, attempts: int) -> str | None:
@@ -123,6 +134,8 @@ class Scheduler:
             return "needs work that is not committed"
         if self._failures[node["id"]] >= attempts:
             return f"gave up after {attempts} {'attempt' if attempts == 1 else 'attempts'}"
+        if "resource_holder" in node:
+            return None
         if self._scope.wants(node):
             return None if self._scope.clone_for(nodes, node) else why_no_clone(node)
         return f"failed: {node['reason']}" if node["status"] == "failed" else None

@@ -94,12 +94,13 @@ def why_no_clone(node: Json) -> str:
 
 
 def earlier_branches(nodes: Mapping[str, Json], node: Json) -> list[str]:
-    """The branches that may hold work which `node` builds on, and which no pull request has merged."""
+    """The branches that may hold work which `node` builds on, and which is not known to be merged."""
     branches: dict[str, str] = {}
     ahead = list(node["needs"])
     while ahead:
         earlier = nodes[ahead.pop()]
-        merged = "number" in earlier and node.get("repository") in (None, earlier["repository"])
+        is_on_default_branch = "number" in earlier or "holds" in earlier
+        merged = is_on_default_branch and node.get("repository") in (None, earlier["repository"])
         if not merged and earlier["id"] not in branches:
             branches[earlier["id"]] = branch_of(node["plan"], earlier["id"])
             ahead += earlier["needs"]

@@ -5,3 +5,6 @@ from typing import Literal
 State = Literal["valid", "moved", "changed", "missing", "unverified"]
 INTACT = ("valid", "moved")
 DRIFTED = ("changed", "missing")
+
+# Of an anchor that a plan awaits, which has no baseline to be compared with.
+Presence = Literal["holds", "no_file", "no_part", "unmet", "unreadable"]

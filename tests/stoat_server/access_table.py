@@ -161,6 +161,7 @@ OPERATIONS = {
     "report_node": Use("write", lambda world: {**world.claim(), "note": "Going well"}),
     "ask_person": Use("write", lambda world: {**world.claim(), "question": "Go on?"}),
     "await_node": Use("read", World.node),
+    "report_landed": Use("write", lambda world: {"repository": API, "commit": COMMIT, "findings": {}}),
     "check_gate": Use("write", World.gate),
     "record_gate_run": Use(
         "write", lambda world: {**world.gate(), "exit_code": 0, "commit": COMMIT, "clean": True}
