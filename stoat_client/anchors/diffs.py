@@ -14,6 +14,7 @@ from stoat_client.anchors.state import AnchorRecord, SyncState
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
 from stoat_client.fingerprints import Part, Source, Target, judge, parse_target
+from stoat_client.fingerprints.sources import MAX_PARSED_BYTES
 from stoat_client.git import git
 from stoat_common.anchors.conditions import NO_FILE, Claim, parse_anchor, place_of_use
 from stoat_common.anchors.states import DRIFTED
@@ -92,6 +93,8 @@ def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room
         return None
     if old[0].is_binary or (now and now[0].is_binary):
         return "A binary file has changed." if now else "A binary file is gone."
+    if _is_too_large(*old) or (now and _is_too_large(*now)):
+        return "It has changed, and is too large to compare." if now else "A large file is gone."
     # A recall result has only an excerpt, but its cause names what matters in the rest.
     said = [memory["title"], memory.get("body") or memory["excerpt"], memory.get("doubt_cause") or ""]
     mentions = Mentions("\n".join(said).replace(shown["target"], ""))
@@ -100,6 +103,10 @@ def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room
         lines.append(_left_out(f"{left_out} changed {'line' if left_out == 1 else 'lines'}", memory))
     place = (shown["moved_to"] or shown["target"]) if now else "/dev/null"
     return "\n".join([f"--- {shown['target']}", f"+++ {place}", *lines])
+
+
+def _is_too_large(source: Source, part: Part) -> bool:
+    return any(len(source.lines.view(*span)) > MAX_PARSED_BYTES for span in part.spans)
 
 
 def _changed_use(shown: Json, record: AnchorRecord) -> tuple[Json, AnchorRecord]:

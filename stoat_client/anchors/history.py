@@ -6,8 +6,9 @@ import subprocess
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
 
+from stoat_client.anchors.source_cache import SourceCache
 from stoat_client.file_status import StatusCache
 from stoat_client.fingerprints import Source
 from stoat_client.git import checked_git, git
@@ -48,14 +49,21 @@ class Branch(NamedTuple):
     points_to: str  # the full name of another branch, if this is a symbolic ref
 
 
+class _Object(NamedTuple):
+    id: str
+    type: str
+    size: int
+
+
 _branches = StatusCache[dict[str, Branch]]()
 
 
 class History:
     def __init__(self, root: Path, remote: str | None = None) -> None:
         self.root, self.remote = root, remote
-        self._reader: subprocess.Popen[bytes] | None = None
-        self._sources: dict[tuple[str, str], Source] = {}
+        self.sources = SourceCache()
+        self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._find = lru_cache(None)(self._look_up)
         self.has = lru_cache(None)(self._has)
         self.is_ancestor = lru_cache(None)(self._is_ancestor)
         self.parents_cut_off = lru_cache(None)(self._parents_cut_off)
@@ -64,7 +72,7 @@ class History:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stop_reader()
+        self._stop_readers()
 
     def lines(self, *arguments: str, separator: str = "\n") -> list[str]:
         """The lines that git prints, or none if it fails."""
@@ -112,8 +120,8 @@ class History:
     def object_id(self, name: str) -> str:
         """Empty if this clone lacks the object."""
         with suppress(FileUnavailable):
-            found = self._object(name)
-            return found[0] if found else ""
+            found = self._find(name)
+            return found.id if found else ""
         return ""
 
     def resolve(self, prefix: str) -> str:
@@ -139,8 +147,7 @@ class History:
 
     def parents(self, commit: str) -> list[str]:
         """As the commit itself names them, so also those that a shallow clone lacks."""
-        found = self._object(commit) if self.has(commit) else None
-        headers = found[2].partition(b"\n\n")[0] if found else b""
+        headers = self._content(commit).partition(b"\n\n")[0] if self.has(commit) else b""
         return [parent.decode() for parent in _PARENT.findall(headers)]
 
     def _parents_cut_off(self, commit: str) -> set[str]:
@@ -156,12 +163,21 @@ class History:
 
     def read(self, commit: str, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
         """The file as that commit holds it. One that many commits share is parsed once."""
-        found = self._object(f"{commit}:{path}", limit) if commit and "\n" not in path else None
-        if not found or found[1] != "blob":
-            return None
-        if (found[0], path) not in self._sources:
-            self._sources[found[0], path] = Source(path, found[2])
-        return self._sources[found[0], path]
+        found = self._find(f"{commit}:{path}") if commit and "\n" not in path else None
+        return self._source(found, path, limit) if found and found.type == "blob" else None
+
+    def read_blob(self, blob: str, path: str, limit: int) -> Source | None:
+        """Quicker than `read`, for a caller that has listed the commit's files."""
+        found = self._find(blob)
+        return self._source(found, path, limit) if found else None
+
+    def _source(self, blob: _Object, path: str, limit: int) -> Source:
+        if blob.size > limit:
+            raise FileUnavailable("unreadable")
+        if source := self.sources.get((path, blob.id)):
+            return source
+        self.sources.make_room(blob.size)
+        return self.sources.add((path, blob.id), self._content(blob.id))
 
     def versions(self, path: str, revisions: list[str], since: float) -> list[str]:
         """Commits that hold the likeliest versions of a file: its latest, and its first after `since`."""
@@ -173,29 +189,40 @@ class History:
         chosen = changes[:_VERSIONS_TRIED] + afterwards[-_VERSIONS_TRIED:]
         return list(dict.fromkeys(commit for _, *with_parents in chosen for commit in with_parents))
 
-    def _object(self, name: str, limit: int = MAX_FILE_BYTES) -> tuple[str, str, bytes] | None:
-        """Id, type and content, from one git process that stays up: starting one costs more than a read."""
-        self._reader = self._reader or subprocess.Popen(
-            ["git", "-C", self.root, *_SETTINGS, "cat-file", "--batch"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        assert self._reader.stdin
-        assert self._reader.stdout
-        self._reader.stdin.write(os.fsencode(name) + b"\n")
-        self._reader.stdin.flush()
-        line = self._reader.stdout.readline()
-        header = _HEADER.fullmatch(line)
-        if header and int(header[3]) <= limit:
-            return header[1].decode(), header[2].decode(), self._reader.stdout.read(int(header[3]) + 1)[:-1]
-        if header or not line:  # git ends when a partial clone lacks the object
-            self._stop_reader()
-            raise FileUnavailable("unreadable" if header else "not_fetched")
-        return None
+    def _look_up(self, name: str) -> _Object | None:
+        return self._ask("--batch-check", name)[0]
 
-    def _stop_reader(self) -> None:
-        if self._reader:
-            with self._reader:
-                self._reader.kill()
-            self._reader = None
+    def _content(self, object_id: str) -> bytes:
+        found, output = self._ask("--batch", object_id)
+        if not found:
+            raise FileUnavailable("not_fetched")
+        content = output.read(found.size)
+        output.readline()
+        return content
+
+    def _ask(self, mode: str, name: str) -> tuple[_Object | None, IO[bytes]]:
+        """A git process for each mode stays up: starting one costs more than a read."""
+        if mode not in self._readers:
+            self._readers[mode] = subprocess.Popen(
+                ["git", "-C", self.root, *_SETTINGS, "cat-file", mode],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        reader = self._readers[mode]
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(os.fsencode(name) + b"\n")
+        reader.stdin.flush()
+        line = reader.stdout.readline()
+        if not line:  # git ends when a partial clone lacks the object
+            self._stop_readers()
+            raise FileUnavailable("not_fetched")
+        header = _HEADER.fullmatch(line)
+        found = _Object(header[1].decode(), header[2].decode(), int(header[3])) if header else None
+        return found, reader.stdout
+
+    def _stop_readers(self) -> None:
+        while self._readers:
+            with self._readers.popitem()[1] as reader:
+                reader.kill()

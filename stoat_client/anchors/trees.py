@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
 
 from stoat_client.anchors.history import MAX_FILE_BYTES, FileUnavailable, History
+from stoat_client.anchors.source_cache import blob_id
 from stoat_client.file_status import is_settled, signature
 from stoat_client.fingerprints import Source
 from stoat_client.git import GitError
@@ -18,7 +19,7 @@ from stoat_common.anchors.digests import digest
 Changes = dict[str, bool]
 
 _SUBMODULE, _FILES = "160000", ("100644", "100755")
-_SOURCES_KEPT = 5000
+_DIFFS_KEPT = 50  # each may list most of a large repository
 
 
 class Tree(ABC):
@@ -27,7 +28,7 @@ class Tree(ABC):
 
     def __init__(self, history: History, commit: str) -> None:
         self.history, self.commit = history, commit
-        self.changes_since = lru_cache(None)(self._changes_since)
+        self.changes_since = lru_cache(_DIFFS_KEPT)(self._changes_since)
 
     @abstractmethod
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
@@ -83,11 +84,11 @@ class Tree(ABC):
 
 class CommitTree(Tree):
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
-        if not self.stamp(path):
+        if not (blob := self.stamp(path)):
             if self.in_submodule(path):
                 raise FileUnavailable("submodule")
             return None
-        if source := self.history.read(self.commit, path, limit):
+        if source := self.history.read_blob(blob, path, limit):
             return source
         raise FileUnavailable("not_fetched")
 
@@ -115,13 +116,16 @@ class WorkingTree(Tree):
         self._known = {} if known is None else known
         self._stamps: dict[str, str] = {}
         self._is_real_folder = lru_cache(None)(self._check_real_folder)
-        self._load = lru_cache(_SOURCES_KEPT)(self._read_file)
+        self._blobs: dict[str, tuple[str, int]] = {}  # the id and the size of each file that was read
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
+        blob, size = self._blobs.get(path, ("", 0))
+        if size <= limit and (source := self.history.sources.get((path, blob))):
+            return source
         if status := self._status(path):
             if status.st_size > limit:
                 raise FileUnavailable("unreadable")
-            return self._load(path)
+            return self._read_file(path, status)
         self._stamps[path] = ""
         if path in self._outside_sparse_checkout:
             raise FileUnavailable("sparse_checkout")
@@ -187,13 +191,18 @@ class WorkingTree(Tree):
         inside = self._is_real_folder(folder.rpartition("/")[0])
         return inside and stat.S_ISDIR(os.lstat(f"{self._root}/{folder}").st_mode)
 
-    def _read_file(self, path: str) -> Source:
-        status, started = self._status(path), time.time_ns()
+    def _read_file(self, path: str, status: os.stat_result) -> Source:
+        started = time.time_ns()
+        self.history.sources.make_room(status.st_size)
         try:
-            source = Source(path, (self.history.root / path).read_bytes())
+            data = (self.history.root / path).read_bytes()
         except OSError:
             raise FileUnavailable("unreadable") from None
-        self._stamps[path] = source.fingerprint
-        settled = status and is_settled(status, started)
+        blob = blob_id([data], len(data), len(self.commit))
+        self._blobs[path] = blob, len(data)
+        source = self.history.sources.add((path, blob), data)
+        if self._stamps.setdefault(path, source.fingerprint) != source.fingerprint:
+            self._stamps[path] = "changed while it was judged"
+        settled = is_settled(status, started)
         self._known[path] = [signature(status) if settled else "", source.fingerprint]
         return source

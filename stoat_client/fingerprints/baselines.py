@@ -27,7 +27,7 @@ def take_baseline(
     )
     require_holding(baseline.claim, source, part)
     if target.lines:
-        if not source.lines.text(*target.lines).strip():
+        if source.lines.is_blank(*target.lines):
             raise Unanchorable(f"{target} is blank, so it could not be found again.")
         baseline = replace(baseline, landmarks=source.lines.landmarks(*target.lines))
     elif target.selector:
@@ -61,7 +61,7 @@ def look_alikes(baseline: Baseline, source: Source) -> list[Part]:
         same_name = posixpath.basename(source.path) == posixpath.basename(target.path)
         return [source.part()] if same_name or source.fingerprint == baseline.fingerprint else []
     word = search_word(target) or ""
-    if source.is_binary or not could_hold(target, source.path) or word.encode() not in source.content:
+    if source.is_binary or not could_hold(target, source.path) or not source.has_word(word):
         return []
     if span := target.lines:
         starts = source.lines.copies(baseline)[:1]

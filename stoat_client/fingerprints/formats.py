@@ -3,6 +3,7 @@
 import importlib
 import posixpath
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stoat_client.fingerprints.outlines import Outline
@@ -47,6 +48,7 @@ _NAMES = {
 _BY_NAME = re.compile("(?:^|/)(?:{})$".format("|".join(f"({name})" for name in _NAMES.values())))
 
 
+@lru_cache(50_000)  # a search for moved code asks about every changed path
 def format_of(path: str) -> Format | None:
     if named := _BY_NAME.search(path.lower()):
         return list(_NAMES)[(named.lastindex or 0) - 1]

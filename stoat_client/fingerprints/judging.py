@@ -57,7 +57,9 @@ def _find_in_place(baseline: Baseline, source: Source) -> Part | None:
         return source.part()
     if baseline.landmarks:
         return source.lines.intact(baseline)
-    part = source.outline.find(baseline.name) or source.outline.find(baseline.selector)
+    outline = source.outline
+    part = outline.unchanged(baseline.name, baseline.fingerprint)
+    part = part or outline.find(baseline.name) or outline.find(baseline.selector)
     # A short selector can come to match a look-alike that outlived the anchored part.
     return None if part and Target(source.path, part.name) in baseline.twins + baseline.namesakes else part
 
@@ -110,7 +112,7 @@ def _changed_uses(baseline: Baseline, place: Place, moved: bool) -> tuple[str, .
     """The symbols that the part used which have changed, or were deleted while the part stayed put."""
 
     def changed(name: str, was: str) -> bool:
-        now = place.source.outline.find(name)
+        now = place.source.outline.unchanged(name, was) or place.source.outline.find(name)
         return compare(was, now.fingerprint) == "different" if now else not moved
 
     return tuple(name for name, was in baseline.uses.items() if changed(name, was))

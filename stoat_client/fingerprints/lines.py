@@ -1,8 +1,12 @@
 """Line ranges, found again by hashes of their content and of the lines around them."""
 
+import io
+import re
 import zlib
+from array import array
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from stoat_client.fingerprints.parts import Part, Span
 from stoat_common.anchors.digests import compare, fingerprint
@@ -11,20 +15,46 @@ from stoat_common.anchors.targets import line_selector
 
 _BASE, _MODULUS = 1_000_003, 2**47 - 115  # a prime that JSON numbers hold exactly
 _CONTEXT_LINES = 3  # lines either side that mark where an edited range is
+_CHUNK_BYTES = 2**20
+_STRIDE = 16  # lines between those whose offsets are kept
+
+
+def chunks(data: bytes) -> Iterator[bytes]:
+    """For going through a large file without a copy of it all."""
+    return (data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
 
 
 class Lines:
+    """It keeps numbers in arrays, and no object for each line: a file may have millions."""
+
     def __init__(self, content: bytes) -> None:
-        self._lines = content.removesuffix(b"\n").split(b"\n") if content else []
+        self._content = content
+        self._count = content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
+        offsets = accumulate(map(len, io.BytesIO(content)), initial=0)
+        self._offsets = array("Q", islice(offsets, 0, None, _STRIDE))
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return self._count
 
-    def text(self, first: int, last: int) -> bytes:
-        return b"\n".join(self._lines[first - 1 : last])
+    def view(self, first: int, last: int) -> memoryview:
+        """Without the last line's ending."""
+        start, end = self._offset(first), self._offset(last + 1)
+        return memoryview(self._content)[start : end - self._content.endswith(b"\n", start, end)]
+
+    def is_blank(self, first: int, last: int) -> bool:
+        return not re.search(rb"\S", self.view(first, last))
+
+    def _offset(self, line: int) -> int:
+        if line > len(self):
+            return len(self._content)
+        stride, further = divmod(line - 1, _STRIDE)
+        offset = self._offsets[stride]
+        for _ in range(further):
+            offset = self._content.index(b"\n", offset) + 1
+        return offset
 
     def part(self, first: int, last: int) -> Part:
-        content = b"lines " + self.text(first, last)
+        content = (b"lines ", self.view(first, last))
         return Part(line_selector(first, last), fingerprint("lines.1", content), ((first, last),))
 
     def landmarks(self, first: int, last: int) -> dict[str, int]:
@@ -103,10 +133,11 @@ class Lines:
             margin *= 2
 
     @cached_property
-    def _prefix_hashes(self) -> list[int]:
+    def _prefix_hashes(self) -> "array[int]":
         """Rolling hashes, with which a search takes one pass however long the range is."""
-        checksums = (zlib.crc32(line) + 1 for line in self._lines)
-        return list(accumulate(checksums, lambda total, line: (total * _BASE + line) % _MODULUS, initial=0))
+        checksums = (zlib.crc32(line.removesuffix(b"\n")) + 1 for line in io.BytesIO(self._content))
+        totals = accumulate(checksums, lambda total, line: (total * _BASE + line) % _MODULUS, initial=0)
+        return array("Q", totals)
 
     def _hash(self, first: int, last: int) -> int:
         shift = pow(_BASE, last - first + 1, _MODULUS)
@@ -114,7 +145,8 @@ class Lines:
 
     def _find_runs(self, probe: int, length: int) -> list[int]:
         shift = pow(_BASE, length, _MODULUS)
-        windows = enumerate(zip(self._prefix_hashes, self._prefix_hashes[length:], strict=False), 1)
+        hashes = self._prefix_hashes
+        windows = enumerate(zip(hashes, islice(hashes, length, None), strict=False), 1)
         return [line for line, (start, end) in windows if (end - start * shift) % _MODULUS == probe]
 
 

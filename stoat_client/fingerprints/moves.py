@@ -5,13 +5,15 @@ is never taken for the original.
 """
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from stoat_client.fingerprints.baselines import MAX_LISTED, look_alikes
+from stoat_client.fingerprints.baselines import MAX_LISTED, look_alikes, search_word
 from stoat_client.fingerprints.formats import format_of
-from stoat_client.fingerprints.parts import Part
+from stoat_client.fingerprints.parts import Part, Unanchorable
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.digests import compare
 from stoat_common.anchors.records import Baseline
@@ -50,9 +52,10 @@ def follow(
     if stays and source:
         return None
     others = (file for file in candidates if file.path != baseline.path and _is_anchorable(file.path))
+    could_matter = _file_filter(baseline, renamed_to, before)
     found: list[Place] = []
     renamed_file = None
-    for file in chain([source] if source and not baseline.landmarks else [], others):
+    for file in chain([source] if source and not baseline.landmarks else [], filter(could_matter, others)):
         found += [Place(file, part) for part in look_alikes(baseline, file)]
         if not source and file.path == renamed_to:
             renamed_file = file
@@ -62,9 +65,36 @@ def follow(
     new_places = [
         place
         for place in found
-        if (not stays or place.source.fingerprint == baseline.file) and not search.was_there(place, before)
+        if (not stays or place.source.fingerprint == baseline.file)
+        and search.is_contender(place)
+        and not search.was_there(place, before)
     ]
     return search.intact(new_places) or search.edited(new_places)
+
+
+def _file_filter(
+    baseline: Baseline, renamed_to: str | None, before: SourceAtBaseline | None
+) -> Callable[[Source], bool]:
+    """A symbol with a common name is followed only if it keeps its full name or its code.
+
+    A file with the words of neither need not be parsed, and parsing is most of what a search costs.
+    """
+    is_common = search_word(baseline.target) and (baseline.twins or baseline.namesakes)
+    old = before(baseline.path) if before and is_common else None
+    code: set[str] = set()
+    with suppress(Unanchorable):
+        if old and old.outline.unchanged(baseline.name, baseline.fingerprint):
+            code = old.outline.identifiers(baseline.name)
+    name = re.findall(r"\w+", baseline.name)
+    always = {renamed_to, *(twin.path for twin in baseline.twins)}
+
+    def could_matter(file: Source) -> bool:
+        if not code or file.path in always:
+            return True
+        content = file.content.lower()
+        return any(all(word.encode().lower() in content for word in words) for words in (name, code))
+
+    return could_matter
 
 
 class _MoveSearch:
@@ -88,6 +118,15 @@ class _MoveSearch:
         else:
             part = next((part for part in look_alikes(baseline, file) if part.name == baseline.name), None)
         return Place(file, part) if part else None
+
+    def is_contender(self, place: Place) -> bool:
+        """Whether `intact` or `edited` could choose it. This spares parsing every namesake's old file."""
+        return (
+            not self._look_alikes
+            or bool(self._baseline.landmarks)
+            or _similarity(place.target, self._origin).same_name
+            or compare(place.part.fingerprint, self._baseline.fingerprint) == "same"
+        )
 
     def was_there(self, place: Place, before: SourceAtBaseline | None) -> bool:
         """Whether this place held a look-alike when the baseline was taken, or may have."""

@@ -21,6 +21,10 @@ class Outline(ABC):
     def find(self, selector: str) -> Part | None:
         """Raises Unanchorable if the selector could mean several parts."""
 
+    def unchanged(self, name: str, was: str) -> Part | None:
+        """The part, if it can be seen more cheaply than by `find` that it still has the fingerprint `was`."""
+        return None
+
     def extents(self) -> Iterable[tuple[str, Span]]:
         """The lines of each symbol. Documents have none."""
         return ()
@@ -37,6 +41,10 @@ class Outline(ABC):
     def foreign_names(self, name: str) -> list[tuple[str, str]]:
         """The words in a part that this file does not define, each with the word before its dot."""
         return []
+
+    def identifiers(self, name: str) -> set[str]:
+        """Words that any code with this part's fingerprint has too, though perhaps in another case."""
+        return set()
 
     def is_usable(self, name: str) -> bool:
         """Whether the part is a constant or a function."""

@@ -3,10 +3,11 @@
 import codecs
 import difflib
 import re
-from functools import cached_property
+from collections import deque
+from functools import cached_property, lru_cache
 
 from stoat_client.fingerprints.formats import format_of, has_symbols, read_outline
-from stoat_client.fingerprints.lines import Lines
+from stoat_client.fingerprints.lines import Lines, chunks
 from stoat_client.fingerprints.outlines import Outline
 from stoat_client.fingerprints.parts import Part, Unanchorable, Unreadable
 from stoat_common.anchors.digests import fingerprint
@@ -29,7 +30,7 @@ class Source:
     @cached_property
     def fingerprint(self) -> str:
         """The whole file's. Two files that differ only in line endings or a BOM share it."""
-        return fingerprint("file.1", (b"binary " if self.is_binary else b"text ") + self.content)
+        return fingerprint("file.1", (b"binary " if self.is_binary else b"text ", self.content))
 
     @cached_property
     def lines(self) -> Lines:
@@ -60,14 +61,20 @@ class Source:
             message += " Some of the file does not parse; a line range such as #L10-L24 works anywhere."
         raise Unanchorable(message)
 
+    def has_word(self, word: str) -> bool:
+        """Whether it is there, and not only inside a longer one. Every file has the empty word."""
+        start = self.content.find(word.encode())
+        return start >= 0 and (not word or bool(_word_pattern(word).search(self.content, start)))
+
     def full_name(self, selector: str) -> str:
         """The one spelling of a symbol's name. Other selectors stay as they are."""
         is_symbol = selector and not Target(self.path, selector).lines and has_symbols(self.path)
         return self.part(selector).name if is_symbol else selector
 
     def excerpt(self, part: Part) -> str:
-        """The lines of a part, for showing on this machine."""
-        return "".join(self.lines.text(*span).decode(errors="replace") + "\n" for span in part.spans)
+        """The lines of a part, for showing on this machine. Each span is cut at MAX_PARSED_BYTES."""
+        spans = (self.lines.view(*span)[:MAX_PARSED_BYTES] for span in part.spans)
+        return "".join(str(span, errors="replace") + "\n" for span in spans)
 
     def _loosely_named(self, selector: str) -> Part | None:
         """A symbol named with its parameters, or without its class. Judging never looks this loosely."""
@@ -101,6 +108,12 @@ class Source:
             raise Unreadable(f"{self.path} is a binary file. Anchor the whole file.")
 
 
+@lru_cache(100)
+def _word_pattern(word: str) -> re.Pattern[bytes]:
+    # The word comes first, since a pattern that starts with a literal is searched for much faster.
+    return re.compile(rb"%(word)b(?<!\w%(word)b)(?!\w)" % {b"word": re.escape(word.encode())})
+
+
 def _plain_text(data: bytes) -> bytes | None:
     """The text with LF line endings and no BOM, or None for a binary file.
 
@@ -118,15 +131,18 @@ def _plain_text(data: bytes) -> bytes | None:
 
 def _is_binary(data: bytes) -> bool:
     """UTF-8 may have a stray control character, as git allows. Other text has none, and is mostly ASCII."""
-    controls = len(data) - len(data.translate(None, _NEVER_IN_TEXT))
+    controls = _count(data, _NEVER_IN_TEXT)
     if b"\0" in data or data.startswith(b"%PDF-") or controls > len(data) // 128:
         return True
     try:
-        data.decode()
+        deque(codecs.iterdecode(chunks(data), "utf-8"), maxlen=0)
     except UnicodeError:
-        printable = len(data) - len(data.translate(None, bytes(range(32, 127))))
-        return controls > 0 or printable * 2 <= len(data)
+        return controls > 0 or _count(data, bytes(range(32, 127))) * 2 <= len(data)
     return False
+
+
+def _count(data: bytes, wanted: bytes) -> int:
+    return len(data) - sum(len(chunk.translate(None, wanted)) for chunk in chunks(data))
 
 
 def _nearest(selector: str, names: list[str]) -> list[str]:

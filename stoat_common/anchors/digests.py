@@ -18,14 +18,18 @@ class _Fields(NamedTuple):
     respelt: str
 
 
-def digest(content: bytes | str) -> str:
+Content = bytes | str | tuple[bytes | memoryview, ...]  # or pieces, which spares joining a large file's
+
+
+def digest(content: Content) -> str:
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
-    return hashlib.sha256(data).hexdigest()[:32]
+    hashed = hashlib.sha256()
+    for piece in data if isinstance(data, tuple) else (data,):
+        hashed.update(piece)
+    return hashed.hexdigest()[:32]
 
 
-def fingerprint(
-    method: str, text: bytes | str, meaning: str | None = None, respelt: str | None = None
-) -> str:
+def fingerprint(method: str, text: Content, meaning: str | None = None, respelt: str | None = None) -> str:
     """`method` is the scheme, with `@` and the grammar's version if it has one."""
     scheme = method.partition("@")[0]
     value = f"{method}:{digest(text)}:{'' if meaning is None else digest(scheme + meaning)}"

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from stoat_client.fingerprints.code import ruby
 from stoat_client.fingerprints.code.forms import Form, TooDeep, text_of, token
-from stoat_client.fingerprints.code.symbols import parse
+from stoat_client.fingerprints.code.syntax import parse
 from stoat_client.fingerprints.documents.pins import WithPins
 from stoat_client.fingerprints.documents.values import Keys
 from stoat_client.fingerprints.documents.variables import Code, pin_with_variables

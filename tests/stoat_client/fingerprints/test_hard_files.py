@@ -3,7 +3,7 @@
 import pytest
 
 from stoat_client.fingerprints import Unanchorable
-from stoat_client.fingerprints.code import symbols
+from stoat_client.fingerprints.code import syntax
 from tests.support.fingerprints import edit, source
 
 DEEP = 5000
@@ -48,7 +48,7 @@ def test_a_deeply_nested_outline_is_refused(path, content):
 
 
 def test_a_parse_that_would_take_minutes_is_given_up(monkeypatch):
-    monkeypatch.setattr(symbols, "MAX_PARSE_SECONDS", 0.1)
+    monkeypatch.setattr(syntax, "MAX_PARSE_SECONDS", 0.1)
     with pytest.raises(Unanchorable, match="too long to parse"):
         source("a.java", "a<" * 200_000).part("a")
 
