@@ -40,3 +40,7 @@ class Server(NamedTuple):
         self, operation: str, arguments: Mapping[str, Any] | None = None, timeout: float = api.TIMEOUT_SECONDS
     ) -> Json:
         return api.call(self.login, operation, arguments or {}, timeout, self.session)
+
+    def memory(self, slug: object, **arguments: Any) -> Json:
+        """For the client's own needs, so it does not count as opened."""
+        return self.call("get_memory", {"slug": slug, "counted": False, **arguments})

@@ -22,6 +22,7 @@ from stoat_client.unregistered import find_unregistered
 from stoat_client.wiring import setup as wiring
 from stoat_client.wiring.agents import AGENTS, PUT_ON_PATH
 from stoat_common import __version__
+from stoat_common.limits import UNANSWERED_NOTICE
 
 _SERVER_SECONDS = 10
 _ROUND_TRIP_SECONDS = 60
@@ -93,6 +94,8 @@ def _from_status(url: str, status: Json) -> Iterator[Check]:
     else:
         fix = "Restart `stoat-server up` and read its log. Until then, vectors and the team view fall behind."
         yield Check("worker", "failed", "it has not run in the last half minute", fix)
+    if status.get("keeps_unanswered"):
+        yield Check("queries", "ok", UNANSWERED_NOTICE)
     if status["semantic"]:
         yield Check("model", "ok", f"loaded, with {status['pending_embeddings']} memories left to embed")
     else:
@@ -186,7 +189,9 @@ async def _list_and_recall(folder: Path) -> tuple[int, types.CallToolResult]:
     with anyio.fail_after(_ROUND_TRIP_SECONDS):
         async with Client(stdio_client(started)) as client:
             listed = await client.list_tools()
-            return len(listed.tools), await client.call_tool("recall", {"query": "stoat doctor", "limit": 1})
+            return len(listed.tools), await client.call_tool(
+                "recall", {"query": "stoat doctor", "limit": 1, "counted": False}
+            )
 
 
 def _queue() -> Check:

@@ -5,7 +5,7 @@ from textwrap import indent
 
 from stoat_client.connection import Json
 from stoat_common.actors import actor_name
-from stoat_common.text import quoted
+from stoat_common.text import one_line, quoted
 
 _STATUS_ADVICE = {
     "FOUND": ": a likely match that is not stale",
@@ -29,6 +29,7 @@ _UNVERIFIED = {
     "team_view_disputed": "the default branch may have changed; `stoat sync` in a clone of it settles that",
     "unreadable": "the file cannot be read or parsed",
 }
+_USAGE = ("delivered", "helped", "irrelevant", "wrong", "fixed")
 _CARD_LISTS = {"vouched_by": "vouched for by", "superseded_by": "superseded by", "contradicts": "contradicts"}
 
 
@@ -65,6 +66,16 @@ def doubt(memory: Json) -> Iterator[str]:
     if memory.get("doubt"):
         cause = memory.get("doubt_cause") or "nothing that it mentions came or went"
         yield f"{memory['doubt']} doubt: {cause}"
+
+
+def wrong_report(report: Json) -> str:
+    where = f" on {report['branch']}" if report.get("branch") else ""
+    note = f": {one_line(report['note'])}" if report.get("note") else ""
+    return f"by {actor_name(report['by'])}{where}{note}"
+
+
+def wrong_reports(memory: Json) -> Iterator[str]:
+    return (f"reported wrong {wrong_report(report)}" for report in memory.get("reported_wrong", []))
 
 
 def pending(note: Json) -> str:
@@ -104,7 +115,7 @@ def card(memory: Json) -> Iterator[str]:
         if memory[key]:
             yield f"  {label} {', '.join(memory[key])}"
     yield from (f"  {pending(note)}" for note in memory.get("pending", []))
-    yield from (f"  {line}" for line in doubt(memory))
+    yield from (f"  {line}" for line in (*wrong_reports(memory), *doubt(memory)))
     yield from _anchor_lines(memory)
 
 
@@ -130,6 +141,8 @@ def recalled(result: Json) -> Iterator[str]:
 def detail(memory: Json) -> Iterator[str]:
     yield from card(memory)
     yield from (f"  {flag}" for flag in ("immutable", "archived") if memory[flag])
+    counts = [f"{name} {count}" for name in _USAGE if (count := memory["usage"][name])]
+    yield f"  usage: {', '.join(counts) or 'none yet'}"
     yield from _text_lines(memory, "body")
     yield from (f"  {link['source']} {link['relation']} {link['target']}" for link in memory["links"])
     if memory.get("links_next"):
@@ -160,7 +173,7 @@ def event(entry: Json) -> str:
     data = entry["data"]
     about = [
         data[key]
-        for key in ("slug", "node", "anchor", "relation", "target", "title", "reason")
+        for key in ("slug", "node", "anchor", "relation", "target", "title", "reason", "note")
         if data.get(key)
     ]
     summary = " ".join(" ".join(map(str, about)).split())

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from stoat_client import outbox, registrations
 from stoat_client.anchors import calls, inferring, review, settling
+from stoat_client.anchors.sync import synced_checkout_name
 from stoat_client.api import TIMEOUT_SECONDS
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, StoatError, Unreachable
@@ -21,6 +22,7 @@ from stoat_client.teams import Ask
 from stoat_client.unregistered import Unregistered, find_unregistered, require_registered
 
 _LONGEST_WAIT_SECONDS = 50
+_SYNC_SECONDS = 25
 
 
 def call_from(start: Path, name: str, arguments: Mapping[str, Any], session: str | None = None) -> Json:
@@ -178,6 +180,24 @@ def _recall(call: ToolCall, server: Server) -> Json:
     return result
 
 
+def _rate(call: ToolCall, server: Server) -> Json:
+    """A session must not call a memory wrong for words that someone has since corrected."""
+    given, slug = call.given(server), call.arguments.get("slug")
+    asked = given.to_check() if given and calls.says_wrong(call.arguments) else None
+    if given and asked and isinstance(slug, str) and slug in asked["memories"]:
+        asked |= {"memories": {slug: asked["memories"][slug]}, "checked_at": None}
+        checkout, _ = call.prepare(server)
+        place = {"checkout": synced_checkout_name(server, checkout, _SYNC_SECONDS)} if checkout else {}
+        reply = server.call("list_corrections", {"given": asked, **place})
+        # The rest of what it was given has not been checked.
+        for correction in given.take(asked, reply | {"checked_at": None}):
+            raise InvalidArgument(
+                "slug",
+                f"was {correction['change']} after you were given it. Read it again before you rate it.",
+            )
+    return _run(call, server)
+
+
 def _review(call: ToolCall, server: Server) -> Json:
     if call.checkout and not call.given_repository:
         require_registered(server, call.checkout)
@@ -235,6 +255,7 @@ LOCAL_TOOLS = {
     "confirm_memory": LocalTool(in_checkout=calls.confirm),
     "get_memory": LocalTool(in_checkout=calls.read_memories, gives=lambda memory: [memory]),
     "link_memories": LocalTool(in_checkout=calls.change_memory),
+    "rate_memory": LocalTool(in_checkout=calls.rate, run=_rate),
     "recall": LocalTool(
         takes_repository=True,
         local_arguments=calls.path_from_root,

@@ -5,3 +5,6 @@ MAX_REQUEST_BYTES = 2**20
 MAX_GIVEN_MEMORIES, MAX_SESSION_NAMES = 500, 20
 MAX_LOADED_FILES = 50  # that a briefing is told the agent has read
 UNANSWERED_DAYS = 30  # for which a team may keep the queries that found nothing
+UNANSWERED_NOTICE = (
+    f"This team keeps recalls and errors that match nothing, scrubbed, for {UNANSWERED_DAYS} days."
+)

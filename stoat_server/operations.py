@@ -11,6 +11,7 @@ from memories.anchors.queries import pending_checks, team_views
 from memories.schemas import RepositorySpelling, Slug
 from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
+from memories.usage.queries import keeps_unanswered
 from plans import journal
 from stoat_common import __version__
 from stoat_server.api.catalog import tool_list
@@ -39,6 +40,7 @@ class Status(BaseModel):
     semantic: bool = Field(description="False while recall is on words alone.")
     pending_embeddings: int
     pending_checks: int = Field(description="Checkouts whose last report the worker has not processed yet.")
+    keeps_unanswered: bool = Field(description="Whether the team keeps the queries that find nothing.")
 
 
 @operation("GET", "/status", Access.READ, tool=False)
@@ -55,6 +57,7 @@ def status(principal: Principal, arguments: NoArguments) -> Status:
         semantic=embedder() is not None,
         pending_embeddings=pending_embeddings(principal),
         pending_checks=pending_checks(principal),
+        keeps_unanswered=keeps_unanswered(),
     )
 
 

@@ -85,6 +85,7 @@ class StaleArguments(Arguments):
     after: Slug | None = Field(None, description="The last page's `next`.")
     unverified: bool = Field(False, description="Also those that the checkout could not verify.")
     changed_uses: bool = Field(False, description="Also those whose code uses something that has changed.")
+    reported_wrong: bool = Field(False, description="Also those that are recalled here and reported wrong.")
 
 
 class Stale(BaseModel):
@@ -101,13 +102,11 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     recalled = searched_places(principal, find_repository(principal, arguments.checkout.repository), None)
     replaced = superseded_ids(principal, recalled) | replaced_ids(principal)
     in_use = live_memories(principal, places).exclude(id__in=id_array(replaced))
-    suspects = (
-        queries.possibly_untrusted(principal, arguments.checkout, changed_uses=arguments.changed_uses)
-        & in_use
-    )
-    page = list(
-        suspects.filter(provisional=False, slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE]
-    )
+    untrusted = queries.possibly_untrusted(principal, arguments.checkout, changed_uses=arguments.changed_uses)
+    suspects = untrusted.filter(provisional=False).values("id")
+    if arguments.reported_wrong:
+        suspects = suspects.union(in_use.filter(recalled, reported_wrong=True).values("id"))
+    page = list(in_use.filter(id__in=suspects, slug__gt=arguments.after or "").order_by("slug")[:_STALE_PAGE])
     more = len(page) == _STALE_PAGE
     fitting = queries.count_within(page, _STALE_PAGE_ANCHORS)
     if fitting < len(page):
@@ -123,6 +122,7 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
             card
             for card in cards
             if card.trust in listed
+            or (arguments.reported_wrong and card.reported_wrong)
             or (arguments.changed_uses and any(one.changed_uses for one in card.anchors))
         ],
         next=page[-1].slug if more else None,

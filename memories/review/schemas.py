@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from memories.schemas import RepositorySpelling, Slug
+from memories.schemas import RepositorySpelling, Slug, WrongNote
 from stoat_common.anchors.doubt import CURSOR_PATTERN, MAX_SETTLED, SETTLING_TOOLS, Doubt
 from stoat_common.anchors.states import State
 from streams.operations.arguments import CHOICE, Arguments
@@ -31,6 +31,7 @@ class ReviewedMemory(BaseModel):
     immutable: bool = False
     doubt: Doubt | None = None
     doubt_cause: str | None = None
+    reported_wrong: list[WrongNote] = Field([], exclude_if=lambda notes: not notes)
     anchors: list[ReviewedAnchor]
 
 

@@ -111,7 +111,7 @@ def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Sen
     synced = sync(server, checkout, _BEFORE_READ_SECONDS)
     slugs = [arguments[key] for key in ("slug", "target") if key in arguments]
     try:
-        memories = [server.call("get_memory", {"slug": slug, "checkout": synced.name}) for slug in slugs]
+        memories = [server.memory(slug, checkout=synced.name) for slug in slugs]
     except Refused:
         return send(arguments)  # whose refusal names the right argument
     if arguments.get("baselines") and not {"title", "body"} <= arguments.keys():
@@ -125,6 +125,15 @@ def change_memory(server: Server, checkout: Checkout, arguments: Json, send: Sen
     if is_concerned or "anchors" in arguments or any(memory["trust"] == "stale" for memory in memories):
         _sync_after_write(server, checkout)
     return result
+
+
+def rate(server: Server, checkout: Checkout, arguments: Json, send: Send) -> Json:
+    """A report that a memory is wrong says which branch's code and wording it is about."""
+    return change_memory(server, checkout, arguments, send) if says_wrong(arguments) else send(arguments)
+
+
+def says_wrong(arguments: Json) -> bool:
+    return str(arguments.get("verdict")).strip().lower() == "wrong"
 
 
 def _new_anchors(arguments: Json) -> list[str]:
@@ -150,7 +159,7 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
     """A new baseline of the memory's anchors, each at the place where it now is."""
     synced = sync(server, checkout) if checkout.repository else None
     named = {"checkout": synced.name} if synced else {}
-    memory = server.call("get_memory", {"slug": arguments.get("slug"), **named})
+    memory = server.memory(arguments.get("slug"), **named)
     if not memory["anchors"]:
         return {}
     require_repository(checkout)

@@ -1,4 +1,4 @@
-"""A checkout's stale memories with what it takes to judge them: their text, their doubt and their diffs."""
+"""A checkout's stale memories, and those reported wrong, with what it takes to judge them."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _SYNC_SECONDS = 25
 # Characters for one memory: in all, and for its diffs.
 _LEAST_SHARE = 1500
 _LEAST_DIFF, _MOST_DIFF = 400, 3000
-_MEMORY_FIELDS = ("slug", "version", "title", "body", "immutable", "doubt", "doubt_cause")
+_MEMORY_FIELDS = ("slug", "version", "title", "body", "immutable", "doubt", "doubt_cause", "reported_wrong")
 _ANCHOR_FIELDS = ("target", "state", "moved_to", "diff")
 
 
@@ -51,8 +51,8 @@ def stale_memories(
     `keep` chooses among the stale memories' cards, before any diff is made. `seconds` limits the sync.
     """
     synced = sync(server, checkout, seconds)
-    cards = staleness.untrusted_memories(server, synced)
-    stale = [card for card in cards if card["trust"] == "stale" and keep(card, synced)]
+    cards = staleness.untrusted_memories(server, synced, reported_wrong=not mine)
+    stale = [card for card in cards if _needs_review(card, mine) and keep(card, synced)]
     with History(checkout.root, checkout.remote) as history:
         tree = WorkingTree(history)
         if mine and stale:
@@ -64,7 +64,7 @@ def stale_memories(
         share = max(characters // (limit or len(stale) or 1), _LEAST_SHARE)
         page: list[Json] = []
         for card in due[:limit]:
-            memory = server.call("get_memory", {"slug": card["slug"], "checkout": synced.name})
+            memory = server.memory(card["slug"], checkout=synced.name)
             diff_room = min(max(share - _size(_entry(memory)), _LEAST_DIFF), _MOST_DIFF)
             attach_short_diffs([memory], synced.state, tree, diff_room)
             entry = _entry(memory)
@@ -76,6 +76,10 @@ def stale_memories(
     remaining = len(due) - len(page)
     cursor = staleness.position(due[len(page) - 1]) if remaining else None
     return {"memories": page, "remaining": remaining, "next": cursor}
+
+
+def _needs_review(card: Json, mine: bool) -> bool:
+    return card["trust"] == "stale" or ("reported_wrong" in card and not mine)
 
 
 def _size(entry: Json) -> int:

@@ -45,7 +45,7 @@ def _settle_one(server: Server, checkout: Checkout, name: Json | None, item: Jso
         [outcome] = server.call("settle_memories", {"items": [prepared]})["outcomes"]
         return dict(outcome)
 
-    memory = server.call("get_memory", {"slug": item.get("slug"), "checkout": name})
+    memory = server.memory(item.get("slug"), checkout=name)
     tool = SETTLING_TOOLS.get(str(item.get("action")).strip().lower())
     if not tool or str(item.get("expected_version")) != str(memory["version"]):
         return submit(item)  # the server refuses it, or knows it for a repeat

@@ -65,7 +65,7 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
 
 
 def position(memory: Json) -> str:
-    return review_position(memory.get("doubt"), memory["slug"])
+    return review_position("high" if memory.get("reported_wrong") else memory.get("doubt"), memory["slug"])
 
 
 def _require_registered(server: Server, repository: str) -> None:

@@ -205,7 +205,7 @@ def diff(parser: ArgumentParser) -> Run:
 
 def full_diffs(server: Server, checkout: Checkout, slug: str) -> Json:
     synced = syncing.sync(server, checkout)
-    memory = server.call("get_memory", {"slug": slug, "checkout": synced.name})
+    memory = server.memory(slug, checkout=synced.name)
     with History(checkout.root) as history:
         tree = WorkingTree(history)
         for shown, record in diffs.drifted_anchors(memory, synced.state):
@@ -245,7 +245,7 @@ def confirm(parser: ArgumentParser) -> Run:
 
 
 def _latest_confirmation(slug: str) -> int:
-    history = Server.current().call("get_memory", {"slug": slug, "include_history": True})["history"]
+    history = Server.current().memory(slug, include_history=True)["history"]
     confirmations: set[int] = {
         event["version"]
         for event in history

@@ -26,6 +26,7 @@ from stoat_client.logins import (
 )
 from stoat_client.output import add_json_option, say, show, warn
 from stoat_common.actors import actor_name
+from stoat_common.limits import UNANSWERED_NOTICE
 
 _POLL_SECONDS = 1
 
@@ -137,6 +138,8 @@ def _status_lines(status: Json) -> Iterator[str]:
     limit = f" to {', '.join(status['limited_to'])}" if status["limited_to"] else ""
     yield f"Logged in to the team {status['team']} at {status['url']}"
     yield f"as {actor_name(status['caller'])}, with {status['access']} access{limit}."
+    if status.get("keeps_unanswered"):
+        yield UNANSWERED_NOTICE
     if status.get("other_teams"):
         yield f"Also logged in to {', '.join(status['other_teams'])}."
     if advice := version_advice(status["version"]):

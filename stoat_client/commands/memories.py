@@ -123,13 +123,20 @@ def revise(parser: ArgumentParser) -> Run:
     )
 
     def complete(given: Json) -> Json:
-        memory = call_from(Path.cwd(), "get_memory", {"slug": given["slug"]})  # as it holds here
+        memory = call_from(Path.cwd(), "get_memory", {"slug": given["slug"], "counted": False})  # as here
         body, version = _body(given["body"]), given["expected_version"]
         if body is None and memory["body"] == memory["title"]:
             body = given["title"]  # `record` copied the title there, and the old one would contradict the new
         return {"body": body, "expected_version": memory["version"] if version is None else version}
 
     return tool_command(parser, "revise_memory", complete=complete)
+
+
+def rate(parser: ArgumentParser) -> Run:
+    parser.add_argument("slug", metavar="SLUG")
+    parser.add_argument("verdict", metavar="VERDICT", help="helped, irrelevant or wrong")
+    parser.add_argument("--note", help="what is wrong; shown with the memory until it is settled")
+    return tool_command(parser, "rate_memory", lambda result: [f"Rated {result['slug']}."])
 
 
 def refile(parser: ArgumentParser) -> Run:

@@ -1,4 +1,4 @@
-"""`stoat review`: a person goes through the stale memories, and settles each."""
+"""`stoat review`: a person goes through the memories that are stale or reported wrong, and settles each."""
 
 import os
 import subprocess
@@ -56,7 +56,7 @@ def _every_memory(server: Server, checkout: Checkout, mine: bool) -> Iterator[Js
 
 def _lines(memory: Json) -> Iterator[str]:
     yield f"{memory['title']}  [{memory['slug']}]"
-    yield from (f"  {line}" for line in rendering.doubt(memory))
+    yield from (f"  {line}" for line in (*rendering.wrong_reports(memory), *rendering.doubt(memory)))
     if memory["body"] != memory["title"]:
         yield quoted(memory["body"])
     for anchor in memory["anchors"]:

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from stoat_client.hooks import usage
 from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.offered import withdraw_claims
 from stoat_client.hooks.payloads import Payload, context_of
@@ -46,6 +47,7 @@ class Delivery:
         """Called once, when the work has finished or the time is up."""
         if self.finished:
             replies = self._settle()
+            usage.send(usage.take_noted())
         else:
             replies = []
             withdraw_claims()
@@ -55,6 +57,7 @@ class Delivery:
         if not self.is_carrier:
             return next(iter(replies), None)
         replies[:0] = self.undelivered.take(_ROOM - sum(len(context_of(reply)) for reply in replies))
+        usage.send([report for reply in replies for report in reply.get("usage", [])])
         notice = " ".join(reply["systemMessage"] for reply in replies if "systemMessage" in reply)
         return self.payload.reply("\n\n".join(map(context_of, replies)), notice) if replies else None
 
@@ -62,7 +65,8 @@ class Delivery:
         self.tasks = tasks
         self.work()
         for reply in self._settle():
-            self.undelivered.add(reply)
+            self.undelivered.add({**reply, "usage": usage.take_noted()})  # counted once it is delivered
+        usage.send(usage.take_noted())
 
     def _settle(self) -> list[dict[str, Any]]:
         if self.briefed:

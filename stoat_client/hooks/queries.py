@@ -5,7 +5,7 @@ import re
 from heapq import nlargest
 from itertools import islice
 
-from stoat_common.secrets import scrubbed
+from stoat_common.secrets.queries import without_credentials
 from stoat_common.text import one_line, visible
 
 MAX_QUERY = 400
@@ -15,15 +15,6 @@ _SCANNED = 100_000  # characters at each end of the output
 _LONGEST_LINE = 2_000
 _OWN_SUBJECT_WORDS = 6
 
-# A query loses nothing by dropping these, so they go whether or not they look generated.
-_PRIVATE = re.compile(
-    r"""(?<=://)[^\s/]{1,300}@ | (?<=\w)\?[\w.-]{1,50}=\S+ | \b(?:bearer|basic)\ [\w.~+/=-]{8,}
-    | (?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key)["']?[ ]?=[ ]?(?:"[^"]*"|'[^']*'|\S+)
-    | (?:password|passwd|secret|(?:api|access|auth)[_-]?(?:key|token))["']?:[ ]?(?:"[^"]*"|'[^']*'|\S+)
-    | --(?:password|token|secret|api-key)[ ]\S+
-    | (?<![\w+=-])(?=[a-z_+=-]{0,40}\d)[a-z0-9+=]{24,}""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|KEY|CREDENTIAL", re.IGNORECASE)
 
 _CODE = re.compile(r"\b(?:[A-Z]{1,8}-?\d{3,5}|E(?!RROR|XCEPT|XIT)[A-Z]{4,}|ERR_[A-Z_]+)\b")
@@ -144,4 +135,4 @@ def _without_secrets(text: str) -> str:
     for name, value in os.environ.items():
         if len(value) >= 6 and _SECRET_NAME.search(name):
             text = text.replace(value, " ")
-    return _PRIVATE.sub("", scrubbed(text))
+    return without_credentials(text)

@@ -9,7 +9,7 @@ from stoat_client.anchors.history import History
 from stoat_client.anchors.review import stale_memories
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.connection import Json
-from stoat_client.hooks import messages
+from stoat_client.hooks import messages, usage
 from stoat_client.hooks.lessons.finding import Lesson, unrecorded_lessons
 from stoat_client.hooks.offered import Offered
 from stoat_client.hooks.own_work import OwnWork
@@ -23,6 +23,7 @@ _MAX_LESSONS, _MAX_ANCHORS = 2, 4
 class Request(NamedTuple):
     text: str
     subjects: list[str]  # a session is asked about each only once
+    slugs: tuple[str, ...] = ()  # of the memories that it shows
 
 
 def before_stopping(run: HookRun) -> Json | None:
@@ -37,8 +38,21 @@ def before_stopping(run: HookRun) -> Json | None:
     if run.payload.is_continuing:  # the turn stays open, so that the next one's end asks
         return None
     # An agent that runs two sets of hooks runs this twice at once.
-    texts = [request.text for request in requests if all(map(asked.claim, request.subjects))]
-    return run.payload.keep_going("\n\n".join(texts)) if texts else None
+    made = [request for request in requests if all(map(asked.claim, request.subjects))]
+    if not made:
+        return None
+    if slugs := [slug for request in made for slug in request.slugs]:
+        usage.note(run.payload, run.checkout, "stop", slugs)
+    texts = [request.text for request in made]
+    # Never a reason to keep the agent from stopping, so it is not among `_REASONS`.
+    if "ratings" not in asked and run.given.to_check() and _may_write(run) and asked.claim("ratings"):
+        texts.append(messages.RATING_REQUEST)
+    return run.payload.keep_going("\n\n".join(texts))
+
+
+def _may_write(run: HookRun) -> bool:
+    """Only a token that may is given the team view."""
+    return sync(run.server, run.checkout).team_view is not None
 
 
 def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
@@ -48,7 +62,7 @@ def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Reque
 
     def is_news(memory: Json, synced: Synced) -> bool:
         subject = subjects[memory["slug"]] = offer_key(memory)
-        return subject not in asked and work.made_stale(memory, synced)
+        return memory["trust"] == "stale" and subject not in asked and work.made_stale(memory, synced)
 
     # With no session, what is shown here can be confirmed through `stoat mcp`, whose session may differ.
     server = run.server._replace(session=None)
@@ -56,14 +70,14 @@ def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Reque
     if not review["memories"]:
         return None
     text = messages.settle_request(review["memories"], review["remaining"])
-    return Request(text, [subjects[memory["slug"]] for memory in review["memories"]])
+    slugs = tuple(memory["slug"] for memory in review["memories"])
+    return Request(text, [subjects[slug] for slug in slugs], slugs)
 
 
 def _record_lessons(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
     lessons = {f"lesson {lesson.text}": lesson for lesson in unrecorded_lessons(run.payload.session)}
     subjects = [subject for subject in lessons if subject not in asked]
-    # Only a token that may write is given the team view.
-    if not subjects or sync(run.server, run.checkout).team_view is None:
+    if not (subjects and _may_write(run)):
         return None
     latest = [lessons[subject] for subject in subjects[-_MAX_LESSONS:]]
     anchored = [(lesson, _suggested_anchors(lesson, work, run.checkout.root)) for lesson in latest]

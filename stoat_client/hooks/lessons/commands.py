@@ -26,6 +26,7 @@ _RUNS_A_SCRIPT = re.compile(r"python[\d.]*|node|deno|bun|tsx|ruby|php|sh|bash")
 # What follows these only picks the files or tests to check.
 _HAS_NO_TASKS = re.compile(r"pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|eslint|tsc|mypy|pyright")
 _GROUPS_TASKS = ("run", "compose", "manage.py", "artisan")
+_FLAG_OR_REDIRECTION = re.compile(r"-|\d?>|\d$")
 _CHANGES_ONLY_THE_OUTPUT = re.compile(r"-[vqxsk]+|--(?:verbose|quiet|silent|debug|tb|no-color|reporter)\b.*")
 
 
@@ -36,8 +37,8 @@ class Attempt(NamedTuple):
     options: str  # its flags and variables
 
 
-def attempts(command: str) -> list[Attempt]:
-    """One for each part of the command that does more than look."""
+def attempts(command: str, *, same_arguments: bool = False) -> list[Attempt]:
+    """One for each part that does more than look. `same_arguments` tells `pytest a` from `pytest b`."""
     found = []
     for pipeline in _pipelines(command):
         words = " ".join(shell.words(_VARIABLE.sub("", pipeline).partition("|")[0]))
@@ -48,7 +49,9 @@ def attempts(command: str) -> list[Attempt]:
                 one for one in arguments if one[0] == "-" and not _CHANGES_ONLY_THE_OUTPUT.fullmatch(one)
             ]
             options = sorted([*flags, *_VARIABLE.findall(pipeline)])
-            found.append(Attempt(file_name(_task(program, arguments)), file_name(" ".join(options))))
+            operands = [one for one in arguments if same_arguments and not _FLAG_OR_REDIRECTION.match(one)]
+            task = " ".join([_task(program, arguments), *operands])
+            found.append(Attempt(file_name(task), file_name(" ".join(options))))
     return found
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from stoat_client.hooks import usage
 from stoat_client.hooks.lessons import commands
 from stoat_client.hooks.payloads import Payload
 from stoat_client.sessions.journal import Journal, delete_old_journals
@@ -42,3 +43,4 @@ def note_command(payload: Payload, error: str) -> None:
     else:
         for attempt in attempts:
             journal.add("passed", "", *attempt)
+        usage.note_pass(payload)
