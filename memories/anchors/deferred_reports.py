@@ -5,7 +5,6 @@ from django.utils import timezone
 from memories.anchors import checkouts, sources, team_view
 from memories.anchors.models import Checkout
 from memories.anchors.schemas import DeferredReport
-from streams import log
 from streams.refusals import Conflict
 from streams.tenancy.principal import Access, Principal
 
@@ -20,9 +19,9 @@ def accept(principal: Principal, repository: str | None, report: DeferredReport)
 
 
 def _changes_nothing(principal: Principal, repository: str, report: DeferredReport) -> bool:
-    """The usual case, told in two queries and without a lock."""
+    """The usual case, told in one query and without a lock."""
     ids = checkouts.checkout_id(principal.key, repository, report.id), checkouts.team_view_id(repository)
-    rows, head = Checkout.objects.in_bulk(ids), log.head(principal.team_id)
+    rows, head = Checkout.objects.in_bulk(ids), principal.as_of
     own, view = rows.get(ids[0]), rows.get(ids[1]) or Checkout(repository=repository)
     source = report.source or report.repository
     return (
