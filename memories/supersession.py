@@ -1,7 +1,7 @@
 """Which memories are superseded, and by what. `supersedes` links never form a cycle."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from uuid import UUID
@@ -27,6 +27,7 @@ WITH RECURSIVE succession(earlier, later) AS (
 SELECT earlier, later FROM succession
 """
 EVERY_PLACE = Q()
+_SHARED_SCOPES = ("global", "repository")
 
 
 def successions_from(ids: Collection[UUID]) -> list[tuple[UUID, UUID]]:
@@ -41,17 +42,31 @@ class Supersessions:
     superseded: set[UUID]
     successors: dict[UUID, list[UUID]]  # direct ones, the newest memory's first
     eligible: dict[UUID, str]  # the slugs of the successors that can replace a memory
+    repositories: dict[UUID, str]  # of those that are filed under one, or "" if for the whole team
 
-    def nearest_slugs(self, memory_id: UUID) -> list[str]:
-        """The first eligible successor along each chain of links from a memory."""
+    def standing_slugs(self, memory: Memory, repositories: Collection[str] = ()) -> list[str]:
+        """The nearest successors where the memory is filed, or in the reader's `repositories`.
+
+        A successor in some other repository does not count, since recall goes on giving the memory.
+        """
+        within = ("", memory.repository, *repositories) if memory.scope in _SHARED_SCOPES else None
+        return self.nearest_slugs(memory.id, within)
+
+    def nearest_slugs(self, memory_id: UUID, within: Collection[str] | None = None) -> list[str]:
+        """The first eligible successor on each chain of links, or the first `within` some repositories."""
         seen: set[UUID] = set()
+        found = []
         waiting = list(self.successors.get(memory_id, []))
         while waiting:
             later = waiting.pop()
-            if later not in seen and later not in self.eligible:
-                waiting += self.successors[later]
+            if later in seen:
+                continue
             seen.add(later)
-        return sorted(self.eligible[later] for later in seen if later in self.eligible)
+            if later in self.eligible and (within is None or self.repositories.get(later) in within):
+                found.append(self.eligible[later])
+            else:
+                waiting += self.successors[later]
+        return sorted(found)
 
     def latest(self, ids: Collection[UUID]) -> dict[UUID, set[UUID]]:
         """For each of `ids` that is superseded, its eligible successors that are not superseded in turn."""
@@ -76,12 +91,15 @@ def find_supersessions(principal: Principal, ids: Collection[UUID], places: Q = 
     """
     successions = successions_from(ids) if ids else []
     if not successions:
-        return Supersessions(set(), {}, {})
+        return Supersessions(set(), {}, {}, {})
     reached = visible_memories(principal).filter(id__in=id_array({later for _, later in successions}))
     is_eligible = ExpressionWrapper(Q(archived=False) & places, BooleanField())
-    rows = reached.values_list("id", "slug", is_eligible)
-    visible = {memory_id for memory_id, _, _ in rows}
-    eligible = {memory_id: slug for memory_id, slug, can_replace in rows if can_replace}
+    rows = reached.annotate(is_eligible=is_eligible).values_list(
+        "id", "slug", "scope", "repository", "is_eligible", named=True
+    )
+    visible = {row.id for row in rows}
+    eligible = {row.id: row.slug for row in rows if row.is_eligible}
+    repositories = {row.id: row.repository for row in rows if row.scope in _SHARED_SCOPES}
 
     graph = defaultdict(list)
     for earlier, later in successions:
@@ -92,7 +110,7 @@ def find_supersessions(principal: Principal, ids: Collection[UUID], places: Q = 
     for memory_id, direct in successors.items():
         if any(later in eligible or later in superseded for later in direct):
             superseded.add(memory_id)
-    return Supersessions(superseded, successors, eligible)
+    return Supersessions(superseded, successors, eligible, repositories)
 
 
 def superseded_ids(principal: Principal, places: Q = EVERY_PLACE) -> set[UUID]:
@@ -102,26 +120,20 @@ def superseded_ids(principal: Principal, places: Q = EVERY_PLACE) -> set[UUID]:
 
 
 def standing_successors(
-    principal: Principal, memories: Iterable[Memory], repositories: Collection[str] = ()
+    principal: Principal, memories: Sequence[Memory], repositories: Collection[str] = ()
 ) -> dict[UUID, list[str]]:
-    """The slugs of each memory's nearest successors where it is filed, or in the reader's `repositories`.
+    supersessions = find_supersessions(principal, [memory.id for memory in memories])
+    return {memory.id: supersessions.standing_slugs(memory, repositories) for memory in memories}
 
-    A successor in some other repository does not count, since recall goes on giving the memory.
-    """
-    by_places: dict[Q, list[UUID]] = defaultdict(list)
-    for memory in memories:
-        here = Q(scope="repository", repository__in=(memory.repository, *repositories))
-        is_shared = memory.scope in ("global", "repository")
-        by_places[Q(scope="global") | here if is_shared else EVERY_PLACE].append(memory.id)
-    found: dict[UUID, list[str]] = {}
-    for places, ids in by_places.items():
-        supersessions = find_supersessions(principal, ids, places)
-        found |= {memory_id: supersessions.nearest_slugs(memory_id) for memory_id in ids}
-    return found
+
+def superseded_and_replaced_ids(principal: Principal) -> tuple[set[UUID], set[UUID]]:
+    """The live memories that have a successor anywhere, and `replaced_ids`, from one reading of the links."""
+    targets = Link.objects.filter(relation="supersedes").values("target_id")
+    memories = live_memories(principal, Q(id__in=targets)).only("scope", "repository")
+    found = find_supersessions(principal, [memory.id for memory in memories])
+    return found.superseded, {memory.id for memory in memories if found.standing_slugs(memory)}
 
 
 def replaced_ids(principal: Principal) -> set[UUID]:
     """The live memories that recall no longer gives, even where they are filed."""
-    targets = Link.objects.filter(relation="supersedes").values("target_id")
-    memories = live_memories(principal, Q(id__in=targets)).only("scope", "repository")
-    return {memory_id for memory_id, slugs in standing_successors(principal, memories).items() if slugs}
+    return superseded_and_replaced_ids(principal)[1]

@@ -113,7 +113,10 @@ class Subject(Snapshot):
 
     class Meta:
         constraints = [TeamIsolation(name="subject_isolation")]
-        indexes = [models.Index(fields=["team"], name="subject_team")]
+        indexes = [
+            models.Index(fields=["team"], name="subject_team"),
+            models.Index(fields=["team", "owner"], condition=models.Q(owner__gt=0), name="subject_personal"),
+        ]
 
 
 class MaintenanceJob(TeamRow):

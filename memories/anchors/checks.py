@@ -17,7 +17,8 @@ from memories.models import Memory
 from stoat_common.anchors.states import DRIFTED
 from stoat_common.anchors.targets import Target
 from streams import log
-from streams.tenancy import lock
+from streams.log.wakeups import refresh_pages
+from streams.tenancy import current, lock
 from streams.tenancy.principal import Actor, Principal
 
 _BATCH = 200
@@ -45,6 +46,7 @@ def check_pending() -> bool:
             cached.delete()
     if in_team_views:
         recount(*in_team_views)
+        refresh_pages(current().team_id)
         DailyTrustCount.objects.filter(day=timezone.localdate()).update(
             counted_at=timezone.now() - _RECOUNT_AFTER
         )

@@ -13,6 +13,7 @@ from memories.baselines import clean_name
 from memories.queries import id_array
 from memories.signals import checks_requested
 from streams import tenancy
+from streams.log.wakeups import refresh_pages
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
@@ -126,4 +127,5 @@ def _mark_pending(checkout: Checkout, memory_ids: Collection[UUID]) -> None:
 
 
 def request_check() -> None:
+    refresh_pages(tenancy.current().team_id)  # badges follow the findings, without waiting for the check
     checks_requested.send(CachedTrust, team_id=tenancy.current().team_id)

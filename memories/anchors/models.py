@@ -51,6 +51,9 @@ class Anchor(Snapshot):
             models.Index(
                 fields=["team", "author"], condition=models.Q(author__isnull=False), name="anchor_by_author"
             ),
+            models.Index(
+                fields=["team"], condition=models.Q(baseline=NO_BASELINE), name="anchor_unverifiable"
+            ),
         ]
 
 
@@ -182,6 +185,12 @@ class CachedTrust(TeamRow):
             models.Index(fields=["team", "memory"], name="verdict_by_memory"),
             models.Index(
                 fields=["team", "checkout"], condition=models.Q(pending=True), name="verdict_pending"
+            ),
+            models.Index(
+                fields=["team", "memory"],
+                condition=models.Q(of_team_view=True)
+                & (models.Q(trust="stale") | models.Q(awaiting_merge=True)),
+                name="verdict_to_review",
             ),
         ]
 

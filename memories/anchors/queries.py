@@ -8,7 +8,8 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, When
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Case, Count, Func, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from memories.anchors.checkouts import team_view_id
@@ -108,21 +109,25 @@ def pending_checks(principal: Principal) -> int:
     return waiting.filter(Viewer.of(principal).rows("memory")).values("checkout").distinct().count()
 
 
-def _with_team_verdict(memories: QuerySet[Memory]) -> QuerySet[Any]:
-    joined = memories.annotate(verdict=FilteredRelation("verdicts", condition=Q(verdicts__of_team_view=True)))
-    return joined.annotate(since=F("verdict__since"))
+def _with_team_verdict(memories: QuerySet[Memory], **verdict: Any) -> QuerySet[Any]:
+    """Those whose cached trust in the team view has these values. Adds `since`, `doubt_rank` and `view`."""
+    verdicts = CachedTrust.objects.filter(of_team_view=True, **verdict)
+    ranks = [When(doubt=doubt or "", then=rank) for rank, doubt in enumerate(MOST_DOUBTFUL_FIRST)]
+    own = verdicts.filter(memory=OuterRef("id"))[:1]
+    # As an array, so that each memory is looked up. For a join, the planner would read them all.
+    ids = Func(ArraySubquery(verdicts.values("memory_id")), template="(SELECT unnest(%(expressions)s))")
+    return memories.filter(id__in=ids).annotate(
+        since=own.values("since"), doubt_rank=own.values(rank=Case(*ranks)), view=own.values("checkout")
+    )
 
 
 def drifted(memories: QuerySet[Memory]) -> QuerySet[Any]:
     """The memories that are stale in the team view, the most doubtful first, and then the latest."""
-    ranks = [When(verdict__doubt=doubt or "", then=rank) for rank, doubt in enumerate(MOST_DOUBTFUL_FIRST)]
-    stale: QuerySet[Any] = _with_team_verdict(memories).annotate(doubt_rank=Case(*ranks))
-    return stale.filter(verdict__trust="stale").order_by("doubt_rank", "-since", "slug")
+    return _with_team_verdict(memories, trust="stale").order_by("doubt_rank", "-since", "slug")
 
 
 def long_unmerged(memories: QuerySet[Memory]) -> QuerySet[Any]:
-    overdue = timezone.now() - UNMERGED_TOO_LONG
-    return _with_team_verdict(memories).filter(verdict__awaiting_merge=True, verdict__since__lt=overdue)
+    return _with_team_verdict(memories, awaiting_merge=True, since__lt=timezone.now() - UNMERGED_TOO_LONG)
 
 
 def trust_by_day(days: int) -> dict[date, dict[str, int]]:

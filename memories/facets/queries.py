@@ -22,7 +22,7 @@ Counts = dict[str, Counter[str]]
 
 # A column for each of FACETS, of which one is filled, and then the count.
 _COUNT = """
-WITH counted AS NOT MATERIALIZED ({rows})
+WITH counted AS ({rows})
 SELECT {columns}, NULL, count(*) FROM counted GROUP BY GROUPING SETS ({columns})
 UNION ALL
 SELECT {nulls}, tag, count(*) FROM (SELECT unnest(tags) AS tag FROM counted) AS tags GROUP BY tag

@@ -32,7 +32,7 @@ def backlog(principal: Principal, arguments: ReviewArguments) -> Review:
     )
     due = (
         drifted(live_memories(principal, places).exclude(id__in=id_array(replaced_ids(principal))))
-        .filter(verdict__checkout__in=views, provisional=False)
+        .filter(view__in=views.values("id"), provisional=False)
         .annotate(position=position)
         .filter(position__gt=arguments.after or "")
         .order_by("position")

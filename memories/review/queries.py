@@ -10,7 +10,7 @@ from memories.models import Link, Memory
 from memories.pending.models import PendingChange
 from memories.queries import id_array, visible_memories
 from memories.review.models import DuplicatePair
-from memories.supersession import replaced_ids, superseded_ids
+from memories.supersession import superseded_and_replaced_ids
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
@@ -18,7 +18,7 @@ from streams.tenancy.viewer import Viewer
 def review_lists(principal: Principal) -> dict[str, QuerySet[Any]]:
     """Memories with `since`, the links that say two contradict, duplicate pairs, and pending changes."""
     # Any successor settles a pair, but a memory needs upkeep for as long as recall gives it.
-    superseded = id_array(superseded_ids(principal))
+    superseded, replaced = map(id_array, superseded_and_replaced_ids(principal))
 
     def in_use(through: str = "") -> Q:
         seen = Viewer.of(principal).rows(through.removesuffix("__"))
@@ -28,9 +28,7 @@ def review_lists(principal: Principal) -> dict[str, QuerySet[Any]]:
             & ~Q((f"{through}id__in", superseded))
         )
 
-    memories = (
-        visible_memories(principal).filter(archived=False).exclude(id__in=id_array(replaced_ids(principal)))
-    )
+    memories = visible_memories(principal).filter(archived=False).exclude(id__in=replaced)
     kept_up = memories.filter(provisional=False)
     related = Link.objects.filter(source=OuterRef("newer"), target=OuterRef("older"))
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))

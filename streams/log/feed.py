@@ -158,7 +158,8 @@ def visible_events(principal: Principal) -> QuerySet[Event]:
     viewer = Viewer.of(principal)
     if not principal.person_id:
         return Event.objects.all()
-    unseen = Subject.objects.exclude(viewer.rows()).values("id")
+    restricted = Subject.objects.all() if principal.limited else Subject.objects.filter(owner__gt=0)
+    unseen = restricted.exclude(viewer.rows()).values("id")
     return Event.objects.filter(
         Q(viewer.places(), subjects=[]) | (~Q(subjects=[]) & ~Q(subjects__0__in=unseen))
     )

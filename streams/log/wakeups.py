@@ -12,6 +12,7 @@ from typing import Any
 from channels_redis.pubsub import RedisPubSubChannelLayer
 from django import db
 from django.conf import settings
+from django.db import transaction
 from redis import RedisError
 from redis.asyncio.connection import parse_url
 
@@ -43,13 +44,19 @@ def _publishing_loop() -> asyncio.AbstractEventLoop:
 
 def announce(team_id: int, position: int) -> None:
     """Returns at once, whatever state Redis is in."""
-    asyncio.run_coroutine_threadsafe(_publish(team_id, position), _publishing_loop())
+    message = {"type": "log.grown", "team": team_id, "position": position}
+    asyncio.run_coroutine_threadsafe(_publish(message), _publishing_loop())
 
 
-async def _publish(team_id: int, position: int) -> None:
+def refresh_pages(team_id: int) -> None:
+    """Has the team's open pages render again once this transaction commits, for a change with no event."""
+    message = {"type": "pages.outdated", "team": team_id}
+    transaction.on_commit(lambda: asyncio.run_coroutine_threadsafe(_publish(message), _publishing_loop()))
+
+
+async def _publish(message: dict[str, Any]) -> None:
     with suppress(RedisError, OSError):
         async with asyncio.timeout(POLL_SECONDS):  # by then the poll has found the event
-            message = {"type": "log.grown", "team": team_id, "position": position}
             await _channel_layer(settings.REDIS_URL).group_send(_GROUP, message)
 
 
@@ -59,6 +66,7 @@ class LogWatch:
 
     head: int = 0
     watchers: int = 0
+    pages: set[asyncio.Event] = field(default_factory=set)  # each is set by `refresh_pages`
     _grown: asyncio.Event = field(default_factory=asyncio.Event)
 
     def advance(self, position: int) -> None:
@@ -66,6 +74,13 @@ class LogWatch:
             self.head = position
             self._grown.set()
             self._grown = asyncio.Event()
+
+    def receive(self, message: dict[str, Any]) -> None:
+        if "position" in message:
+            self.advance(message["position"])
+        else:
+            for outdated in self.pages:
+                outdated.set()
 
     async def wait_past(self, position: int) -> None:
         while self.head <= position:
@@ -112,7 +127,7 @@ async def _listen() -> None:
             while True:  # from here on, the layer reconnects by itself
                 message = await layer.receive(channel)
                 if watch := _watches.get(message["team"]):
-                    watch.advance(message["position"])
+                    watch.receive(message)
         except (RedisError, OSError):
             await asyncio.sleep(POLL_SECONDS)  # `_poll` covers the gap
         finally:
