@@ -44,7 +44,8 @@ def _anchor(text: str) -> str:
         raise ValueError("names lines, which move. Name a file, a symbol or a key, and what it `contains`.")
     if not anchor.condition and text.split()[-1] in ("contains", "lacks"):
         raise ValueError(f"needs a quotation after `{text.split()[-1]}`.")
-    if not (anchor.condition or anchor.place.selector) and re.search(r"\.\w+ ", anchor.place.path):
+    has_words_after_the_file = re.search(r"\.[a-z]\w* (?!.*\.[a-z]+$)", anchor.place.path)
+    if has_words_after_the_file and not (anchor.condition or anchor.place.selector):
         raise ValueError(
             "after the file there can be only #PART, `contains TEXT`, `lacks TEXT` or `is absent`."
         )
