@@ -72,13 +72,14 @@ def _update_cached_trust(cached: CachedTrust, checkout: Checkout, result: Baseli
 def _announce(
     memory: Memory, view: Checkout, anchor: ShownAnchor, before: list[str | None]
 ) -> list[str | None]:
-    """Appends an event if the anchor drifted, moved or recovered. Returns its [state, place] as announced."""
+    """Appends an event if the anchor drifted, moved or recovered. Returns its [state, place, doubt]."""
     if anchor.state == "unverified":
         return before
-    now = [anchor.state, _new_place(anchor)]
+    now = [anchor.state, _new_place(anchor), doubt_of([anchor])[0]]
     payload_class: type[AnchorEvent] | None = None
     if anchor.state in DRIFTED:
-        payload_class = AnchorDrifted if anchor.state != before[0] else None
+        is_worse = now[2] == "high" and before[2:] in (["low"], [None])  # older rows have no doubt
+        payload_class = AnchorDrifted if anchor.state != before[0] or is_worse else None
     elif before[0] in DRIFTED:
         payload_class = AnchorRecovered
     elif now[1] not in (None, before[1]):

@@ -172,7 +172,7 @@ class CachedTrust(TeamRow):
     doubt = models.TextField(blank=True, default="", db_default="")
     awaiting_merge = models.BooleanField(default=False)
     since = models.DateTimeField()
-    announced = models.JSONField(default=list)  # each anchor's [state, moved_to], as last announced
+    announced = models.JSONField(default=list)  # each anchor's [state, moved_to, doubt], as last announced
 
     class Meta:
         db_table = "memories_verdict"
