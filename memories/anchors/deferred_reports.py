@@ -45,4 +45,4 @@ def _apply(principal: Principal, repository: str, report: DeferredReport) -> boo
         return True
     view = team_view.state(principal, repository, report.source or report.repository)
     agreed = (view.branch, view.commit) == (report.view_branch, report.view_commit)
-    return agreed and not (view.disputed_by or view.unreported)
+    return agreed and not (view.disputed_by or view.unreported or view.awaited)

@@ -103,6 +103,7 @@ def _is_overtaken(node: NodeState, report: LandingReport) -> bool:
         and report.findings.get(later.holds) == "holds"
         and (_place(later.holds) == place or later.holds == f"{place.path} {NO_FILE.verb}")
         for later in node.work_after
+        if later.holds
     )
 
 

@@ -1,0 +1,189 @@
+"""Nodes that are done when an anchor holds on the default branch."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.plans import WorkedPlan, plan_text
+from tests.support.runs import running, scripted_worker
+from tests.support.teams import API, WEB
+
+PROPS = "Directory.Packages.props"
+BUMPED = f"{PROPS}#Acme.Core contains 7.0.0"
+AFTER = "id: after, kind: task, needs: [bump]"
+
+
+@pytest.fixture(autouse=True)
+def words_only(settings):
+    settings.EMBEDDING_MODEL = "none"
+
+
+def landed(holds=BUMPED, key="bump", **more):
+    return {"id": key, "kind": "landed", "repository": API, "holds": holds, **more}
+
+
+def pinned(version):
+    item = f'<PackageVersion Include="Acme.Core" Version="{version}" />'
+    return {PROPS: f"<Project><ItemGroup>\n{item}\n</ItemGroup></Project>\n"}
+
+
+def test_a_bump_is_done_once_it_is_on_the_default_branch_and_a_revert_undoes_it(team, owner, mine, theirs):
+    plan = WorkedPlan(team, owner, landed(), AFTER)
+    assert (plan.statuses()["bump"], plan.node("bump")["origin"]) == ("unknown", None)
+    assert "Nobody has reported" in plan.node("bump")["reason"]
+    assert "stoat sync" in plan.node("bump")["reason"]
+    assert (
+        plan.refusal("report_node", "bump", claim=plan.claim("bump"), note="x", done=True)["field"] == "done"
+    )
+    plan.end_claim("bump")
+
+    mine.branch("bump")
+    mine.write(pinned("7.0.0"))
+    mine.sync()
+    commit = mine.push()
+    mine.sync()
+    assert (plan.ready(), len(plan.events("NodeObserved"))) == (["bump"], 1)
+
+    with ThreadPoolExecutor() as pool:
+        parked = pool.submit(plan.call, "await_node", "after", timeout=50)
+        mine.git("push", "--quiet", "origin", "HEAD:main")
+        mine.sync()
+    node = plan.node("bump")
+    assert (parked.result()["ready"], node["status"], node["origin"]) == (True, "done", "observed")
+    assert (node["evidence"]["commit"], node["evidence"]["token"]) == (commit, owner.name)
+    theirs.sync()  # a clone from before the bump
+    assert plan.node("bump") == node
+
+    theirs.pull()
+    theirs.push(pinned("6.0.0"))
+    theirs.sync()
+    mine.sync()
+    late = owner.call("report_landed", repository=API, commit=commit, findings={BUMPED: "holds"})
+    assert (late["accepted"], plan.statuses()) == (False, {"bump": "failed", "after": "blocked"})
+    assert "no longer" in plan.node("bump")["reason"]
+
+    theirs.push(pinned("7.0.0"))
+    theirs.sync()
+    plan.complete("after")
+    theirs.push(pinned("8.0.0"))
+    theirs.sync()
+    assert owner.call("get_plan", plan="ship")["done"]
+
+
+def test_anchors_are_judged_without_a_baseline(team, owner, mine):
+    endings = ("-beta", "-RC1", "-1", "-a", ".1", "rc1", ".dev1", "1")
+    versions = ["17.0.0", *(f"7.0.0{ending}" for ending in endings)]
+    files = {
+        "requirements.txt": "".join(f"p{index}=={version}\n" for index, version in enumerate(versions))
+        + "capped>=6,<7.0.0\nexact==7.0.0\nnoted==6.0.0  # 7.0.0 is next\n",
+        "order.py": "class Order:\n    def lock(self): ...\n",
+        "broken.json": "{",
+    }
+    expected = {
+        **{f"requirements.txt#p{index} contains 7.0.0": "ready" for index in range(len(versions))},
+        "requirements.txt#capped contains 7.0.0": "ready",
+        "requirements.txt#noted contains 7.0.0": "ready",
+        "requirements.txt#exact contains 7.0.0": "done",
+        "README.md": "done",
+        "new.py": "ready",
+        "src/app.py#retry": "done",
+        "src/app.py#backoff": "ready",
+        "src/app.py#retry lacks sleep(": "done",
+        "src/app.py#retry lacks range(": "ready",
+        "src/app.py#retyr lacks sleep(": "ready",
+        "src/ap.py lacks sleep(": "ready",
+        "setup.py is absent": "done",
+        "README.md is absent": "ready",
+        "src is absent": "ready",
+        "order.py#Order.unlock is absent": "done",
+        "order.py#lock is absent": "ready",
+        "broken.json#lodash is absent": "unknown",
+    }
+    plan = WorkedPlan(team, owner, *(landed(holds, f"n{index}") for index, holds in enumerate(expected)))
+
+    mine.push(files)
+    mine.sync()
+
+    assert dict(zip(expected, plan.statuses().values(), strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    "holds",
+    ["../x", "a.py#L1-L3", "a.py contains", "a.py has 7.0.0", "a.py contains " + "x" * 201, "https://a.b/c"],
+)
+def test_a_bad_anchor_is_refused_with_its_line(owner, holds):
+    refused = owner.refusal("save_plan", yaml=plan_text("id: a, kind: task", landed(holds)))
+
+    assert "line 4: holds:" in refused["detail"]
+
+
+def test_an_edit_or_a_reopening_is_judged_again_even_by_a_recall_with_no_other_news(team, owner, mine):
+    plan = WorkedPlan(team, owner, landed("README.md"), AFTER)
+    for _ in range(2):
+        mine.tool("recall", query="anything")
+    assert plan.statuses()["bump"] == "done"
+
+    plan.reopen("bump")
+    assert plan.statuses()["bump"] == "unknown"
+    mine.tool("recall", query="anything")
+    assert plan.statuses()["bump"] == "done"
+
+    assert plan.save_losing_progress(landed("NEWS.md"), AFTER)["reset"] == ["bump"]
+    assert plan.statuses()["bump"] == "unknown"
+    mine.tool("recall", query="anything")
+    assert (plan.statuses()["bump"], owner.call("get_team_view", repository=API)["awaited"]) == ("ready", [])
+
+
+def test_a_fork_a_reader_and_a_token_that_cannot_see_the_plan_report_nothing(team, owner, mine, make_clone):
+    mine.sync()
+    plan = WorkedPlan(team, owner, landed(), f"id: web, kind: task, repository: {WEB}")
+    fork = make_clone(owner, url=f"https://github.com/someone/{API.rpartition('/')[2]}")
+    fork.git("config", "stoat.repository", API)
+    fork.push(pinned("7.0.0"))
+    fork.sync()
+    commit = mine.push(pinned("7.0.0"))
+    make_clone(team.agent(access="read")).sync()
+    limited = team.agent(repositories=[API])
+    make_clone(limited).sync()
+
+    assert limited.call("get_team_view", repository=API)["awaited"] == []
+    limited.call("report_landed", repository=API, commit=commit, findings={BUMPED: "holds"})
+    assert plan.statuses()["bump"] == "unknown"
+    mine.sync()
+    assert plan.statuses()["bump"] == "done"
+
+
+def test_a_plan_can_add_a_flag_and_remove_it_again(team, owner, mine):
+    plan = WorkedPlan(
+        team,
+        owner,
+        landed("src/app.py#FLAG", "add"),
+        landed("src/app.py#FLAG is absent", "drop", needs="add"),
+    )
+    mine.sync()
+    mine.push({"src/app.py": "FLAG = True\n"})
+    mine.sync()
+    assert plan.statuses() == {"add": "done", "drop": "ready"}
+
+    mine.push({"src/app.py": "OTHER = 1\n"})
+    mine.sync()
+
+    assert owner.call("get_plan", plan="ship")["done"]
+
+
+def test_a_run_reports_by_itself_and_hands_the_landed_commit_on(team, owner, mine, tmp_path):
+    plan = WorkedPlan(team, owner, landed("core.txt contains 7.0.0"), AFTER)
+    script = """
+if node == "bump":
+    sh("echo 7.0.0 > core.txt && git add . && git commit -m Bump && git push origin HEAD:main")
+    call("report_node", {**held, "note": "Pushed the bump"})
+else:
+    (shared / "handed").write_text(json.dumps(data["earlier_work"]))
+    finish(no_changes=True)
+"""
+    with running(mine, "ship", *scripted_worker(tmp_path, script)) as run:
+        assert run.status() == 0, run.output
+
+    commit = mine.git("rev-parse", "origin/main")
+    assert (plan.node("bump")["evidence"]["commit"], len(plan.events("NodeClaimed"))) == (commit, 2)
+    assert all(text in (tmp_path / "handed").read_text() for text in (commit, "Pushed the bump"))
