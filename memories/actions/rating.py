@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 
 from memories.actions import proposing
 from memories.models import Memory
@@ -61,10 +62,10 @@ def dismiss(principal: Principal, reports: Iterable[WrongReport]) -> None:
         _append(principal, report.memory, WrongReportDismissed(report=report.number))
 
 
-def dismiss_seen(principal: Principal, slug: str, up_to: int) -> None:
+def dismiss_seen(principal: Principal, slug: str, latest: datetime) -> None:
     """For a person who finds the memory true. A report that came after their page stays."""
     memory = access_memory_to_change(principal, slug)
-    dismiss(principal, open_reports().filter(memory=memory, change=None, number__lte=up_to))
+    dismiss(principal, open_reports().filter(memory=memory, change=None, at__lte=latest))
 
 
 def reopen(principal: Principal, reports: Iterable[WrongReport]) -> None:

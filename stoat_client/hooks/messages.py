@@ -166,7 +166,7 @@ def briefing(
     more_nodes: int,
     notice: str,
     *,
-    keeps_unanswered: bool = False,
+    keeps_unanswered: bool,
 ) -> str:
     lines = [f"Stoat, the team's shared memory, on {_label(repository, 250)}. {REFERENCE}"]
     if memories:

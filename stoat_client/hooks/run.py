@@ -16,7 +16,7 @@ from stoat_client.anchors.sync import Synced, sync
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
-from stoat_client.hooks import messages
+from stoat_client.hooks import messages, usage
 from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.named_anchors import anchored_to, named_anchors
 from stoat_client.hooks.offered import Offered, claim_with, forget_old_sessions
@@ -57,12 +57,12 @@ class HookRun:
             self.offered.forget()
         forget_old_sessions(self.server.login)
         notice = self._flush_outbox()
-        briefing = self.server.call("briefing", self._checkout_arguments | self._surroundings())
+        briefing = self._find("briefing", self._checkout_arguments | self._surroundings())
         # Cursor and Copilot run Claude Code's hooks beside their own, and a second briefing would add more.
         if not (self.offered.claim("briefing") or self.payload.text("source") == "resume" or notice):
             return None
         memories, more_memories = self._offer_memories(
-            briefing["memories"], _BRIEF_EXCERPT, _BRIEFED_MEMORIES
+            briefing["memories"], _BRIEF_EXCERPT, _BRIEFED_MEMORIES, "briefing"
         )
         ready = {f"node {node['plan']}/{node['id']}": messages.node_entry(node) for node in briefing["ready"]}
         nodes, more_nodes = self._offer(ready, _BRIEFED_NODES)
@@ -70,7 +70,15 @@ class HookRun:
             return self._reply()
         more_memories += briefing["total_memories"] - len(briefing["memories"])
         more_nodes += briefing["total_ready"] - len(ready)
-        text = messages.briefing(briefing["repository"], memories, more_memories, nodes, more_nodes, notice)
+        text = messages.briefing(
+            briefing["repository"],
+            memories,
+            more_memories,
+            nodes,
+            more_nodes,
+            notice,
+            keeps_unanswered=briefing["keeps_unanswered"],
+        )
         return self._reply(text, notice)
 
     def _surroundings(self) -> Json:
@@ -109,7 +117,10 @@ class HookRun:
         ]
         if matches and self.turn.is_open:
             Journal(self.payload.session).add("matched")
-        return self._remind("that match this error", _best(matches))
+        reminder = self._reminder(
+            "that match this error", _best(matches), answered=bool(matches), query=query
+        )
+        return self._reply(reminder)
 
     def about_files(self, paths: list[str]) -> Json | None:
         place = self._checkout_arguments  # before the list is read, since syncing renews it
@@ -140,7 +151,7 @@ class HookRun:
                 and offer_key(memory) not in self.offered
                 and work.made_stale(memory, synced)
             ]
-        entries, more = self._offer_memories(stale, _BRIEF_EXCERPT, _OWN_EDITS)
+        entries, more = self._offer_memories(stale, _BRIEF_EXCERPT, _OWN_EDITS, "file")
         return messages.reminder("on code that this session has changed", entries, more) if entries else ""
 
     def corrections(self) -> str:
@@ -159,30 +170,37 @@ class HookRun:
             context = "\n\n".join(filter(None, [self.corrections(), context]))
         return self.payload.reply(context, notice) if context else None
 
+    def _find(self, operation: str, arguments: Json) -> Json:
+        """What it finds is counted only once it is offered."""
+        return self.server.call(operation, {**arguments, "counted": False})
+
     def _recall(self, query: str, bar: float) -> list[Json]:
-        return list(
-            self.server.call("recall", {**self._checkout_arguments, "query": query, "min_relevance": bar})[
-                "results"
-            ]
-        )
+        answer = self._find("recall", {**self._checkout_arguments, "query": query, "min_relevance": bar})
+        return list(answer["results"])
 
     def _on_files(self, place: Json, paths: list[str], limit: int) -> list[Json]:
-        answers = (self.server.call("recall", {**place, "path": path, "limit": limit}) for path in paths)
+        answers = (self._find("recall", {**place, "path": path, "limit": limit}) for path in paths)
         return [memory for answer in answers for memory in answer["results"]]
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
         return self._reply(self._reminder(subject, memories))
 
-    def _reminder(self, subject: str, memories: list[Json]) -> str:
+    def _reminder(self, subject: str, memories: list[Json], **search: object) -> str:
         news = [memory for memory in memories if not _only_repeats(memory, self._loaded)]
-        entries, more = self._offer_memories(news, _FULL_EXCERPT, _REMINDED)
+        entries, more = self._offer_memories(news, _FULL_EXCERPT, _REMINDED, self.payload.hook, **search)
         return messages.reminder(subject, entries, more) if entries else ""
 
-    def _offer_memories(self, memories: list[Json], excerpt_length: int, room: int) -> tuple[list[str], int]:
+    def _offer_memories(
+        self, memories: list[Json], excerpt_length: int, room: int, route: str, **search: object
+    ) -> tuple[list[str], int]:
         entries = {offer_key(memory): messages.memory_entry(memory, excerpt_length) for memory in memories}
         taken, more = self._offer(entries, room)
+        offered = [memory for memory in memories if entries[offer_key(memory)] in taken]
         if self.payload.session:
-            self.given.note(memory for memory in memories if entries[offer_key(memory)] in taken)
+            self.given.note(offered)
+        # A session's start, and a failure, count even if nothing was found.
+        if offered or search or route == "briefing":
+            usage.note(self.payload, self.checkout, route, [memory["slug"] for memory in offered], **search)
         return taken, more
 
     def _offer(self, entries: dict[str, str], room: int) -> tuple[list[str], int]:

@@ -7,16 +7,21 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils.text import camel_case_to_spaces
 
 from accounts.events import TokenCreated, append_audit_event
+from memories.actions import rating
 from memories.actions.undoing import Undo, apply_undos, plan_undo
 from memories.events import memory_event_types
 from memories.models import Memory
 from memories.queries import visible_memories
+from memories.usage.counting import digest
+from memories.usage.models import Rating, WrongReport
+from memories.usage.queries import open_reports
+from memories.usage.votes import remove_ratings
 from memories.versions import Outline, outlines
 from stoat_server.events import WritesUndone
 from streams import log
@@ -52,17 +57,42 @@ class WriteFilter:
         named = {"token": self.token.name if self.token else "", "session": self.session}
         return " in ".join(f"the {part} {name}" for part, name in named.items() if name)
 
+    @property
+    def _period(self) -> Q:
+        return Q(at__gte=self.since) & (Q(at__lt=self.until) if self.until else Q())
+
+    def ratings(self) -> QuerySet[Rating]:
+        ratings = Rating.objects.filter(self._period, Q(rater=self.token.id) if self.token else Q())
+        return ratings.filter(session=digest(self.session)) if self.session else ratings
+
+    def reports(self) -> QuerySet[WrongReport]:
+        """Its open reports that a memory is wrong."""
+        reports = open_reports().filter(self._period, Q(actor__token=self.token.id) if self.token else Q())
+        return reports.filter(actor__session=self.session) if self.session else reports
+
+    def settled_reports(self) -> QuerySet[WrongReport]:
+        """Others' reports that it settled."""
+        settling = self.events().filter(stream=OuterRef("memory_id"), version=OuterRef("settled_in"))
+        own = self.events().filter(at=OuterRef("at"), version=OuterRef("number"))
+        return WrongReport.objects.filter(Exists(settling), ~Exists(own))
+
+    def rated(self) -> QuerySet[Rating, UUID]:
+        ratings = self.ratings().values_list("memory_id", flat=True)
+        return ratings.union(self.reports().order_by().values_list("memory_id"))
+
     def events(self) -> QuerySet[Event]:
-        events = Event.objects.filter(at__gte=self.since)
-        if self.until:
-            events = events.filter(at__lt=self.until)
+        events = Event.objects.filter(self._period)
         if self.token:
             events = events.filter(actor__token=self.token.id)
         return events.filter(session=self.session) if self.session else events
 
     def memories(self, principal: Principal) -> QuerySet[Memory]:
         streams = self.events().filter(type__in=memory_event_types()).values("stream")
-        return visible_memories(principal).filter(id__in=streams, redacted=False).order_by("slug")
+        return (
+            visible_memories(principal)
+            .filter(id__in=streams.union(self.rated()), redacted=False)
+            .order_by("slug")
+        )
 
 
 class Change(NamedTuple):
@@ -133,7 +163,7 @@ def recover(
         chosen = writes.memories(principal).filter(Q() if only is None else Q(slug__in=only))
         touched = _plan_undos(writes, list(chosen.defer("body").select_for_update(no_key=True)))
         found = _summarise(writes, log.head(principal.team_id), touched, None)
-        undos = [undo for undo, _ in touched if undo.parts]
+        undos = [undo for undo, change in touched if change.undoes]
         if not undos:
             return found
         if position is not None:
@@ -141,6 +171,10 @@ def recover(
         reason = f"Recovery: undoes {writes.writer} since {writes.since:%Y-%m-%d %H:%M %Z}."
         for undo in apply_undos(principal, undos, reason):
             found.to_check.append(Change(undo.memory.slug, undo.memory.title, ["unlinked"], []))
+        undone = [undo.memory for undo in undos]
+        remove_ratings(writes.ratings().filter(memory__in=undone))
+        rating.dismiss(principal, writes.reports().filter(memory__in=undone))
+        rating.reopen(principal, writes.settled_reports().filter(memory__in=undone))
         token = UUID(writes.token.id) if writes.token else None
         append_audit_event(
             principal, WritesUndone(writer=writes.writer, token=token, since=writes.since, count=len(undos))
@@ -165,13 +199,17 @@ def _plan_undos(writes: WriteFilter, memories: Sequence[Memory]) -> list[tuple[U
     for event in outlines(Event.objects.filter(stream__in=ids)):
         histories[event.stream].append(event)
     theirs = set(writes.events().filter(stream__in=ids).values_list("position", flat=True))
+    rated = set(writes.rated())
+    settled = set(writes.settled_reports().values_list("memory_id", flat=True))
     touched = []
     for memory in memories:
         history = histories[memory.id]
         types = {event.type for event in history if event.position in theirs}
         did = sorted(camel_case_to_spaces(name).removeprefix("memory ") for name in types)
         undo = plan_undo(memory, history, lambda event: event.position in theirs)
-        touched.append((undo, Change(memory.slug, memory.title, did, undo.parts)))
+        did += ["rated"] if memory.id in rated else []
+        undoes = [*undo.parts, "ratings"] if memory.id in rated or memory.id in settled else undo.parts
+        touched.append((undo, Change(memory.slug, memory.title, did, undoes)))
     return touched
 
 
@@ -184,7 +222,7 @@ def _summarise(
     for undo, change in touched:
         if undo.is_writers_own and "archiving" in undo.parts:
             found.to_archive.append(change)
-        elif undo.parts:
+        elif change.undoes:
             found.to_restore.append(change)
         if undo.needs_a_look:
             found.to_check.append(change)
