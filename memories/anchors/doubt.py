@@ -23,9 +23,11 @@ def _causes(anchor: ShownAnchor) -> Iterator[str]:
     if anchor.is_broken:
         yield f"{anchor.target} no longer holds"
         return
-    if anchor.state == "changed":
-        yield from (f"`{name}`, which {anchor.target} uses, changed" for name in anchor.changed_uses)
     if not anchor.evidence:
+        return
+    if anchor.changed_uses:  # the evidence is then about those
+        if anchor.evidence.value_changed or anchor.evidence.left or anchor.evidence.entered:
+            yield from (f"`{name}`, which {anchor.target} uses, changed" for name in anchor.changed_uses)
         return
     if anchor.evidence.value_changed:
         yield f"the value of {anchor.target} changed"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from stoat_client.anchors.diffs import current_part, old_part
+from stoat_client.anchors.diffs import _changed_use, current_part, old_part
 from stoat_client.anchors.mentions import Mentions, without_repeats
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
-from stoat_client.fingerprints.formats import format_of
+from stoat_client.fingerprints import Part, Source, Target
+from stoat_client.fingerprints.formats import format_of, has_symbols
 from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
@@ -42,21 +43,52 @@ def weigh_again(cached: TreeFindings, anchor_ids: Iterable[str]) -> None:
 
 def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> Evidence:
     """It names only what the memory itself says, so no source leaves this machine."""
-    evidence = Evidence(version=memory["version"])
-    target, condition = parse_anchor(record["target"])
-    file_format = format_of(target.path)
-    if target.selector and not target.lines and file_format and file_format.parts == "keys" and not condition:
-        evidence["value_changed"] = True
     shown = {"target": record["target"], "moved_to": None, **finding}
-    old, new = old_part(record, tree), current_part(shown, tree)
-    if not (old and new) or old[0].is_binary or new[0].is_binary:
-        return evidence
-    texts = [source.excerpt(part) for source, part in (old, new)]
-    if max(map(len, texts)) <= _MAX_COMPARED_CHARACTERS:
-        mentions = Mentions(f"{memory['title']}\n{memory['body']}")
-        before, after = (mentions.found_in(text, target.path) for text in texts)
-        evidence["left"], evidence["entered"] = _listed(before - after), _listed(after - before)
-    return evidence
+    uses = [_changed_use(shown | {"changed_uses": [name]}, record) for name in finding.get("changed_uses", [])]
+    mentions = Mentions(f"{memory['title']}\n{memory['body']}")
+    evidence = Evidence(version=memory["version"])
+    left: set[str] = set()
+    entered: set[str] = set()
+    for place, anchor in uses or [(shown, record)]:
+        old, new = old_part(anchor, tree), current_part(place, tree)
+        if _is_a_value(place["target"]) or (uses and (not (old and new) or _is_one_value(*old))):
+            evidence["value_changed"] = True
+        if old and new and _can_compare(*old) and _can_compare(*new):
+            before, after = _found(mentions, *old), _found(mentions, *new)
+            left |= _not_in_uses(before - after, mentions, *new)
+            entered |= after - before
+    return evidence | Evidence(left=_listed(left), entered=_listed(entered))
+
+
+def _is_a_value(anchor: str) -> bool:
+    """Whether it is a key or a pin."""
+    target, condition = parse_anchor(anchor)
+    file_format = format_of(target.path)
+    is_key = target.selector and not target.lines and file_format and file_format.parts == "keys"
+    return bool(is_key and not condition)
+
+
+def _is_one_value(source: Source, part: Part) -> bool:
+    """A constant of one line, or a function that only returns one. A longer one may merely have grown."""
+    return any("\n" not in code.strip() for code in source.outline.value_of(part.name))
+
+
+def _can_compare(source: Source, part: Part) -> bool:
+    return not source.is_binary and len(source.excerpt(part)) <= _MAX_COMPARED_CHARACTERS
+
+
+def _found(mentions: Mentions, source: Source, part: Part) -> set[str]:
+    return mentions.found_in(source.excerpt(part), source.path, strictly=STRICT)
+
+
+def _not_in_uses(names: set[str], mentions: Mentions, source: Source, part: Part) -> set[str]:
+    """What went into a helper or a constant has not left."""
+    if not (names and part.name and has_symbols(source.path)) or Target(source.path, part.name).lines:
+        return names
+    return names.difference(*(_found(mentions, source, used) for used in source.outline.uses(part.name)))
+
+
+STRICT = True
 
 
 def _listed(names: set[str]) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 _TOKEN = re.compile(r"\d+(?:[._]\d+|,\d{3}\b)*|[^\W\d]\w*")
+_NUMBERED = re.compile(r"[a-z]+(\d{2,})")  # as `chrome107` is Chrome 107
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _LIST_NUMBER = re.compile(r"^ {0,8}\d+[.)] ", re.MULTILINE)
 # Closing marks are optional, so that a stray opening one cannot make the search quadratic.
@@ -49,8 +50,11 @@ class Mentions:
             if len(word) >= _SHORTEST_WORD and word not in _ORDINARY_WORDS:
                 self._words.setdefault(word, token)
 
-    def found_in(self, code: str, path: str) -> set[str]:
-        """Spelt as the memory spells them, so the result holds nothing that only the code says."""
+    def found_in(self, code: str, path: str, *, strictly: bool = False) -> set[str]:
+        """Spelt as the memory spells them, so the result holds nothing that only the code says.
+
+        With `strictly`, a plain word counts only as a whole string, since it may be a name by chance.
+        """
         found = set()
         pieces = list(_pieces(code, path))
         variables = _local_variables("".join(piece for piece, is_prose in pieces if not is_prose))
@@ -59,8 +63,11 @@ class Mentions:
                 found.add(piece.strip())
             for token in set(_TOKEN.findall(piece)):
                 # An ordinary word in a sentence is no name, but as an identifier or a lone value it is.
-                plain = None if is_prose or token in variables else self._words.get(token.lower())
-                found.add(self._exact.get(_normal(token)) or plain or "")
+                is_english = is_prose or token in variables or (strictly and token != piece)
+                plain = None if is_english else self._words.get(token.lower())
+                numbered = _NUMBERED.fullmatch(token)
+                number = numbered and self._exact.get(numbered[1])
+                found.add(self._exact.get(_normal(token)) or number or plain or "")
         return found - {""}
 
 

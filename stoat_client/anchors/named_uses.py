@@ -30,12 +30,16 @@ def named_uses(tree: Tree, source: Source, baseline: Baseline, text: str) -> lis
     mentions = Mentions(text)
     local = ((source, part) for part in source.outline.uses(baseline.name))
     used = chain(local, _imported(tree, source, baseline.name, mentions))
-    return list(islice((use for use in used if _is_mentioned(*use, mentions)), MAX_FOLLOWED))
+    mentioned = (use for use in used if _is_mentioned(*use, mentions, is_quoted=bool(baseline.condition)))
+    return list(islice(mentioned, MAX_FOLLOWED))
 
 
-def _is_mentioned(source: Source, part: Part, mentions: Mentions) -> bool:
-    said = [part.name.rpartition(".")[2], *source.outline.value_of(part.name)]
-    return any(mentions.found_in(code, source.path) for code in said)
+def _is_mentioned(source: Source, part: Part, mentions: Mentions, *, is_quoted: bool) -> bool:
+    """An author who quotes has said what matters, so only a name that is written as code adds to it."""
+    name = part.name.rpartition(".")[2]
+    if mentions.found_in(f" {name}", source.path, strictly=is_quoted):
+        return True
+    return any(mentions.found_in(code, source.path, strictly=True) for code in source.outline.value_of(part.name))
 
 
 def _imported(tree: Tree, source: Source, user: str, mentions: Mentions) -> Iterator[tuple[Source, Part]]:
