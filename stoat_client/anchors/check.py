@@ -123,9 +123,9 @@ def _only_types_were_respelt(anchor: Anchor, tree: Tree, source: Source, origin:
         return False
     old = origins.old_source(anchor, tree.history, origin)
     was = judge(baseline, old) if old and _OLD_SPELLINGS.search(old.content) else None
-    if not (was and was.part and was.state == "valid"):
+    if not (old and was and was.part and was.state == "valid"):
         return False
-    return judge(replace(baseline, fingerprint=was.part.fingerprint), source).state == "valid"
+    return judge(replace(baseline, fingerprint=old.part(was.part.name).fingerprint), source).state == "valid"
 
 
 def _search_other_files(anchor: Anchor, tree: Tree, source: Source | None, origin: str) -> Outcome:

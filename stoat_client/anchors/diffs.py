@@ -85,7 +85,7 @@ def old_part(record: AnchorRecord, tree: Tree) -> tuple[Source, Part] | None:
 def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room | None = None) -> str | None:
     """A diff of the anchored part alone, led by what the memory is about. None without the old code."""
     if shown["state"] == "changed" and shown.get("changed_uses"):
-        shown, record = _changed_use(shown, record)
+        shown, record = changed_use(shown["changed_uses"][0], shown, record)
     old, now = old_part(record, tree), current_part(shown, tree)
     if now and shown["target"] == str(Claim(Target(now[0].path), NO_FILE)):
         return f"{now[0].path} now exists."
@@ -109,9 +109,9 @@ def _is_too_large(source: Source, part: Part) -> bool:
     return any(len(source.lines.view(*span)) > MAX_PARSED_BYTES for span in part.spans)
 
 
-def _changed_use(shown: Json, record: AnchorRecord) -> tuple[Json, AnchorRecord]:
-    """The first followed use that has changed, as if it were the anchor."""
-    place = place_of_use(shown["changed_uses"][0], shown["moved_to"] or shown["target"])
+def changed_use(name: str, shown: Json, record: AnchorRecord) -> tuple[Json, AnchorRecord]:
+    """A followed use that has changed, as if it were the anchor."""
+    place = place_of_use(name, shown["moved_to"] or shown["target"])
     follows = Anchor.of(record).baseline.follows
     used = max(follows, key=lambda one: (one.name == place.selector, one.path == place.path))
     as_shown = {"target": str(used.target), "moved_to": str(place), "state": "changed"}

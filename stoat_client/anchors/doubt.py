@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stoat_client.anchors.diffs import _changed_use, current_part, old_part
+from stoat_client.anchors.diffs import changed_use, current_part, old_part
 from stoat_client.anchors.mentions import Mentions, without_repeats
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
@@ -12,7 +12,7 @@ from stoat_client.fingerprints.formats import format_of, has_symbols
 from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
-_MAX_COMPARED_CHARACTERS = 1_000_000
+_MAX_COMPARED_BYTES = 1_000_000
 
 
 def unweighed(cached: TreeFindings, anchors: dict[str, AnchorRecord]) -> list[str]:
@@ -44,7 +44,7 @@ def weigh_again(cached: TreeFindings, anchor_ids: Iterable[str]) -> None:
 def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> Evidence:
     """It names only what the memory itself says, so no source leaves this machine."""
     shown = {"target": record["target"], "moved_to": None, **finding}
-    uses = [_changed_use(shown | {"changed_uses": [name]}, record) for name in finding.get("changed_uses", [])]
+    uses = [changed_use(name, shown, record) for name in finding.get("changed_uses", [])]
     mentions = Mentions(f"{memory['title']}\n{memory['body']}")
     evidence = Evidence(version=memory["version"])
     left: set[str] = set()
@@ -74,11 +74,12 @@ def _is_one_value(source: Source, part: Part) -> bool:
 
 
 def _can_compare(source: Source, part: Part) -> bool:
-    return not source.is_binary and len(source.excerpt(part)) <= _MAX_COMPARED_CHARACTERS
+    sizes = (len(source.lines.view(*span)) for span in part.spans)
+    return not source.is_binary and sum(sizes) <= _MAX_COMPARED_BYTES
 
 
 def _found(mentions: Mentions, source: Source, part: Part) -> set[str]:
-    return mentions.found_in(source.excerpt(part), source.path, strictly=STRICT)
+    return mentions.found_in(source.excerpt(part), source.path, strictly=True)
 
 
 def _not_in_uses(names: set[str], mentions: Mentions, source: Source, part: Part) -> set[str]:
@@ -86,9 +87,6 @@ def _not_in_uses(names: set[str], mentions: Mentions, source: Source, part: Part
     if not (names and part.name and has_symbols(source.path)) or Target(source.path, part.name).lines:
         return names
     return names.difference(*(_found(mentions, source, used) for used in source.outline.uses(part.name)))
-
-
-STRICT = True
 
 
 def _listed(names: set[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 _TOKEN = re.compile(r"\d+(?:[._]\d+|,\d{3}\b)*|[^\W\d]\w*")
 _NUMBERED = re.compile(r"[a-z]+(\d{2,})")  # as `chrome107` is Chrome 107
+_CALLED = re.compile(r"\b\w++(?=\()")
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _LIST_NUMBER = re.compile(r"^ {0,8}\d+[.)] ", re.MULTILINE)
 # Closing marks are optional, so that a stray opening one cannot make the search quadratic.
@@ -53,7 +54,7 @@ class Mentions:
     def found_in(self, code: str, path: str, *, strictly: bool = False) -> set[str]:
         """Spelt as the memory spells them, so the result holds nothing that only the code says.
 
-        With `strictly`, a plain word counts only as a whole string, since it may be a name by chance.
+        With `strictly`, a plain word must be called or be a whole string, since others match by chance.
         """
         found = set()
         pieces = list(_pieces(code, path))
@@ -61,9 +62,10 @@ class Mentions:
         for piece, is_prose in set(pieces):
             if is_prose and " " in piece.strip() and piece in self._text:
                 found.add(piece.strip())
+            distinct = {piece, *_CALLED.findall(piece)}
             for token in set(_TOKEN.findall(piece)):
                 # An ordinary word in a sentence is no name, but as an identifier or a lone value it is.
-                is_english = is_prose or token in variables or (strictly and token != piece)
+                is_english = is_prose or token in variables or (strictly and token not in distinct)
                 plain = None if is_english else self._words.get(token.lower())
                 numbered = _NUMBERED.fullmatch(token)
                 number = numbered and self._exact.get(numbered[1])

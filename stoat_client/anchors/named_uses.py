@@ -39,7 +39,9 @@ def _is_mentioned(source: Source, part: Part, mentions: Mentions, *, is_quoted: 
     name = part.name.rpartition(".")[2]
     if mentions.found_in(f" {name}", source.path, strictly=is_quoted):
         return True
-    return any(mentions.found_in(code, source.path, strictly=True) for code in source.outline.value_of(part.name))
+    return any(
+        mentions.found_in(code, source.path, strictly=True) for code in source.outline.value_of(part.name)
+    )
 
 
 def _imported(tree: Tree, source: Source, user: str, mentions: Mentions) -> Iterator[tuple[Source, Part]]:

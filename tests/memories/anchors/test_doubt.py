@@ -37,6 +37,25 @@ def test_names_and_values_are_mentions_and_ordinary_words_are_not(text, code, pa
     assert Mentions(text).found_in(code, path) == found
 
 
+def test_strictly_a_plain_word_must_be_called_or_a_whole_string():
+    mentions = Mentions("Chrome 107 takes the lock in Redis, then will reconnect")
+    code = 'run(lock=True, store="redis", at="chrome107"); reconnect()'
+    assert mentions.found_in(code, "a.py", strictly=True) == {"107", "Redis", "reconnect"}
+
+
+def test_doubt_is_low_if_a_followed_list_only_grew_or_a_value_went_into_a_helper(mine):
+    code = "SAFE = [\n    'HOME',\n]\ndef env(): return pick(SAFE)\ndef wait(): sleep(30)\n"
+    mine.commit({"run.py": code})
+    passed = mine.record("run.py#env", title="Only variables such as HOME are passed on")
+    waits = mine.record("run.py#wait", title="It waits for 30 seconds")
+
+    grown = code.replace("'HOME',", "'HOME', 'TERM',")
+    mine.write({"run.py": grown.replace("sleep(30)", "_nap()\ndef _nap(): sleep(30)")})
+    assert [doubt(mine.get(slug)) for slug in (passed, waits)] == [("low", None)] * 2
+    mine.write({"run.py": code.replace("HOME", "TERM")})
+    assert doubt(mine.get(passed)) == ("high", "`SAFE`, which run.py#env uses, changed")
+
+
 def test_doubt_is_high_for_a_missing_anchor_a_changed_value_or_a_mentioned_name(mine, team, owner):
     mine.push({"package.json": '{"dependencies": {"zod": "3.1"}}'})
     slugs = [

@@ -88,6 +88,17 @@ def test_an_edit_to_an_imported_constant_that_a_memory_mentions_is_the_agents_ow
     assert "  | -SIZE = 30\n  | +SIZE = 60" in session.stop()
 
 
+def test_an_imported_constant_is_noticed_in_a_file_that_has_memories_of_its_own(mine, start_session):
+    caps = "SIZE = 30\nDEPTH = 2\n"
+    mine.push({"caps.py": caps, "page.py": "from caps import SIZE\ndef size(): return SIZE\n"})
+    mine.record("page.py#size", title="Page", body="The default is 30.")
+    mine.record("caps.py#DEPTH", title="Trees are shallow")
+    session = start_session(mine)
+    mine.write({"caps.py": caps.replace("30", "60")})
+
+    assert "it uses caps.py#SIZE, which changed" in session.after_edit("caps.py")
+
+
 def test_what_breaks_while_a_stop_hook_keeps_the_agent_going_waits_for_the_next_turn(mine, start_session):
     session = start_session(mine)
     mine.write({"src/app.py": EDITED})
