@@ -1,5 +1,6 @@
 """Weighs a change to anchored code against what its memory says. The server turns the result into `doubt`."""
 
+import re
 from collections.abc import Iterable
 
 from stoat_client.anchors.diffs import changed_use, current_part, old_part
@@ -13,6 +14,7 @@ from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
 _MAX_COMPARED_BYTES = 1_000_000
+_ASSIGNED_LITERAL = re.compile(r"""[^=]*=\s*(-?\d[\w.]*|"[^"]*"|'[^']*'|(?i:true|false))[;,]?""")
 
 
 def unweighed(cached: TreeFindings, anchors: dict[str, AnchorRecord]) -> list[str]:
@@ -54,6 +56,8 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
         if _is_a_value(place["target"]) or (uses and (not (old and new) or _is_one_value(*old))):
             evidence["value_changed"] = True
         if old and new and _can_compare(*old) and _can_compare(*new):
+            if (value := _literal(*old)) and value != _literal(*new):
+                evidence["value_changed"] = True
             before, after = _found(mentions, *old), _found(mentions, *new)
             left |= _not_in_uses(before - after, mentions, *new)
             entered |= after - before
@@ -73,6 +77,17 @@ def _is_one_value(source: Source, part: Part) -> bool:
     return any("\n" not in code.strip() for code in source.outline.value_of(part.name))
 
 
+def _literal(source: Source, part: Part) -> str:
+    """The number, string or truth value that a constant is set to, if the part is such a constant."""
+    values = source.outline.value_of(part.name) if _is_symbol(source, part) else []
+    assigned = _ASSIGNED_LITERAL.fullmatch(values[0].strip()) if values else None
+    return assigned[1].replace("'", '"') if assigned else ""
+
+
+def _is_symbol(source: Source, part: Part) -> bool:
+    return bool(part.name) and has_symbols(source.path) and not Target(source.path, part.name).lines
+
+
 def _can_compare(source: Source, part: Part) -> bool:
     sizes = (len(source.lines.view(*span)) for span in part.spans)
     return not source.is_binary and sum(sizes) <= _MAX_COMPARED_BYTES
@@ -84,7 +99,7 @@ def _found(mentions: Mentions, source: Source, part: Part) -> set[str]:
 
 def _not_in_uses(names: set[str], mentions: Mentions, source: Source, part: Part) -> set[str]:
     """What went into a helper or a constant has not left."""
-    if not (names and part.name and has_symbols(source.path)) or Target(source.path, part.name).lines:
+    if not (names and _is_symbol(source, part)):
         return names
     return names.difference(*(_found(mentions, source, used) for used in source.outline.uses(part.name)))
 

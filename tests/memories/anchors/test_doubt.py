@@ -56,6 +56,14 @@ def test_doubt_is_low_if_a_followed_list_only_grew_or_a_value_went_into_a_helper
     assert doubt(mine.get(passed)) == ("high", "`SAFE`, which run.py#env uses, changed")
 
 
+def test_doubt_is_high_if_an_anchored_constant_has_another_value_and_not_just_a_type(mine):
+    slug = mine.record("src/app.py#LIMIT", title="Few attempts are made")
+    mine.write({"src/app.py": APP.replace("LIMIT = 3", "LIMIT: int = 3")})
+    assert doubt(mine.get(slug)) == ("low", None)
+    mine.write({"src/app.py": APP.replace("LIMIT = 3", "LIMIT = 50")})
+    assert doubt(mine.get(slug)) == ("high", "the value of src/app.py#LIMIT changed")
+
+
 def test_doubt_is_high_for_a_missing_anchor_a_changed_value_or_a_mentioned_name(mine, team, owner):
     mine.push({"package.json": '{"dependencies": {"zod": "3.1"}}'})
     slugs = [
