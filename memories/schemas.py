@@ -52,9 +52,9 @@ class RecordArguments(Arguments):
     applies_to: Patterns = Field([], description="Folders or globs, if it matters only there.")
     anchors: Targets = Field(
         [],
-        description="What it depends on, as narrowly as you can: src/app.py#Flask.run, README.md#Install, "
-        "package.json#react, deploy.sh#L10-L24 or a whole file. Add `contains CODE`, `lacks CODE` or "
-        "`is absent`, unless other edits could falsify it too. Default: what the text names.",
+        description="One for each claim: src/app.py#Flask.run, README.md#Install, package.json#react, "
+        "deploy.sh#L10-L24 or a file. Add `contains A FEW TOKENS` (`...` skips some), `lacks CODE` or "
+        "`is absent`, unless added code could falsify it. Default: what the text names.",
     )
     anchors_inferred: Annotated[bool, LOCAL] = False
     commit: NamedCommit = Field("", description="With no checkout: a pushed commit that holds the anchors.")
