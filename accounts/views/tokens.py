@@ -1,11 +1,13 @@
-"""A new secret is shown in the answer to the form itself, so that it is kept nowhere."""
+"""A new secret is shown in the answer to the form itself, and no page can show it later."""
 
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts import queries
@@ -13,6 +15,8 @@ from accounts.actions import tokens as actions
 from accounts.forms import GrantForm, agent_access
 from accounts.models import Token, TokenAccess
 from accounts.views.access import TeamRequest, paginate, refusals_as_form_errors, team_page
+from accounts.views.token_merging import merged_form
+from streams.tenancy import lock
 from streams.tenancy.principal import Access, Principal
 
 
@@ -31,16 +35,21 @@ def tokens(request: TeamRequest, principal: Principal) -> HttpResponse:
 
 @team_page(Access.READ)
 def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpResponse:
+    def form_for(data: Any, limited: Token) -> GrantForm:
+        if limited.is_admin:
+            return GrantForm(data, [TokenAccess.ADMIN], [], limited)
+        return GrantForm(
+            data, [TokenAccess.WRITE, TokenAccess.READ], queries.repositories(principal), limited
+        )
+
+    if request.POST:
+        lock(actions.TOKENS_LOCK)
     found = queries.access_token(principal, token_id)
-    if found.is_admin:
-        form = GrantForm(request.POST or None, [TokenAccess.ADMIN], [], found)
-    else:
-        offered = [TokenAccess.WRITE, TokenAccess.READ]
-        form = GrantForm(request.POST or None, offered, queries.repositories(principal), found)
+    form = merged_form(request, found, form_for) if request.POST else form_for(None, found)
     if form.is_valid():
         with refusals_as_form_errors(form):
             _report_saved(request, actions.limit_token(principal, found.name, form.grant()))
-            return redirect("tokens", request.team)
+            return redirect(reverse("tokens", args=[request.team], query=request.GET))
     rotatable = found.membership.person_id == principal.person_id or principal.access >= Access.OWNER
     return render(request, "accounts/token.html", {"form": form, "token": found, "rotatable": rotatable})
 

@@ -107,3 +107,25 @@ def test_a_member_cannot_hold_an_admin_token(team):
 
     with pytest.raises(Forbidden):
         tokens.create_token(person_principal(member.person, team.slug), member, "script", TokenAccess.ADMIN)
+
+
+def test_an_old_form_keeps_a_limit_set_since_and_asks_before_replacing_one(team, owner, sign_in):
+    owner.record(repository=API)
+    owner.record("Other", repository=WEB)
+    client, url = sign_in(), page_of(team, owner)
+    token = Token.objects.filter(team_id=team.id, name=owner.name).values_list("access", "repositories")
+
+    def position(page):
+        return re.search(r'name="position" value="(\d+)"', page.text)[1]
+
+    old = position(client.get(url))
+    sign_in("admin").post(url, {"access": "write", "repositories": API, "expires": "30"})
+
+    assert client.post(f"{url}?page=2", {"access": "read", "position": old}).url.endswith("/tokens/?page=2")
+    assert token.filter(expires_at__isnull=False).get() == ("read", [API])
+
+    asked = client.post(url, {"access": "write", "repositories": WEB, "position": old})
+    assert f"set this to {API} meanwhile" in asked.text
+    assert token.get() == ("read", [API])
+    client.post(url, {"access": "read", "repositories": WEB, "expires": "kept", "position": position(asked)})
+    assert token.get() == ("read", [WEB])
