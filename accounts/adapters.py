@@ -94,6 +94,10 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         if sociallogin.is_existing or sociallogin.state.get("process") == "connect":
             return
         addresses = [address.email.lower() for address in sociallogin.email_addresses if address.verified]
+        claimed = Person.objects.filter(email__in=addresses, email_claimed=True).values_list(
+            "email", flat=True
+        )
+        addresses = list(set(addresses) - set(claimed))  # those accounts may be anyone's
         known = Person.objects.filter(email__in=addresses).order_by("pk").values_list("email", flat=True)
         invited = (invitation.email for invitation in open_invitations(email__in=addresses))
         if email := known.first() or next(invited, None):

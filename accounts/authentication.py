@@ -7,14 +7,14 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest
 from django.utils import timezone
 
-from accounts.models import Person, Role, TokenAccess
-from accounts.queries import memberships_of
+from accounts.models import Membership, Person, Role, TokenAccess
+from accounts.queries import access_team
 from accounts.sessions import SessionStore
 from accounts.token_format import digest_of, is_well_formed
 from stoat_common.secrets import describe_secret
 from streams import sql
 from streams.operations.registry import database_or_refusal
-from streams.refusals import Invalid, NotFound, Unauthenticated
+from streams.refusals import Invalid, Unauthenticated
 from streams.tenancy.principal import Access, Actor, Principal
 
 SESSION_HEADER = "Stoat-Session"
@@ -81,9 +81,11 @@ def token_principal(secret: str, session: str | None = None, *, admin: bool = Fa
 
 def person_principal(person: Person, team_slug: str) -> Principal:
     """A signed-in person in one of their teams."""
-    membership = memberships_of(person).filter(team__slug=team_slug).first()
-    if membership is None:
-        raise NotFound("There is no such team.")
+    return member_principal(access_team(person, team_slug))
+
+
+def member_principal(membership: Membership) -> Principal:
+    person = membership.person
     return Principal(membership.team_id, Role(membership.role).access, Actor(person=person.email), person.pk)
 
 

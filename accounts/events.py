@@ -1,8 +1,10 @@
 """The audit trail of a team's administration."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import Any, ClassVar
 from uuid import UUID
+
+from pydantic import Field
 
 from streams import log
 from streams.log.payloads import EventPayload, stored_as
@@ -15,6 +17,9 @@ ADMINISTRATION = UUID(int=0)
 class AuditEvent(EventPayload, frozen=True):
     administrative = True
     summary: ClassVar[str] = ""  # its line in the audit log, with fields in braces
+    compared: ClassVar[tuple[str, ...]] = ()  # the fields that the audit log shows before and after
+
+    previous: dict[str, Any] = Field(default={}, exclude_if=lambda previous: not previous)
 
 
 def append_audit_event(principal: Principal, payload: AuditEvent) -> None:
@@ -24,6 +29,14 @@ def append_audit_event(principal: Principal, payload: AuditEvent) -> None:
 @stored_as("TeamCreated", version=1)
 class TeamCreated(AuditEvent, frozen=True):
     summary = "Made the team {slug}"
+
+    slug: str
+
+
+@stored_as("TeamRenamed", version=1)
+class TeamRenamed(AuditEvent, frozen=True):
+    summary = "Renamed the team to {slug}"
+    compared = ("slug",)
 
     slug: str
 
@@ -39,9 +52,24 @@ class MemberAdded(AuditEvent, frozen=True):
 @stored_as("MemberRoleChanged", version=1)
 class MemberRoleChanged(AuditEvent, frozen=True):
     summary = "Made {email} {role}"
+    compared = ("role",)
 
     email: str
     role: str
+
+
+@stored_as("MemberAddressChanged", version=1)
+class MemberAddressChanged(AuditEvent, frozen=True):
+    """Snapshots name the person by the new address. Earlier events keep the old one."""
+
+    summary = "Changed an address to {email}"
+    compared = ("email",)
+
+    email: str
+
+    @property
+    def old(self) -> str:
+        return str(self.previous["email"])
 
 
 @stored_as("MemberRemoved", version=1)
@@ -69,6 +97,7 @@ class InvitationWithdrawn(AuditEvent, frozen=True):
 @stored_as("TokenCreated", version=1)
 class TokenCreated(AuditEvent, frozen=True):
     summary = "Made the {access} token {name} for {email}"
+    compared = ("repositories", "expires_at")
 
     token: UUID
     name: str
@@ -81,6 +110,7 @@ class TokenCreated(AuditEvent, frozen=True):
 @stored_as("TokenLimited", version=1)
 class TokenLimited(AuditEvent, frozen=True):
     summary = "Changed the limits of the {access} token {name}"
+    compared = ("access", "repositories", "expires_at")
 
     token: UUID
     name: str
@@ -136,3 +166,11 @@ class RepositoryFolded(AuditEvent, frozen=True):
 
     repository: str
     folded: str
+
+
+@stored_as("RepositoryRenamed", version=1)
+class RepositoryRenamed(RepositoryFolded, frozen=True):
+    """A fold into one of its own aliases, so whatever follows a fold follows this."""
+
+    summary = "Renamed {folded} to {repository}"
+    compared = ("repository",)

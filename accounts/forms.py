@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils import timezone
+from django.utils.text import slugify
 
 from accounts.actions.tokens import MAX_NAME_LENGTH, Grant
 from accounts.models import Person, Role, Token, TokenAccess
@@ -129,3 +130,56 @@ class CodeForm(forms.Form):
         label="The code that your terminal shows",
         widget=forms.TextInput({"autocomplete": "off", "autofocus": True}),
     )
+
+
+class TeamNameField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(label="Team name", help_text="Links and commands use it, as in acme-labs.")
+
+    def to_python(self, value: Any) -> str:
+        typed = super().to_python(value) or ""
+        return slugify(typed.replace("_", " ")) or typed
+
+
+class TeamNameForm(forms.Form):
+    slug = TeamNameField()
+
+
+class AddressForm(forms.Form):
+    email = forms.CharField(label="New e-mail address", widget=forms.EmailInput({"autofocus": True}))
+    password = forms.CharField(
+        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, data: Any, person: Person) -> None:
+        super().__init__(data)
+        if not person.has_usable_password():
+            del self.fields["password"]
+
+
+class MailedCodeForm(forms.Form):
+    code = forms.CharField(widget=forms.TextInput({"autocomplete": "one-time-code", "autofocus": True}))
+
+
+class WelcomeForm(NewPasswordForm):
+    """The first owner chooses a password, or gives the one that they have."""
+
+    email = forms.CharField(
+        label="Your e-mail address",
+        help_text="You sign in with it, and it names you on what your agents write.",
+        widget=forms.EmailInput({"autocomplete": "username", "autofocus": True}),
+    )
+    slug = TeamNameField()
+    field_order = ["email", "password", "slug"]
+
+    def __init__(self, data: Any, person: Person, *, names_team: bool) -> None:
+        super().__init__(data, data.get("email", "") if data else "")
+        self.has_password = person.has_usable_password()
+        self.fields["password"].widget.attrs.pop("autofocus")
+        if self.has_password:
+            self.fields["password"] = AddressForm(None, person).fields["password"]
+        if not names_team:
+            del self.fields["slug"]
+
+    def clean_password(self) -> str:
+        return self.cleaned_data["password"] if self.has_password else super().clean_password()

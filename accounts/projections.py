@@ -1,4 +1,14 @@
-from accounts.events import AliasAdded, AliasRemoved, RepositoryFolded, RepositoryRegistered
+from typing import Any
+
+from django.db.models import F, Func, JSONField, QuerySet, Value
+
+from accounts.events import (
+    AliasAdded,
+    AliasRemoved,
+    MemberAddressChanged,
+    RepositoryFolded,
+    RepositoryRegistered,
+)
 from accounts.models import RepositoryName
 from stoat_common.remotes import without_host
 from streams.log.payloads import projection
@@ -21,3 +31,9 @@ def remove_name(event: Event, payload: AliasRemoved) -> None:
 @projection
 def fold_names(event: Event, payload: RepositoryFolded) -> None:
     RepositoryName.objects.filter(repository=payload.folded).update(repository=payload.repository)
+
+
+def rename_person(rows: QuerySet[Any], field: str, change: MemberAddressChanged) -> None:
+    """For other apps' projections: gives the new address to the actors that `field` holds."""
+    new = Func(F(field), Value(["person"]), Value(change.email, JSONField()), function="jsonb_set")
+    rows.filter(**{f"{field}__contains": {"person": change.old}}).update(**{field: new})

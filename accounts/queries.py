@@ -5,16 +5,23 @@ from uuid import UUID
 from allauth.account.models import EmailAddress
 from django.db.models import Exists, Q, QuerySet
 
+from accounts.events import MemberAddressChanged
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
 from stoat_common import remotes
 from streams.log.feed import EventFilter
+from streams.models import Event
 from streams.refusals import Invalid, NotFound
 from streams.tenancy.principal import Access, Principal
 
 
+def teams_named(slug: str) -> QuerySet[Team]:
+    """The team that has this slug, or had it."""
+    return Team.objects.filter(Q(slug=slug) | Q(former_slugs__contains=[slug]))
+
+
 def find_team(slug: str) -> Team:
     """For operator commands only: the error lists other teams."""
-    if team := Team.objects.filter(slug=slug.lower()).first():
+    if team := teams_named(slug.lower()).first():
         return team
     teams = ", ".join(Team.objects.order_by("slug").values_list("slug", flat=True)[:20]) or "none yet"
     raise NotFound(f"There is no team '{slug}'. The teams are: {teams}.")
@@ -34,8 +41,26 @@ def memberships_of(person: Person) -> QuerySet[Membership]:
     return memberships.select_related("team").order_by("team__slug")
 
 
+def access_team(person: Person, slug: str) -> Membership:
+    """The person's membership of the team that has this slug, or had it."""
+    named = Q(team__slug=slug) | Q(team__former_slugs__contains=[slug])
+    if membership := memberships_of(person).filter(named).first():
+        return membership
+    raise NotFound("There is no such team.")
+
+
 def own_membership(principal: Principal) -> Membership:
     return access_member(principal, principal.actor.person or "")
+
+
+def addresses_of(email: str) -> list[str]:
+    """This address, and those by which the current team's log named its holder before."""
+    addresses = [email]
+    changes = Event.objects.filter(administrative=True, type=MemberAddressChanged.stored_type)
+    for change in changes.order_by("-position").values_list("data", flat=True):
+        if change["email"] == addresses[-1]:
+            addresses.append(change["previous"]["email"])
+    return addresses
 
 
 def members(principal: Principal) -> QuerySet[Membership]:

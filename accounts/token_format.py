@@ -1,10 +1,12 @@
 """A token is `stoat_`, 40 random hex digits and 8 of checksum, so that a mistyped one is told apart."""
 
 import hashlib
+import re
 import secrets
 import zlib
 
 PREFIX = "stoat_"
+_CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # as RFC 8628 advises: no words, and nothing to mistake for a digit
 
 
 def _with_checksum(random_part: str) -> str:
@@ -21,3 +23,13 @@ def is_well_formed(secret: str) -> bool:
 
 def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def new_code() -> str:
+    """For a person to read and type."""
+    return code_from("".join(secrets.choice(_CODE_LETTERS) for _ in range(8)))
+
+
+def code_from(typed: str) -> str:
+    letters = re.sub("[^A-Z]", "", typed.upper())
+    return f"{letters[:4]}-{letters[4:]}"

@@ -1,9 +1,13 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from accounts.views import audit, home, links, logins, members, tokens
+from accounts.views import audit, home, links, logins, members, renaming, tokens
 
 _account: list[URLPattern | URLResolver] = [
     path("", home.account, name="account"),
+    path("welcome/", renaming.welcome, name="welcome"),
+    path("address/", renaming.change_address, name="change_address"),
+    path("address/confirm/", renaming.confirm_address, name="confirm_address"),
+    path("teams/new/", renaming.new_team, name="new_team"),
     path("link/", links.sign_in_link, name="sign_in_link"),
     path("invitation/", links.invitation_link, name="invitation_link"),
     path("invitation/accept/", links.invitation, name="invitation"),
@@ -13,6 +17,7 @@ _account: list[URLPattern | URLResolver] = [
 
 _settings = [
     path("", members.settings, name="settings"),
+    path("team/", renaming.team, name="team_settings"),
     path("members/", members.members, name="members"),
     path("members/role/", members.change_role, name="change_role"),
     path("members/remove/", members.remove_member, name="remove_member"),

@@ -3,6 +3,8 @@
 from typing import Any
 from uuid import UUID
 
+from accounts.events import MemberAddressChanged, MemberRemoved, RepositoryRenamed
+from accounts.projections import rename_person
 from memories import slugs
 from memories.anchors.clientless import projections  # noqa: F401 (registers them)
 from memories.anchors.projections import add_baseline, note_rewording, replace_anchors, withdraw_baseline
@@ -24,8 +26,10 @@ from memories.events import (
     MemoryUnvouched,
     MemoryVouched,
 )
+from memories.facets.recounting import recount
 from memories.fields import EDITABLE_FIELDS, ERASABLE_FIELDS
 from memories.models import Link, Memory
+from memories.pending.models import PendingChange
 from memories.pending.projections import keep_wordings_whole
 from memories.provisional import update_provisional
 from memories.search.indexing import reindex
@@ -173,3 +177,35 @@ def linked(event: Event, payload: MemoryLinked) -> None:
 def unlinked(event: Event, payload: MemoryUnlinked) -> None:
     Link.objects.filter(source_id=event.stream, relation=payload.relation, target_id=payload.target).delete()
     advance(event)
+
+
+@projection
+def member_removed(event: Event, payload: MemberRemoved) -> None:
+    _replace_voucher(payload.email, [])
+
+
+@projection
+def address_changed(event: Event, payload: MemberAddressChanged) -> None:
+    recount(*Memory.objects.filter(author__contains={"person": payload.old}).values_list("id", flat=True))
+    rename_person(Memory.objects.all(), "author", payload)
+    rename_person(Memory.objects.all(), "revised_by", payload)
+    rename_person(PendingChange.objects.all(), "actor", payload)
+    _replace_voucher(payload.old, [payload.email])
+
+
+def _replace_voucher(person: str, replacement: list[str]) -> None:
+    for memory in Memory.objects.filter(vouched_by__contains=[person]).only("vouched_by"):
+        position = memory.vouched_by.index(person)
+        memory.vouched_by[position : position + 1] = replacement
+        memory.save(update_fields=["vouched_by"])
+        update_provisional(memory.id)
+        reindex(memory.id)
+
+
+@projection
+def repository_renamed(event: Event, payload: RepositoryRenamed) -> None:
+    filed = Memory.objects.filter(repository=payload.folded)
+    for memory_id in filed.values_list("id", flat=True):
+        reindex(memory_id)
+    filed.update(repository=payload.repository)
+    Subject.objects.filter(repository=payload.folded).update(repository=payload.repository)

@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from accounts.events import RepositoryFolded
+from accounts.events import MemberAddressChanged, RepositoryFolded
+from accounts.projections import rename_person
 from plans import events
 from plans.kinds import NodeSpec, question_spec
 from plans.models import UNFINISHED, Node, Plan
@@ -156,3 +157,8 @@ def folded(event: Event, payload: RepositoryFolded) -> None:
     for node in Node.objects.filter(spec__contains={"repository": payload.folded}):
         node.spec["repository"] = payload.repository
         node.save(update_fields=["spec"])
+
+
+@projection
+def address_changed(event: Event, payload: MemberAddressChanged) -> None:
+    rename_person(Plan.objects.all(), "author", payload)

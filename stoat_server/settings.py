@@ -51,6 +51,7 @@ RATE_LIMIT = int(_checked("STOAT_RATE_LIMIT", "6000", r"\d+", "a whole number of
 CONNECTION_LIMIT = int(_checked("STOAT_CONNECTION_LIMIT", "500", r"\d+", "a whole number, or 0"))
 METRICS_TOKEN = env.ENVIRON.get("STOAT_METRICS_TOKEN", "")
 TRUSTED_PROXIES = env.str("STOAT_TRUSTED_PROXIES", "127.0.0.1,::1")
+OWNERS_CREATE_TEAMS = _checked("STOAT_OWNERS_CREATE_TEAMS", "false", "true", "true or false") == "true"
 
 # A web process has two executors of this size, Django's and the async code's. A thread holds one connection.
 REQUEST_THREADS = 8

@@ -1,21 +1,18 @@
 """`stoat login`, approved in the browser."""
 
-import re
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.crypto import get_random_string
 
 from accounts.actions.tokens import Grant, issue_token
 from accounts.models import LoginRequest, Token
 from accounts.queries import own_membership
-from accounts.token_format import digest_of, new_secret
+from accounts.token_format import code_from, digest_of, new_code, new_secret
 from streams.refusals import NotFound
 from streams.tenancy.principal import Principal
 
 LIFETIME = timedelta(minutes=10)
-_CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # as RFC 8628 advises: no words, and nothing to mistake for a digit
 
 
 def request_login(machine: str, address: str) -> tuple[LoginRequest, str]:
@@ -23,7 +20,7 @@ def request_login(machine: str, address: str) -> tuple[LoginRequest, str]:
     secret, now = new_secret(), timezone.now()
     LoginRequest.objects.filter(expires_at__lte=now).delete()
     request = LoginRequest.objects.create(
-        code="-".join(get_random_string(4, _CODE_LETTERS) for _ in range(2)),
+        code=new_code(),
         digest=digest_of(secret),
         machine=machine,
         address=address,
@@ -33,8 +30,7 @@ def request_login(machine: str, address: str) -> tuple[LoginRequest, str]:
 
 
 def find_login_request(typed: str) -> LoginRequest:
-    letters = re.sub("[^A-Z]", "", typed.upper())
-    waiting = LoginRequest.objects.filter(code=f"{letters[:4]}-{letters[4:]}", expires_at__gt=timezone.now())
+    waiting = LoginRequest.objects.filter(code=code_from(typed), expires_at__gt=timezone.now())
     if request := waiting.first():
         return request
     raise NotFound("No login is waiting with this code. Run `stoat login` again.", field="code")

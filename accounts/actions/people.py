@@ -2,7 +2,8 @@
 
 An admin who copies an invitation could accept it themselves, and so hold an account under another's address.
 Such an address is unverified, and until its real holder verifies it, the account has access only to the
-teams that invited it.
+teams that invited it. An address that someone changed to without proof is claimed: no provider finds the
+account by it, and no team is offered to it.
 """
 
 from allauth.account.models import EmailAddress
@@ -40,15 +41,24 @@ def get_or_create_person(email: str, *, verified: bool) -> tuple[Person, bool]:
 
 
 def has_verified_email(person: Person) -> bool:
-    return bool(EmailAddress.objects.filter(user=person, verified=True).exists())
+    return not person.email_claimed and EmailAddress.objects.filter(user=person, verified=True).exists()
 
 
 @transaction.atomic
 def verify_email(person: Person) -> None:
     """Also removes the password, logins and providers that were set while the address was unverified."""
-    if EmailAddress.objects.filter(user=person, verified=False).update(verified=True):
+    if not has_verified_email(person):
+        store_email(person, person.email, proved=True)
         SocialAccount.objects.filter(user=person).delete()
         set_password(person, None)
+
+
+def store_email(person: Person, email: str, *, proved: bool) -> None:
+    """Without proof, the person keeps access to the teams that they had, and gains none."""
+    person.email, person.email_claimed = email, not proved
+    person.save(update_fields=["email", "email_claimed"])
+    verified = {"verified": True} if proved else {}
+    EmailAddress.objects.update_or_create(user=person, primary=True, defaults={"email": email, **verified})
 
 
 def set_password(person: Person, password: str | None) -> None:

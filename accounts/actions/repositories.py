@@ -71,16 +71,16 @@ def add_new_name(principal: Principal, repository: str, alias: str) -> str:
     return target
 
 
-def _add_alias_if_free(principal: Principal, repository: str, name: str) -> None:
+def _add_alias_if_free(principal: Principal, repository: str, name: str, field: str = "alias") -> None:
     taken = RepositoryName.objects.filter(name=name).first()
     if taken is None:
-        _require_room_for_name("alias")
+        _require_room_for_name(field)
         append_audit_event(principal, events.AliasAdded(repository=repository, alias=name))
     elif taken.repository != repository:
         raise Conflict(
             f"{name} already names the repository {taken.repository}. "
             "If the two are one, an admin can fold it on the Repositories page.",
-            field="alias",
+            field=field,
         )
 
 
@@ -101,8 +101,27 @@ def fold_names(principal: Principal, repository: str, into: str) -> tuple[str, s
     folded, kept = access_repository(principal, repository), access_repository(principal, into, field="into")
     if folded == kept:
         raise Invalid("is this repository already.", field="into")
-    for token in Token.objects.filter(team_id=principal.team_id, repositories__contains=[folded]):
-        token.repositories = sorted({*(token.repositories or ()), kept} - {folded})
-        token.save(update_fields=["repositories"])
+    _move_token_limits(principal, folded, kept)
     append_audit_event(principal, events.RepositoryFolded(repository=kept, folded=folded))
     return folded, kept
+
+
+def reserve_name(principal: Principal, repository: str, name: str) -> tuple[str, str]:
+    """Makes `name` an alias, if it is not one yet. Returns the repository's own name, and that one."""
+    principal.require(Access.ADMIN)
+    old, new = access_repository(principal, repository), parse_repository(name, field="name")
+    _add_alias_if_free(principal, old, new, field="name")
+    return old, new
+
+
+def swap_names(principal: Principal, old: str, new: str) -> None:
+    """Makes the alias `new` the repository's own name. The caller keeps other writers out."""
+    _move_token_limits(principal, old, new)
+    renamed = events.RepositoryRenamed(repository=new, folded=old, previous={"repository": old})
+    append_audit_event(principal, renamed)
+
+
+def _move_token_limits(principal: Principal, old: str, new: str) -> None:
+    for token in Token.objects.filter(team_id=principal.team_id, repositories__contains=[old]):
+        token.repositories = sorted({*(token.repositories or ()), new} - {old})
+        token.save(update_fields=["repositories"])

@@ -85,7 +85,7 @@ def limit_token(principal: Principal, name: str, grant: Grant) -> Token:
         token.repositories = _repository_limit(principal, grant)
         if _event_fields(token) != before:
             token.save(update_fields=["access", "repositories", "expires_at"])
-            append_audit_event(principal, TokenLimited(**_event_fields(token)))
+            append_audit_event(principal, TokenLimited(**_event_fields(token), previous=before))
     return token
 
 

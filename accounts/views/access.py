@@ -13,14 +13,25 @@ from django.forms import BaseForm
 from django.forms.utils import pretty_name
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 
-from accounts.authentication import person_principal
+from accounts.authentication import member_principal
 from accounts.models import Person
+from accounts.queries import access_team
 from streams import log
 from streams.operations.registry import database_or_refusal
-from streams.refusals import Conflict, Invalid, NotFound, Refusal, TooLarge, Unauthenticated
+from streams.refusals import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    NotFound,
+    Refusal,
+    TooLarge,
+    TooManyRequests,
+    Unauthenticated,
+)
 from streams.tenancy import current, in_team, writing
 from streams.tenancy.principal import Access, Principal
 
@@ -83,9 +94,12 @@ def team_page(access: Access, *, alone: bool = False) -> Callable[[View], View]:
         @person_page
         @wraps(view)
         def page(request: PersonRequest, team: str, **arguments: Any) -> HttpResponseBase:
-            principal = person_principal(request.user, team)
+            membership = access_team(request.user, team)
+            slug, principal = membership.team.slug, member_principal(membership)
+            if slug != team and request.method != "POST":  # it has been renamed
+                return redirect(request.get_full_path().replace(team_home(team), team_home(slug), 1))
             request = cast(TeamRequest, request)
-            request.team, request.principal = team, principal
+            request.team, request.principal = slug, principal
             principal.require(access)
             request.position = log.head(principal.team_id)
             posting = request.method == "POST"
@@ -132,6 +146,15 @@ def refusals_as_form_errors(form: BaseForm) -> Iterator[None]:
         with writing(current().team_id):
             yield
     except (Invalid, Conflict, TooLarge, NotFound) as refusal:
+        add_form_error(form, refusal)
+
+
+@contextmanager
+def account_refusals_as_form_errors(form: BaseForm) -> Iterator[None]:
+    """Outside a team. It rolls nothing back, so that a wrong password still counts against the limit."""
+    try:
+        yield
+    except (Invalid, Conflict, Forbidden, TooManyRequests) as refusal:
         add_form_error(form, refusal)
 
 

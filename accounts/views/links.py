@@ -7,19 +7,22 @@ from allauth.account.utils import perform_login
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from accounts import starter
 from accounts.actions import invitations
+from accounts.actions.addresses import starter_membership, take_ownership
 from accounts.actions.links import person_for_link, use_link
 from accounts.actions.people import has_verified_email
 from accounts.adapters import AccountAdapter
-from accounts.forms import NewPasswordForm
+from accounts.forms import NewPasswordForm, WelcomeForm
 from accounts.models import Invitation, Person
 from accounts.queries import memberships_of
 from accounts.token_format import digest_of
-from accounts.views.access import public_page, team_home
+from accounts.views.access import account_refusals_as_form_errors, public_page, team_home
 from streams.refusals import Conflict, NotFound
 
 # In the session, so that they outlast signing in: by id, the digest and the team of each that was opened.
@@ -50,6 +53,8 @@ def sign_in_link(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/open_link.html", {"title": "Sign in"})
     secret = _posted_secret(request)
     person = person_for_link(secret)
+    if person.email == starter.OWNER and not person.has_usable_password():
+        return _welcome(request, person, secret)
     returning = person.has_usable_password() and has_verified_email(person)
     form = NewPasswordForm(
         request.POST if "password" in request.POST else None, person.email, optional=returning
@@ -60,6 +65,18 @@ def sign_in_link(request: HttpRequest) -> HttpResponse:
         return _sign_in(request, person, "/")
     context = {"form": form, "secret": secret, "email": person.email, "returning": returning}
     return render(request, "accounts/sign_in_link.html", context)
+
+
+def _welcome(request: HttpRequest, owner: Person, secret: str) -> HttpResponse:
+    data = request.POST if "password" in request.POST else None
+    form = WelcomeForm(data, owner, names_team=bool(starter_membership(owner)))
+    if form.is_valid():
+        with account_refusals_as_form_errors(form), transaction.atomic():
+            owner = use_link(secret, None)
+            take_ownership(owner, **form.cleaned_data)
+        if not form.errors:
+            return _sign_in(request, owner, "/")
+    return render(request, "accounts/welcome.html", {"form": form, "secret": secret})
 
 
 @public_page

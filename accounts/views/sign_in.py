@@ -1,4 +1,4 @@
-"""The allauth pages that Stoat has. No one signs up, or changes the address that events name them by."""
+"""The allauth pages that Stoat has. No one signs up."""
 
 import logging
 from functools import wraps

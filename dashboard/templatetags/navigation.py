@@ -29,6 +29,7 @@ _SECTIONS = [
     Section("Settings", "settings", "settings/"),
 ]
 _SETTINGS_TABS = [
+    ("Team", "team", Access.OWNER),
     ("Members", "members", Access.READ),
     ("Tokens", "tokens", Access.READ),
     ("Repositories", "repositories", Access.READ),

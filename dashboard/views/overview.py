@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from accounts import starter
 from accounts.models import Token
 from accounts.views.access import TeamRequest, team_page
 from dashboard.views.chart import DAYS, trust_chart
@@ -20,14 +21,15 @@ from streams.tenancy.principal import Access, Principal
 _RECENT_EVENTS = 20
 _BREAKDOWNS = ("kind", "repository")
 _MAX_LISTED = 8
-# The first steps are shown until agents have recorded this many memories, so the last is seen ticked.
-_HIDE_STEPS_AT = 3
+# The first steps stay until all are done and a few memories have followed, or the team has clearly begun.
+_HIDE_DONE_STEPS_AT, _HIDE_STEPS_AT, _MAX_READ = 3, 20, 300
 
 
 class FirstSteps(NamedTuple):
     token_made: bool
     token_used: bool
     memory_recorded: bool
+    imported: bool
 
 
 @team_page(Access.READ)
@@ -37,6 +39,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
     recent = visible_events(principal).filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
     context = {
         "steps": _first_steps(principal),
+        "is_starter": principal.actor.person == starter.OWNER,
         "server": settings.PUBLIC_URL,
         "decisions": waiting_decisions(principal),
         "to_review": {name: found.count() for name, found in review_lists(principal).items()},
@@ -51,8 +54,10 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
 
 
 def _first_steps(principal: Principal) -> FirstSteps | None:
-    by_agents = visible_memories(principal).filter(author__has_key="token")[:_HIDE_STEPS_AT].count()
-    if by_agents == _HIDE_STEPS_AT:
+    authors = list(visible_memories(principal).values_list("author", flat=True)[:_MAX_READ])
+    imported = any("imported" in author for author in authors)
+    recorded = sum("token" in author and "imported" not in author for author in authors)
+    if recorded >= (_HIDE_DONE_STEPS_AT if imported else _HIDE_STEPS_AT) or len(authors) == _MAX_READ:
         return None
     tokens = Token.objects.filter(team_id=principal.team_id)
-    return FirstSteps(tokens.exists(), tokens.exclude(last_used_at=None).exists(), by_agents > 0)
+    return FirstSteps(tokens.exists(), tokens.exclude(last_used_at=None).exists(), recorded > 0, imported)

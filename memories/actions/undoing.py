@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from accounts.actions.repositories import register_repository
+from accounts.queries import addresses_of
 from memories.actions import archiving, links, proposing
 from memories.actions.anchoring import append_anchoring
 from memories.actions.reverting import anchoring_in, append_revision, revision_between
@@ -104,7 +105,8 @@ def _current_vouches(history: Sequence[Outline]) -> set[int]:
         if event.type == MemoryVouched.stored_type and "imported" not in event.actor:
             by_person[event.actor["person"]] = event.version
         elif event.type == MemoryUnvouched.stored_type:
-            by_person.pop(event.actor["person"], None)
+            for address in addresses_of(event.actor["person"]):
+                by_person.pop(address, None)
     return set(by_person.values())
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -10,7 +11,7 @@ from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySe
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 
-from accounts.queries import access_repository
+from accounts.queries import access_repository, repositories
 from memories.actions.scope import place_of
 from memories.anchors.clientless.events import with_taken_baseline
 from memories.anchors.queries import anchoring_of
@@ -53,14 +54,17 @@ def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
     memories = list(chosen.order_by("slug")[:_PAGE_SIZE])
     if arguments.after_version and [memory.slug for memory in memories[:1]] != [arguments.after]:
         raise NotFound("this memory was redacted or moved during the export. Export again.", field="after")
-    steps = _exportable_events(principal, exportable)
+    # Events give the name that a repository had at the time.
+    names = {name: own for own, aliases in repositories(principal).items() for name in (own, *aliases)}
+    reader = replace(principal, repositories=frozenset(names)) if principal.limited else principal
+    steps = _exportable_events(reader, exportable)
     streams, next_version = _page_of(steps, memories, arguments)
     memories = memories[: len(streams)]
 
     targets = {target for events in streams.values() for event in events for target in event.subjects[1:]}
     slugs = dict(Memory.objects.filter(id__in=targets).values_list("id", "slug"))
     links, anchored = _links(memories, exportable), anchoring_of(principal, memories)
-    viewer = Viewer.of(principal)
+    viewer = Viewer.of(reader)
     exported = [
         ExportedMemory(
             **{name: getattr(memory, name) for name in _STORED_FIELDS},
@@ -68,7 +72,7 @@ def export_page(principal: Principal, arguments: ExportArguments) -> ExportPage:
             plan=memory.plan or None,
             anchors=anchored[memory.id].anchors,
             links=links[memory.id],
-            history=_history(viewer, memory, streams[memory.id], slugs, steps),
+            history=_history(viewer, memory, streams[memory.id], slugs, steps, names),
         )
         for memory in memories
     ]
@@ -149,7 +153,12 @@ def _links(memories: Sequence[Memory], exportable: QuerySet[Memory]) -> dict[UUI
 
 
 def _history(
-    viewer: Viewer, memory: Memory, events: Sequence[Event], slugs: dict[UUID, str], steps: QuerySet[Event]
+    viewer: Viewer,
+    memory: Memory,
+    events: Sequence[Event],
+    slugs: dict[UUID, str],
+    steps: QuerySet[Event],
+    names: dict[str, str],
 ) -> list[Step]:
     history: list[Step] = []
     numbers: dict[int, int] = {}
@@ -170,8 +179,18 @@ def _history(
         if isinstance(payload, MemoryConfirmationWithdrawn):
             numbers = numbers or _step_numbers(steps.filter(stream=memory.id))
             arguments["withdraw"] = numbers[payload.confirmation]
+        arguments = _with_present_names(arguments, names)
         history.append(Step(type=event.type, at=event.claimed_at, author=_author(event), arguments=arguments))
     return history
+
+
+def _with_present_names(value: Any, names: dict[str, str], field: str = "") -> Any:
+    """Places, baselines and markers each name a repository."""
+    if isinstance(value, dict) and field != "fingerprints":
+        return {key: _with_present_names(part, names, key) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_with_present_names(part, names) for part in value]
+    return names.get(value, value) if field == "repository" else value
 
 
 def _step_numbers(steps: QuerySet[Event]) -> dict[int, int]:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
 
+from accounts.models import RepositoryName
 from accounts.queries import find_repository
 from memories import slugs
 from memories.events import MemoryArchived, MemoryRefiled, MemoryRestored
@@ -65,10 +66,11 @@ def find_imported_copy(principal: Principal, arguments: RecordArguments) -> Memo
     same_slugs = visible_memories(principal).filter(
         slug__range=(slug, f"{slug}-:"), author__has_key="imported", applies_to=arguments.applies_to
     )
+    aliases = RepositoryName.objects.filter(repository=repository).values_list("name", flat=True)
     recorded = Event.objects.filter(
         stream=OuterRef("id"),
         version=1,
-        repository=repository,
+        repository__in=[repository, *aliases],
         text__title=arguments.title,
         text__body=arguments.body,
     )

@@ -3,6 +3,7 @@
 import uuid
 
 from accounts.actions.repositories import register_repository
+from accounts.queries import addresses_of
 from plans.actions.answer_memories import withdraw_answers
 from plans.actions.stream import (
     advance_plan,
@@ -72,7 +73,7 @@ def _refuse_blind_overwrite(principal: Principal, board: Board, payload: PlanSav
         return
     editor = last_editor(plan)
     edited_in_dashboard = editor.token is None and not principal.signed_in
-    if edited_in_dashboard or editor.person != principal.actor.person:
+    if edited_in_dashboard or (editor.person or "") not in addresses_of(principal.actor.person or ""):
         raise Conflict(
             f"is needed, because {editor} saved version {plan.version} and this would overwrite it. "
             "Get the plan again, with include_yaml, and make your change to that.",

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from accounts import queries
-from accounts.actions.repositories import fold_names
+from accounts.actions.repositories import fold_names, reserve_name, swap_names
 from memories.actions.scope import place_of
 from memories.actions.stream import append_to
-from memories.anchors.models import Checkout
+from memories.anchors.checkouts import team_view_id
+from memories.anchors.models import AnchorFinding, CachedTrust, Checkout
 from memories.anchors.queries import team_views
 from memories.events import MemoryRefiled
 from memories.facets.queries import totals
@@ -42,6 +43,33 @@ def fold_repository(principal: Principal, repository: str, into: str) -> int:
         for memory in memories:
             place = place_of(memory).model_copy(update={"repository": kept})
             append_to(principal, memory, MemoryRefiled(place=place))
-        for plan in Plan.objects.filter(repositories__contains=[kept]).values_list("slug", flat=True):
-            advance_plan(plan)  # so that its nodes are watched under the right name
+        _watch_plans_anew(kept)
     return len(memories)
+
+
+def rename_repository(principal: Principal, repository: str, name: str) -> str:
+    """Returns the new name. Unlike a fold, it keeps the team view, and gives no memory a new version."""
+    with writing(principal.team_id, alone=True):
+        old, new = reserve_name(principal, repository, name)
+        if old != new:
+            _move_team_view(old, new)
+            swap_names(principal, old, new)
+            _watch_plans_anew(new)
+    return new
+
+
+def _move_team_view(old: str, new: str) -> None:
+    """To a new row, since its id comes from the name. Clients report their own checkouts again."""
+    old_id, new_id = team_view_id(old), team_view_id(new)
+    if view := Checkout.objects.filter(id=old_id).first():
+        view.id, view.repository = new_id, new
+        if view.chosen_source in ("", new):
+            view.chosen_source = old  # so that clones which still have the old remote may move it
+        view.save()
+        for model in (AnchorFinding, CachedTrust):
+            model.objects.filter(checkout_id=old_id).update(checkout_id=new_id)
+
+
+def _watch_plans_anew(repository: str) -> None:
+    for plan in Plan.objects.filter(repositories__contains=[repository]).values_list("slug", flat=True):
+        advance_plan(plan)

@@ -82,9 +82,10 @@ _projections: defaultdict[type[EventPayload], list[Callable[[Event, Any], None]]
 
 
 def projection(function: _Projection) -> _Projection:
-    """Registers `function(event, payload)` to apply the payloads in its annotation, on writes and replays.
+    """Registers `function(event, payload)` to apply the payloads in its annotation, and their subclasses.
 
-    It may use only the event and the snapshots: no clock, no random value, and not `event.position`.
+    It runs on writes and on replays, so it may use only the event and the snapshots: no clock, no random
+    value, and not `event.position`.
     """
     annotation = get_type_hints(function)["payload"]
     for payload_class in get_args(annotation) or [annotation]:
@@ -93,5 +94,6 @@ def projection(function: _Projection) -> _Projection:
 
 
 def project(event: Event, payload: EventPayload) -> None:
-    for apply in _projections[type(payload)]:
-        apply(event, payload)
+    for payload_class in type(payload).__mro__:
+        for apply in _projections.get(payload_class, ()):
+            apply(event, payload)

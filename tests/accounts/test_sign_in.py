@@ -1,23 +1,18 @@
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from io import StringIO
 from urllib.parse import urlsplit
 
 import pytest
 from allauth.mfa.models import Authenticator
 from django.contrib.sessions.models import Session
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection
 
 from accounts.actions.links import sign_in_link
 from accounts.models import SignInLink
+from tests.support.commands import printed
 from tests.support.visitors import OTHER_PASSWORD, PASSWORD, Visitor, code_from, link_in, with_password
-
-
-def printed(*command):
-    call_command(*command, stdout=(output := StringIO()))
-    return output.getvalue()
 
 
 def test_the_link_that_createteam_prints_signs_its_owner_in_once(server_url):
@@ -123,7 +118,7 @@ def test_changing_a_password_ends_other_logins_and_unused_links(team):
     assert elsewhere.open_link(link).status_code == 404
 
 
-def test_no_one_signs_up_or_changes_their_address(sign_in):
+def test_allauths_own_pages_to_sign_up_and_add_addresses_are_not_served(sign_in):
     assert Visitor().get("/account/signup/").status_code == 404
     assert sign_in().get("/account/email/").status_code == 404
 

@@ -63,13 +63,19 @@ def test_the_pages_say_which_tokens_and_invitations_do_not_work(visit, team):
     expect(page.get_by_role("listitem").filter(has_text=team.email("new"))).to_contain_text("no longer works")
 
 
-def test_a_removed_member_loses_their_open_settings_tab(visit, team):
-    page = visit("settings/members/", "admin")
+def test_a_removed_member_loses_their_vouch_and_their_open_settings_tab(visit, team, owner):
+    slug = owner.record()
+    page = visit(f"memories/{slug}/", "admin")
+    page.get_by_role("button", name="Vouch", exact=True).click()
+    expect(page.get_by_text("Vouched by")).to_be_visible()
+    page.goto("./settings/members/")
+    expect(page.locator("#connection")).to_have_text("Live")
     page.get_by_label("E-mail address").fill("half@typed")
 
     remove_member(team.operator, team.email("admin"))
 
     expect(page.get_by_text("There is no such team")).to_be_visible()
+    assert owner.get(slug)["vouched_by"] == []
 
 
 def test_a_password_that_is_reset_after_too_many_attempts_works(open_browser, team, inbox):

@@ -8,11 +8,16 @@ from tests.support.teams import Agent
 PASSWORD = "a long and unusual passphrase"
 
 
-def test_a_new_owner_signs_in_makes_a_token_and_sees_each_step_ticked(open_browser, team, http):
+def test_the_first_owner_names_the_team_makes_a_token_and_sees_each_step_ticked(
+    open_browser, starter_team, team, http
+):
     page = open_browser()
-    page.goto(sign_in_link(team.email("owner")))
+    page.goto(sign_in_link("owner@localhost"))
+    page.get_by_label("Your e-mail address").fill(team.email("first"))
     page.get_by_label("Choose a password").fill(PASSWORD)
-    page.get_by_role("button", name="Sign in").click()
+    page.get_by_label("Team name").fill("Acme Labs")
+    page.get_by_role("button", name="Continue").click()
+    page.wait_for_url("**/t/acme-labs/")
     ticks = page.get_by_role("img", name="Done")
     expect(page.get_by_role("heading", name="Connect your first agent")).to_be_visible()
     expect(ticks).to_have_count(0)
@@ -28,12 +33,15 @@ def test_a_new_owner_signs_in_makes_a_token_and_sees_each_step_ticked(open_brows
 
     page.get_by_role("link", name="Overview").click()
     expect(ticks).to_have_count(1)
-    agent = Agent(http, "laptop", team.email("owner"), token, None)
+    agent = Agent(http, "laptop", team.email("first"), token, None)
     agent.call("status")
     expect(ticks).to_have_count(2)
     agent.record("The tests run with make test")
     expect(ticks).to_have_count(3)
     expect(page.get_by_role("link", name="The tests run with make test")).to_be_visible()
+    note = {"title": "Deploys need the VPN", "body": "Always.", "kind": "gotcha", "scope": "global"}
+    agent.call("import_memories", steps=[{"type": "MemoryRecorded", "arguments": note}])
+    expect(ticks).to_have_count(4)
 
 
 def test_an_invitation_link_lets_one_person_in_once(visit, open_browser, team):

@@ -32,7 +32,7 @@ def a_job(world):
 _TEAM = "api/admin/teams/<slug:team>/"
 
 ADMIN_ROUTES = {
-    _TEAM: Page("viewer"),
+    _TEAM: Page("viewer", patch="owner"),
     _TEAM + "members/": Page("viewer"),
     _TEAM + "members/<path:email>/": Page(patch="admin", delete="admin", path=a_member),
     _TEAM + "invitations/": Page("admin", "admin"),
@@ -42,6 +42,7 @@ ADMIN_ROUTES = {
     _TEAM + "tokens/<uuid:token_id>/rotate/": Page(post="viewer", path=own_token),
     _TEAM + "repositories/": Page("viewer"),
     _TEAM + "repositories/fold/": Page(post="admin"),
+    _TEAM + "repositories/rename/": Page(post="admin"),
     _TEAM + "repositories/reset-view/": Page(post="admin"),
     _TEAM + "aliases/": Page(post="admin"),
     _TEAM + "aliases/<path:alias>/": Page(delete="admin", path=an_alias),

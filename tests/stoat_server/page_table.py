@@ -78,6 +78,7 @@ TEAM_PAGES = {
     _TEAM + "sessions/": Page("viewer"),
     _TEAM + "sessions/<uuid:token>/": Page("viewer", path=a_session),
     _SETTINGS: Page("viewer"),
+    _SETTINGS + "team/": Page("owner", "owner"),
     _SETTINGS + "members/": Page("viewer"),
     _SETTINGS + "members/role/": Page(post="admin"),
     _SETTINGS + "members/remove/": Page(post="viewer"),  # anyone may leave
@@ -100,11 +101,14 @@ TEAM_PAGES = {
 PERSONAL_PAGES = [
     "",
     "account/",
+    "account/address/",
+    "account/address/confirm/",
     "account/client/",
     "account/password/change/",
     "account/password/set/",
     "account/providers/",
     "account/reauthenticate/",
+    "account/teams/new/",
     "account/two-factor/",
     "account/two-factor/reauthenticate/",
     "account/two-factor/recovery-codes/",
@@ -112,6 +116,7 @@ PERSONAL_PAGES = [
     "account/two-factor/recovery-codes/generate/",
     "account/two-factor/totp/activate/",
     "account/two-factor/totp/deactivate/",
+    "account/welcome/",
 ]
 
 # What a GET by nobody is answered.
@@ -132,6 +137,7 @@ OPEN_PAGES = {
     "account/password/reset/done/": 200,
     "account/providers/cancelled/": 200,
     "account/two-factor/authenticate/": 302,
+    "api/admin/account/": 401,
     "api/admin/docs/": 200,
     "api/admin/schema/": 200,
     "api/admin/teams/": 401,

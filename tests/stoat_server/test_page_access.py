@@ -73,7 +73,7 @@ def test_a_teams_routes_serve_only_those_who_may_use_them(team, make_team, table
 
 def test_the_table_lists_every_method_of_the_administration_api(http):
     described = http.get("/api/admin/schema/").json()["paths"]
-    del described["/api/admin/teams/"]
+    del described["/api/admin/teams/"], described["/api/admin/account/"]  # these are in no team
 
     assert {path: set(methods) for path, methods in described.items()} == {
         "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route): {method for method in METHODS if getattr(page, method)}

@@ -11,9 +11,10 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from accounts.authentication import person_principal
-from accounts.models import Person, Team
+from accounts.models import Person
+from accounts.queries import teams_named
 from stoat_server.administration.api.pagination import LinkHeaderPagination
-from streams.refusals import NotFound
+from streams.refusals import Forbidden, NotFound
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 
@@ -27,9 +28,16 @@ class TeamAPIView(GenericAPIView[Any]):
         if isinstance(self.request.user, Person):
             return person_principal(self.request.user, self.kwargs["team"])
         assert isinstance(self.request.auth, Principal)
-        if not Team.objects.filter(pk=self.request.auth.team_id, slug=self.kwargs["team"]).exists():
+        if not teams_named(self.kwargs["team"]).filter(pk=self.request.auth.team_id).exists():
             raise NotFound("There is no such team.")
         return self.request.auth
+
+    @property
+    def person(self) -> Person:
+        """The caller, for what spans teams."""
+        if not isinstance(self.request.user, Person):
+            raise Forbidden("An admin token works in one team. Sign in to do this.")
+        return self.request.user
 
     @property
     def default_response_headers(self) -> dict[str, str]:

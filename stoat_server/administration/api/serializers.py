@@ -30,8 +30,27 @@ class StrictSerializer(Serializer[Any]):
 
 class TeamSerializer(Serializer[Any]):
     slug = fields.CharField(source="team.slug")
+    former_slugs = StringListField(source="team.former_slugs", help_text="These still name it.")
     role = fields.ChoiceField(Role.values, help_text="The caller's.")
     created_at = fields.DateTimeField(source="team.created_at")
+
+
+class TeamNameSerializer(StrictSerializer):
+    slug = fields.CharField(help_text="Lower-case letters, digits and hyphens.")
+
+
+class AccountSerializer(Serializer[Any]):
+    email = fields.CharField()
+    pending_email = fields.CharField(allow_null=True, help_text="It waits for the code that it was mailed.")
+
+
+class NewAddressSerializer(StrictSerializer):
+    email = fields.CharField()
+    password = fields.CharField(default="", trim_whitespace=False, help_text="Unless you have none.")
+
+
+class CodeSerializer(StrictSerializer):
+    code = fields.CharField()
 
 
 class MemberSerializer(Serializer[Any]):
@@ -129,6 +148,15 @@ class FoldSerializer(StrictSerializer):
     into = fields.CharField()
 
 
+class RenameSerializer(StrictSerializer):
+    repository = fields.CharField()
+    name = fields.CharField(help_text="Its new remote URL, or host/org/name.")
+
+
+class RenamedSerializer(Serializer[Any]):
+    name = fields.CharField()
+
+
 class ResetSerializer(StrictSerializer):
     repository = fields.CharField()
     branch = fields.CharField(
@@ -148,12 +176,19 @@ class ActorSerializer(Serializer[Any]):
     agent = fields.CharField(allow_null=True, help_text="The name of the token that was used.")
 
 
+class AuditChangeSerializer(Serializer[Any]):
+    field = fields.CharField()
+    before = fields.CharField(allow_null=True, help_text="Null if it is new, or was not recorded.")
+    after = fields.CharField()
+
+
 class AuditEntrySerializer(Serializer[Any]):
     position = fields.IntegerField()
     at = fields.DateTimeField()
     type = fields.CharField()
     actor = ActorSerializer()
     summary = fields.CharField()
+    changes = AuditChangeSerializer(many=True)
     details = fields.DictField(source="data")
 
 
@@ -165,6 +200,13 @@ class AuditPageSerializer(Serializer[Any]):
 class AuditQuerySerializer(StrictSerializer):
     before = fields.IntegerField(required=False, min_value=1, max_value=2**53)
     limit = fields.IntegerField(default=audit.PAGE_SIZE, min_value=1, max_value=500)
+    person = fields.CharField(
+        required=False, help_text="An address: what they did, and what was done to them."
+    )
+    kind = fields.ChoiceField(
+        [kind for kind, _ in audit.kinds()], required=False, help_text="An entry's `type`."
+    )
+    day = fields.DateField(required=False, help_text="In UTC.")
 
 
 class ProgressSerializer(Serializer[Any]):

@@ -39,6 +39,7 @@ urlpatterns = [
     *(path(f"{_TEAM}/{host.name}/", views.host_token_view(host).as_view()) for host in CODE_HOSTS),
     path(f"{_TEAM}/audit/", views.AuditView.as_view()),
     path(f"{_TEAM}/recovery/", views.RecoveryView.as_view()),
+    path("account/", views.AccountView.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="admin_schema"),
     path("docs/", docs),
 ]

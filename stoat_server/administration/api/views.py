@@ -11,7 +11,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import queries
+from accounts import address_change, queries
 from accounts.actions import invitations, teams, tokens
 from accounts.actions.repositories import add_alias, remove_alias
 from accounts.audit import audit_log
@@ -26,10 +26,10 @@ from stoat_server.administration.maintenance import access_job, recent_jobs
 from stoat_server.administration.recovery import find_writes, preview_recovery, recover
 from stoat_server.administration.redaction.preview import preview_redaction
 from stoat_server.administration.redaction.request import request_redaction
-from stoat_server.administration.repositories import fold_repository, list_repositories
+from stoat_server.administration.repositories import fold_repository, list_repositories, rename_repository
 from streams.refusals import Conflict
 from streams.tenancy import in_team, lock, writing
-from streams.tenancy.principal import Principal
+from streams.tenancy.principal import Access, Principal
 
 _POLL_SECONDS = 0.05
 
@@ -51,6 +51,50 @@ class OwnTeamViewSet(TeamViewSet):
     @extend_schema(operation_id="get_team")
     def retrieve(self, request: Request, team: str) -> Response:
         return Response(serializers.TeamSerializer(queries.own_membership(self.principal)).data)
+
+    @extend_schema(
+        operation_id="create_team",
+        request=serializers.TeamNameSerializer,
+        responses={201: serializers.TeamSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """For an owner who is signed in, if the operator allows it."""
+        membership = teams.create_own_team(self.person, **self.validated_data(serializers.TeamNameSerializer))
+        return Response(serializers.TeamSerializer(membership).data, HTTPStatus.CREATED)
+
+    @extend_schema(operation_id="rename_team", request=serializers.TeamNameSerializer)
+    def partial_update(self, request: Request, team: str) -> Response:
+        """For an owner. The old slug keeps working."""
+        self.principal.require(Access.OWNER)
+        teams.rename_team(self.principal, **self.validated_data(serializers.TeamNameSerializer))
+        return self.retrieve(request, team)
+
+
+@extend_schema(tags=["account"])
+class AccountView(TeamAPIView):
+    serializer_class = serializers.AccountSerializer
+    permission_classes = [IsTeamMember]
+
+    @extend_schema(operation_id="get_account")
+    def get(self, request: Request) -> Response:
+        account = {"email": self.person.email, "pending_email": address_change.pending_address(request)}
+        return Response(serializers.AccountSerializer(account).data)
+
+    @extend_schema(operation_id="change_address", request=serializers.NewAddressSerializer)
+    def patch(self, request: Request) -> Response:
+        """If the server has mail, the new address is sent a code, and stays pending."""
+        address_change.start(
+            request._request, self.person, **self.validated_data(serializers.NewAddressSerializer)
+        )
+        return self.get(request)
+
+    @extend_schema(operation_id="confirm_address", request=serializers.CodeSerializer)
+    def post(self, request: Request) -> Response:
+        """Completes a pending change of address, in the login that began it."""
+        address_change.confirm(
+            request._request, self.person, **self.validated_data(serializers.CodeSerializer)
+        )
+        return self.get(request)
 
 
 @extend_schema(tags=["members"])
@@ -189,6 +233,17 @@ class RepositoryViewSet(TeamViewSet):
         """Moves its memories, anchors, plan nodes and token limits, and keeps its name as an alias."""
         moved = fold_repository(self.principal, **self.validated_data(serializers.FoldSerializer))
         return Response({"memories_moved": moved})
+
+    @extend_schema(
+        operation_id="rename_repository",
+        request=serializers.RenameSerializer,
+        responses=serializers.RenamedSerializer,
+    )
+    @action(detail=False, methods=["post"], permission_classes=[IsTeamAdmin])
+    def rename(self, request: Request, team: str) -> Response:
+        """All that is filed under it follows, and its old name stays as an alias."""
+        name = rename_repository(self.principal, **self.validated_data(serializers.RenameSerializer))
+        return Response({"name": name})
 
     @extend_schema(operation_id="reset_team_view", request=serializers.ResetSerializer, responses={204: None})
     @action(detail=False, methods=["post"], permission_classes=[IsTeamAdmin], url_path="reset-view")

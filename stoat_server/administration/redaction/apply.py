@@ -8,7 +8,15 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
-from accounts.events import RepositoryFolded, RepositoryRegistered, append_audit_event
+from accounts.events import (
+    MemberAdded,
+    MemberAddressChanged,
+    MemberRemoved,
+    RepositoryFolded,
+    RepositoryRegistered,
+    RepositoryRenamed,
+    append_audit_event,
+)
 from memories.actions.stream import append_to
 from memories.anchors.checkouts import delete_checkouts
 from memories.anchors.clientless.events import baseline_stream
@@ -34,6 +42,11 @@ from streams.tenancy import pause_writes, writing
 from streams.tenancy.principal import Actor, Principal
 
 # Writers wait for a redaction of up to this many events, and are refused during a longer one.
+# These change memories and plans from outside their streams.
+_TEAM_WIDE_TYPES = [
+    payload.stored_type
+    for payload in (RepositoryFolded, RepositoryRenamed, MemberAddressChanged, MemberRemoved)
+]
 _MAX_EVENTS_WITHOUT_PAUSE = 200
 
 
@@ -58,7 +71,7 @@ class _Affected:
     def events_to_replay(self) -> QuerySet[Event]:
         own = [*self.memories, *map(baseline_stream, self.memories)]
         streams = Q(stream__in=own) | Q(plan__in=self.plans, subjects=[])
-        return Event.objects.filter(streams | Q(type=RepositoryFolded.stored_type))
+        return Event.objects.filter(streams | Q(type__in=_TEAM_WIDE_TYPES))
 
 
 def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dict[str, Any]:
@@ -77,7 +90,7 @@ def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dic
         target, target.candidate_positions(with_unseen=True) if target.unseen else positions
     )
     cut_count = len({*affected.positions} & {*positions})
-    rebuilds = affected.renames or (bool(affected.positions) and _has_reused_a_folded_name())
+    rebuilds = affected.renames or (bool(affected.positions) and _has_reused_a_name())
     if rebuilds or affected.events_to_replay().count() > _MAX_EVENTS_WITHOUT_PAUSE:
         pause_writes()
     # A name must stay unique and well formed, and read the same in the text that refers to it.
@@ -147,17 +160,24 @@ def _replay_streams(affected: _Affected, report: ProgressReport) -> None:
     flag_memories(memories)  # a successor is named in another memory's stream
 
 
-def _has_reused_a_folded_name() -> bool:
-    """Replaying that fold for a few streams would also fold the new repository of the same name."""
-    history = Event.objects.filter(administrative=True)
-    return any(
-        history.filter(
-            type=RepositoryRegistered.stored_type,
-            data__repository=fold.data["folded"],
-            position__gt=fold.position,
-        ).exists()
-        for fold in history.filter(type=RepositoryFolded.stored_type)
-    )
+def _has_reused_a_name() -> bool:
+    """Replaying its end for a few streams would also affect the repository or person that has it now."""
+    ended: set[str] = set()
+    types = [*_TEAM_WIDE_TYPES, RepositoryRegistered.stored_type, MemberAdded.stored_type]
+    history = Event.objects.filter(administrative=True, type__in=types).order_by("position")
+    for payload in map(payload_of, history):
+        match payload:
+            case MemberRemoved():
+                ended.add(payload.email)
+            case MemberAdded(email=name) | MemberAddressChanged(email=name) if name in ended:
+                return True
+            case RepositoryRegistered(repository=name) | RepositoryFolded(repository=name) if name in ended:
+                return True
+            case MemberAddressChanged():
+                ended.add(payload.old)
+            case RepositoryFolded():
+                ended.add(payload.folded)
+    return False
 
 
 def _cut_outside_the_log(secret: str, redactor: Redactor) -> set[str]:

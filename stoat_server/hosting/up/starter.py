@@ -2,10 +2,9 @@
 
 from accounts.actions.teams import create_team
 from accounts.models import Team
+from accounts.starter import OWNER, SLUG
 from streams import log
 
-SLUG = "starter"
-OWNER = "owner@localhost"
 _EVENTS_OF_CREATION = 2  # the team, and its owner
 
 

@@ -13,10 +13,10 @@ from urllib.request import url2pathname
 
 from django.conf import settings
 
+from accounts import starter
 from accounts.actions.links import sign_in_link
 from accounts.models import Membership, Token
 from memories.search.embedder import has_runtime, is_configured
-from stoat_server.hosting.up import starter
 
 _SCRIPTS = Path(sysconfig.get_path("scripts"))
 
@@ -30,19 +30,19 @@ def welcome() -> Iterator[str]:
         yield "The embedding model has no runtime on this platform, so recall goes by words alone."
     if is_configured() and not settings.MODEL_DIR.exists() and not Path(settings.EMBEDDING_MODEL).exists():
         yield "The embedding model is downloading. Until it is here, recall goes by words alone."
-    owner = Membership.objects.filter(team__slug=starter.SLUG, person__email=starter.OWNER).first()
+    owner = Membership.objects.filter(person__email=starter.OWNER).first()
     if owner and not Token.objects.exclude(last_used_at=None).exists():
-        yield from _first_steps(token_name=f"agent-{Token.objects.count() + 1}")
+        yield from _first_steps(owner.team.slug, token_name=f"agent-{Token.objects.count() + 1}")
     if owner and owner.person.last_login is None:
-        yield f"\nSign in to the dashboard as {starter.OWNER} with this link, which works once:\n"
+        yield "\nOpen this link to choose your address, password and team name. It works once:\n"
         yield f"  {sign_in_link(starter.OWNER)}"
 
 
-def _first_steps(token_name: str) -> Iterator[str]:
-    yield f"\nThe team '{starter.SLUG}' is yours. To connect an agent to it, in another terminal:\n"
+def _first_steps(team: str, token_name: str) -> Iterator[str]:
+    yield f"\nThe team '{team}' is yours. To connect an agent to it, in another terminal:\n"
     if not shutil.which("stoat"):
         yield f"  {_install_client()}"
-    create_token = f"{_stoat_server()} createtoken {starter.SLUG} {token_name}"
+    create_token = f"{_stoat_server()} createtoken {team} {token_name}"
     yield f"  {create_token} | stoat login {shlex.quote(settings.PUBLIC_URL)}"
     yield "  stoat setup    # in a repository that your agents work on"
 

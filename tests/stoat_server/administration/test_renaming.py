@@ -1,0 +1,96 @@
+"""A repository or a person takes a new name, or a member leaves, and what names them follows."""
+
+import json
+
+from accounts.actions.teams import add_member, remove_member
+from accounts.models import Role
+from tests.support.clones import RETRY
+from tests.support.commands import printed
+from tests.support.plans import plan_text
+from tests.support.teams import API, WEB
+
+NEW = "github.com/acme-labs/service"
+
+
+def test_a_repository_takes_its_new_name_with_its_memories_trust_plans_limits_and_exports(
+    team, admin, owner, mine, outsider, sign_in
+):
+    slug = mine.record(RETRY)
+    mine.sync()
+    team.work()
+    limited = team.agent(repositories=[API], session="s")
+    limited.call("save_plan", yaml=plan_text(f"id: fix, kind: task, repository: {API}"))
+    limited.call("claim_node", plan="ship", node="fix")
+    before = owner.get(slug)
+
+    renamed = admin.call("POST", "repositories/rename/", repository=API, name=f"https://{NEW}.git")
+
+    assert renamed == admin.call("POST", "repositories/rename/", repository=API, name=NEW) == {"name": NEW}
+    after = limited.get(slug)
+    assert (after["repository"], after["version"], after["trust"]) == (NEW, before["version"], "trusted")
+    for spelling in API, NEW:
+        assert (
+            limited.call("recall", query="retry attempts", repository=spelling)["results"][0]["slug"] == slug
+        )
+    assert limited.call("status")["limited_to"] == [NEW]
+    assert limited.call("get_plan", plan="ship")["nodes"][0]["repository"] == NEW
+    assert slug in sign_in().get(f"/t/{team.slug}/memories/", {"repository": NEW, "trust": "trusted"}).text
+    exported = limited.call("export_memories", repository=NEW)["memories"]
+    assert API not in json.dumps(exported)
+    assert exported[0]["history"][0]["arguments"]["anchors"] == [RETRY]
+    outsider.call("import_memories", steps=exported[0]["history"])
+    assert outsider.get(slug)["repository"] == NEW
+    commit = mine.push({"other.txt": "x"})  # from a clone that still has the old remote
+    mine.sync()
+    assert (owner.get(slug)["judged"]["commit"], mine.get(slug)["trust"]) == (commit, "trusted")
+
+
+def test_the_page_and_the_command_rename_but_never_onto_another_repository(team, admin, owner, sign_in):
+    owner.record(repository=API), owner.record("Other", repository=WEB)
+    person, page = sign_in("admin"), f"/t/{team.slug}/settings/repositories/{API}/"
+
+    assert "fold it" in person.post(page, {"action": "rename", "name": WEB}).text
+    assert (
+        person.post(page, {"action": "rename", "name": NEW}).url
+        == person.get(page).url
+        == page.replace(API, NEW)
+    )
+    printed("renamerepository", team.slug, NEW, API)
+
+    listed = [
+        (found["name"], found["aliases"], found["memories"]) for found in admin.call("GET", "repositories/")
+    ]
+    assert listed == [(API, [NEW], 1), (WEB, [], 1)]
+
+
+def test_a_redaction_brings_back_no_old_name_and_no_ended_vouch(team, admin, owner, sign_in):
+    def vouch(slug):
+        sign_in("member").post(
+            f"/t/{team.slug}/memories/{slug}/vouch/", {"version": owner.get(slug)["version"]}
+        )
+
+    def redact(secret):
+        receipt = admin.call("POST", "redactions/preview/", secret=secret)["receipt"]
+        admin.call("POST", "redactions/", secret=secret, receipt=receipt, reason="Leak", wait=0)
+        team.work()
+        assert secret not in owner.get(slug)["body"]
+
+    slug = owner.record("Keys", body="They are first-made-up and second-made-up.", repository=API)
+    other = owner.record("Another")
+    vouch(slug)
+    remove_member(team.operator, team.email("member"))
+    printed("setemail", owner.email, team.email("new"))
+    printed("renamerepository", team.slug, API, NEW)
+
+    redact("first-made-up")
+
+    memory = owner.get(slug)
+    assert (memory["repository"], memory["author"]["person"], memory["vouched_by"]) == (
+        NEW,
+        team.email("new"),
+        [],
+    )
+    add_member(team.operator, team.email("member"), Role.MEMBER)
+    vouch(other)
+    redact("second-made-up")
+    assert owner.get(other)["vouched_by"] == [team.email("member")]
