@@ -3,7 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from stoat_server.administration.repositories import fold_repository
+from streams.operations.registry import OPERATIONS
 from tests.support.plans import WorkedPlan, plan_text
 from tests.support.runs import running, scripted_worker
 from tests.support.teams import API, WEB
@@ -151,6 +155,36 @@ def test_a_fork_a_reader_and_a_token_that_cannot_see_the_plan_report_nothing(tea
     assert plan.statuses()["bump"] == "unknown"
     mine.sync()
     assert plan.statuses()["bump"] == "done"
+
+
+def test_a_partial_clone_leaves_the_anchor_to_a_full_one_which_may_know_a_new_name(
+    team, owner, mine, make_clone
+):
+    plan = WorkedPlan(team, owner, landed(), f"id: web, kind: task, repository: {WEB}")
+    remote = mine.git("remote", "get-url", "origin").removeprefix("file://")
+    mine.git("-C", remote, "config", "uploadpack.allowFilter", "true")
+    partial = make_clone(owner, "--filter=blob:none")
+    mine.push(pinned("7.0.0"))
+    partial.git("fetch", "--quiet")
+    partial.sync()
+    assert plan.statuses()["bump"] == "unknown"
+
+    fold_repository(team.operator, API, WEB)
+    mine.sync()
+
+    assert plan.statuses()["bump"] == "done"
+
+
+def test_an_idle_sync_reads_nothing_of_plans(team, owner, mine):
+    WorkedPlan(team, owner, landed())
+    mine.sync()
+    mine.sync()
+    principal = owner.principal
+
+    with CaptureQueriesContext(connection) as captured:
+        view = OPERATIONS["get_team_view"].call(principal, {"repository": API})
+
+    assert (view.awaited, [query for query in captured if "plans_" in query["sql"]]) == ([], [])
 
 
 def test_a_plan_can_add_a_flag_and_remove_it_again(team, owner, mine):
