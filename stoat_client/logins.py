@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from stoat_client.errors import StoatError
@@ -99,5 +99,14 @@ def known_team(login: Login) -> str | None:
     return None
 
 
-def remember_team(login: Login, team: str) -> None:
-    write_cache(login.folder / "team", team)
+def known_names(login: Login) -> list[str]:
+    """The team's name and its former ones, as last heard."""
+    names = [known_team(login) or ""]
+    with suppress(OSError, ValueError):
+        names += (login.folder / "former-teams").read_text(encoding="utf-8").split()
+    return [name for name in names if name]
+
+
+def remember_team(login: Login, status: dict[str, Any]) -> None:
+    write_cache(login.folder / "former-teams", " ".join(status.get("former_teams", [])))
+    write_cache(login.folder / "team", status["team"])

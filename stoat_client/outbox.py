@@ -13,7 +13,7 @@ from stoat_client.api import TIMEOUT_SECONDS
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.home import home, write_private
-from stoat_client.logins import known_team, stored_logins, usable_logins
+from stoat_client.logins import known_names, known_team, stored_logins, usable_logins
 from stoat_client.teams import team_of
 from stoat_common.secrets import describe_secret
 
@@ -105,7 +105,8 @@ def _validate_offline(arguments: Json) -> None:
 def queued_for(server: Server) -> Iterator[QueueEntry]:
     for entry in queued():
         if entry.url == server.login.url and (
-            entry.login == server.login.key or (entry.team and entry.team == team_of(server.login))
+            entry.login == server.login.key
+            or (entry.team and entry.team in (team_of(server.login), *known_names(server.login)))
         ):
             yield entry
 
@@ -140,11 +141,11 @@ def orphaned() -> list[QueueEntry]:
     """The entries that none of this machine's logins can send."""
     entries = queued()
     for login in {*stored_logins(), *usable_logins()} if entries else ():
-        team = known_team(login)
+        names = known_names(login)
         entries = [
             entry
             for entry in entries
-            if not (entry.url == login.url and (entry.login == login.key or (team and entry.team == team)))
+            if not (entry.url == login.url and (entry.login == login.key or entry.team in names))
         ]
     return entries
 

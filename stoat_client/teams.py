@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from stoat_client import registrations
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
-from stoat_client.logins import Login, known_team, remember_team, usable_logins
+from stoat_client.logins import Login, known_names, known_team, remember_team, usable_logins
 
 # When to ask the servers which repositories their teams have, rather than go by their last answers.
 Ask = Literal["never", "if_unsure", "always"]
@@ -28,7 +28,7 @@ def choose_login(checkout: Checkout | None, repository: str | None = None, ask: 
     """
     logins = usable_logins()
     if named := named_team(checkout):
-        logins = _require_matching(logins, named)
+        logins = _require_matching(logins, named, ask)
     if len(logins) == 1:
         return logins[0]
     repository = repository or (checkout.repository if checkout else None)
@@ -56,13 +56,15 @@ def named_team(checkout: Checkout | None) -> str | None:
 
 def team_of(login: Login) -> str:
     """The login's team. Asks the server the first time."""
-    team = known_team(login)
-    if team is None:
-        from stoat_client import api  # slow to import, and most hooks have no need of it
+    return known_team(login) or _fetch_team(login)
 
-        team = api.call(login, "status", {}, _STATUS_SECONDS)["team"]
-        remember_team(login, team)
-    return team
+
+def _fetch_team(login: Login) -> str:
+    from stoat_client import api  # slow to import, and most hooks have no need of it
+
+    status = api.call(login, "status", {}, _STATUS_SECONDS)
+    remember_team(login, status)
+    return str(status["team"])
 
 
 def labels(logins: list[Login]) -> list[str]:
@@ -73,8 +75,21 @@ def labels(logins: list[Login]) -> list[str]:
     return [team if team and uses[team] == 1 else with_host for team, with_host in pairs]
 
 
-def matching(logins: list[Login], name: str) -> list[Login]:
-    return [login for login in logins if name.strip().lower() in _names(login)]
+def matching(logins: list[Login], name: str, ask: Ask = "if_unsure") -> list[Login]:
+    """The logins whose team has this name, or else had it. If none, a team may have been renamed."""
+    name = name.strip().lower()
+
+    def named() -> list[Login]:
+        present = [login for login in logins if name in _names(login)]
+        team, _, host = name.partition("@")
+        on_host = [login for login in logins if host in ("", urlsplit(login.url).netloc)]
+        return present or [login for login in on_host if team in known_names(login)]
+
+    if ask != "never" and not named():
+        for login in logins:
+            with suppress(StoatError):
+                _fetch_team(login)
+    return named()
 
 
 def _names(login: Login) -> tuple[str, str]:
@@ -84,8 +99,8 @@ def _names(login: Login) -> tuple[str, str]:
     return team, f"{team}@{urlsplit(login.url).netloc}"
 
 
-def _require_matching(logins: list[Login], name: str) -> list[Login]:
-    if found := matching(logins, name):
+def _require_matching(logins: list[Login], name: str, ask: Ask) -> list[Login]:
+    if found := matching(logins, name, ask):
         return found
     for login in logins:
         team_of(login)  # if it cannot be told whose login this is, that is the error to show

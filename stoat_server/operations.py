@@ -31,6 +31,7 @@ class NoArguments(Arguments):
 
 class Status(BaseModel):
     team: str
+    former_teams: list[str] = Field(description="The names that it had before.")
     version: str
     caller: Actor
     access: str
@@ -46,8 +47,10 @@ class Status(BaseModel):
 @operation("GET", "/status", Access.READ, tool=False)
 def status(principal: Principal, arguments: NoArguments) -> Status:
     """Who the caller is, and how far background work is behind."""
+    team = Team.objects.get(pk=principal.team_id)
     return Status(
-        team=Team.objects.values_list("slug", flat=True).get(pk=principal.team_id),
+        team=team.slug,
+        former_teams=team.former_slugs,
         version=__version__,
         caller=principal.actor,
         access=principal.access.name.lower(),

@@ -22,6 +22,8 @@ _TAKEN = "is someone's, or has been invited. If it is yours, ask whoever runs th
 def checked_address(person: Person, email: str, *, proved: bool) -> str:
     """`email`, if the person may change to it themselves."""
     email = parse_email(email)
+    if email == person.email and person.email_claimed and proved:
+        return email
     if email in (person.email, starter.OWNER):
         raise Invalid(f"must be another address than {email}.", field="email")
     if memberships_of(person).count() < person.memberships.count():

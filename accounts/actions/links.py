@@ -32,6 +32,10 @@ def sign_in_link(email: str, lifetime: timedelta = PRINTED_LIFETIME) -> str:
 
 
 def mail_sign_in_link(person: Person) -> None:
+    if person.email_claimed:  # a link could lead this mailbox's holder into an account with another's tokens
+        advice = "This address was never confirmed. Ask whoever runs the server for a sign-in link.\n"
+        mail.send("Your Stoat password cannot be reset by mail", advice, person.email)
+        return
     mail.send(
         "Choose a new Stoat password",
         f"Open this link to choose a new password. It works once, for an hour.\n\n"

@@ -48,9 +48,9 @@ def login(parser: ArgumentParser) -> Run:
         token = None if options.browser else _given_token(options.token)
         server = Server(Login(url, checked_token(_approved_token(url) if token is None else token)))
         result = {"url": url, **server.call("status")}
-        kept = [other for other in stored_logins() if not _replaces(server.login, result["team"], other)]
+        remember_team(server.login, result)
+        kept = [other for other in stored_logins() if not _replaces(server.login, result, other)]
         store_logins([*kept, server.login])
-        remember_team(server.login, result["team"])
         for each in (*kept, server.login):
             if each.url == url:  # so that a checkout finds its team even if the server is down by then
                 with suppress(StoatError):
@@ -60,12 +60,12 @@ def login(parser: ArgumentParser) -> Run:
     return run
 
 
-def _replaces(new: Login, team: str, old: Login) -> bool:
+def _replaces(new: Login, status: Json, old: Login) -> bool:
     """A token is one team's on one server, so the same token at another address means that it has moved."""
     if old.token == new.token or old.url != new.url:
         return old.token == new.token
     try:
-        return teams.team_of(old) == team
+        return teams.team_of(old) in (status["team"], *status.get("former_teams", []))
     except Refused as refusal:
         return refusal.status == HTTPStatus.UNAUTHORIZED
 
@@ -127,9 +127,9 @@ def status(parser: ArgumentParser) -> Run:
             warn(f"stoat: {error} This is the latest login.")
             server = Server(logins[-1])
         others = teams.labels([login for login in logins if login != server.login])
-        show(
-            options, {"url": server.login.url, **server.call("status"), "other_teams": others}, _status_lines
-        )
+        result = {"url": server.login.url, **server.call("status"), "other_teams": others}
+        remember_team(server.login, result)
+        show(options, result, _status_lines)
 
     return run
 

@@ -85,7 +85,8 @@ class _LoadedEvent:
 
     def is_seen_by(self, viewer: Viewer) -> bool:
         if not self.subjects:
-            return viewer.sees(self.event.repository, self.event.plan)
+            # A plan lists the repositories of all its events, under their present names.
+            return viewer.sees("" if self.event.plan else self.event.repository, self.event.plan)
         return all(viewer.sees(one.repository, one.plan, one.owner) for one in self.subjects)
 
     def matches(self, interest: EventFilter) -> bool:
@@ -160,9 +161,10 @@ def visible_events(principal: Principal) -> QuerySet[Event]:
         return Event.objects.all()
     restricted = Subject.objects.all() if principal.limited else Subject.objects.filter(owner__gt=0)
     unseen = restricted.exclude(viewer.rows()).values("id")
-    return Event.objects.filter(
-        Q(viewer.places(), subjects=[]) | (~Q(subjects=[]) & ~Q(subjects__0__in=unseen))
-    )
+    places = viewer.places()
+    if principal.limited:
+        places |= Q(plan__in=[slug for slug in viewer.plans if viewer.sees(plan=slug)])
+    return Event.objects.filter(Q(places, subjects=[]) | (~Q(subjects=[]) & ~Q(subjects__0__in=unseen)))
 
 
 def shown_events(events: QuerySet[Event], principal: Principal) -> Iterator[ShownEvent]:

@@ -140,3 +140,16 @@ def test_someone_with_no_password_must_have_just_signed_in(team, provider):
         later = time.time() + 600
         patch.setattr(time, "time", lambda: later)
         assert "Sign out and in again" in change(visitor, team.email("newer")).text
+
+
+def test_once_there_is_mail_a_claimed_address_gets_no_reset_link_until_it_is_confirmed(team, member, request):
+    claimed = team.email("claimed")
+    change(member, claimed)
+    assert "unconfirmed" in member.get(f"/t/{team.slug}/settings/members/").text
+    inbox = request.getfixturevalue("inbox")
+
+    Visitor().post("/account/password/reset/", {"email": claimed})
+    member.post(change(member, claimed).url, {"code": code_in(inbox[1])})
+    Visitor().post("/account/password/reset/", {"email": claimed})
+
+    assert ["#stoat_" in mail.get_content() for mail in inbox] == [False, False, True]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from accounts.actions.teams import rename_team
 from stoat_client.logins import Login
 from tests.support.plans import plan_text
 from tests.support.teams import API, WEB
@@ -112,3 +113,21 @@ def test_the_logins_and_the_queue_of_version_0_1_still_open(make_checkout, owner
     client.stoat("record", "New")
 
     assert (recorded(owner), recorded(outsider)) == (["Old", "New"], [])
+
+
+def test_a_renamed_team_is_chosen_by_either_name_and_keeps_one_login_and_its_queue(api, team, other, gateway):
+    old, new = team.slug, f"{team.slug}-labs"
+    gateway.mode = "down"
+    api.stoat("record", "Queued before")
+    gateway.mode = "up"
+    rename_team(team.operator, new)
+
+    assert api.stoat("login", gateway.url, "--token", team.teammate.token).returncode == 0
+    api.git("config", "stoat.team", old)
+    api.stoat("record", "By the old name")
+    rename_team(other.operator, f"{other.slug}-labs")
+    api.stoat("record", "By a name that is news", STOAT_TEAM=f"{other.slug}-labs")
+
+    assert recorded(team.owner)[1:] == ["Queued before", "By the old name"]
+    assert recorded(other.owner)[1:] == ["By a name that is news"]
+    assert json.loads(api.stoat("status", "--json").stdout)["other_teams"] == [f"{other.slug}-labs"]

@@ -34,6 +34,7 @@ def test_a_repository_takes_its_new_name_with_its_memories_trust_plans_limits_an
         )
     assert limited.call("status")["limited_to"] == [NEW]
     assert limited.call("get_plan", plan="ship")["nodes"][0]["repository"] == NEW
+    assert "NodeClaimed" in [event["type"] for event in limited.events()]
     assert slug in sign_in().get(f"/t/{team.slug}/memories/", {"repository": NEW, "trust": "trusted"}).text
     exported = limited.call("export_memories", repository=NEW)["memories"]
     assert API not in json.dumps(exported)
