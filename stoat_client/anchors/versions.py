@@ -1,6 +1,7 @@
 """The places in other files that set a pin's version: a catalog, a workspace, a parent or a property."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -11,6 +12,8 @@ from stoat_client.anchors.origins import is_inside
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Part, Source, Target, Unanchorable
 from stoat_client.fingerprints.documents.pins import Elsewhere, WithPins
+
+_PROPERTY = re.compile(r"\$[{(]([\w.-]+)")
 
 Place = tuple[Source, Part]
 
@@ -31,6 +34,9 @@ def _resolved(tree: Tree, source: Source, part: Part, seen: set[str], required: 
         raise Unanchorable(f"The version of {part.name} is not in {source.path}. Anchor it in {advice}.")
     for file, setter in found:
         yield file, setter
+        # A module's own property overrides the one that its parent would use.
+        overrides = map(source.outline.find, dict.fromkeys(_PROPERTY.findall(file.excerpt(setter))))
+        yield from ((source, own) for own in overrides if own)
         yield from _resolved(tree, file, setter, seen | {file.path}, required)
 
 

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.drift.labels import Snapshot
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -26,3 +28,12 @@ def test_the_drift_benchmark_counts_each_method_on_a_commit(tmp_path):
     report = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     assert "| HEAD | 2 | 2 | 100.00% (2) / 0 | 0.00% (0) / 0 | 0.00% (0) / 0 |" in report
     assert "Moves followed to the labelled place: 1 of 1" in report
+
+
+def test_the_drift_labels_take_equivalent_type_spellings_for_the_same_code():
+    def functions(hint):
+        code = f"import typing as t\nfrom typing import List, Optional\ndef f(a: {hint}): pass"
+        return Snapshot({"a.py": code.encode()}).functions
+
+    for hint in ("Optional[List[int]]", "t.Union[None, t.List[int]]", "None | list[int]"):
+        assert functions(hint) == functions("list[int] | None") != functions("list[int]")

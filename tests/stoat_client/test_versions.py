@@ -32,6 +32,8 @@ FILES = {
     "m/n/pom.xml": f"""<project>{PARENT}<dependency><artifactId>a</artifactId></dependency>
         <dependency><artifactId>y</artifactId></dependency>
         <dependency><artifactId>z</artifactId><version>${{z}}</version></dependency></project>""",
+    "o/pom.xml": """<project><parent><artifactId>m</artifactId><relativePath>../m</relativePath></parent>
+        <properties><v>8.8</v></properties><dependency><artifactId>a</artifactId></dependency></project>""",
     "Directory.Build.props": "<Project><PropertyGroup><V>6.1</V><W>2.5</W></PropertyGroup></Project>",
     "Directory.Packages.props": '<Project><PackageVersion Include="A" Version="$(V)" /></Project>',
     "m/a.csproj": """<Project><PackageReference Include="A" /><PackageReference Include="Y" />
@@ -41,7 +43,7 @@ ANCHORS = [
     *("m/Cargo.toml#a", "m/Cargo.toml#dependencies.a", "m/Cargo.toml#a contains 6.*"),
     *("m/package.json#@x/a", "m/package.json#b", "m/package.json#dependencies.b"),
     *(f"m/build.gradle.kts#{name}" for name in ("libs.a.core", "bundles.all.of", "plugins.p", "x.q", *"cde")),
-    *("m/n/pom.xml#a", "m/a.csproj#A", "m/a.csproj#A contains 6.1"),
+    *("m/n/pom.xml#a", "m/a.csproj#A", "m/a.csproj#A contains 6.1", "o/pom.xml#a"),
 ]
 UNRESOLVED = {
     "m/Cargo.toml#z": "workspace's Cargo.toml",
@@ -82,6 +84,7 @@ def test_a_pin_expires_with_the_version_in_another_file_and_with_no_other(checko
 
     assert states("2.5", "3.0") == ["valid"] * len(ANCHORS)
     assert states("6.1", "7.0") == ["changed"] * len(ANCHORS)
+    assert states("8.8", "9.0")[-2:] == ["valid", "changed"]
     assert states("a.workspace = true", 'a = "1"')[:2] == ["changed"] * 2
 
 
