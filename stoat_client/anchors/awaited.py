@@ -6,6 +6,7 @@ from collections.abc import Callable
 from stoat_client.anchors.history import WITHHELD, FileUnavailable, History
 from stoat_client.anchors.state import TeamView
 from stoat_client.anchors.trees import CommitTree
+from stoat_client.anchors.versions import quoted_place
 from stoat_client.connection import Json
 from stoat_client.fingerprints import InvalidTarget, Part, Source, Unanchorable
 from stoat_client.fingerprints.parts import Unreadable
@@ -38,17 +39,18 @@ def _presence(anchor: str, tree: CommitTree) -> Presence | None:
             # A folder or a link is no file to read, and yet it is not absent.
             listed = tree.history.listing("ls-tree", "-z", tree.commit, "--", claim.place.path)
             return "unmet" if listed else "holds"
-        return _presence_in(claim, source) if source else "no_file"
+        return _presence_in(claim, source, tree) if source else "no_file"
     except FileUnavailable as problem:
         return None if problem.reason in WITHHELD else "unreadable"
     except (Unreadable, InvalidTarget):
         return "unreadable"
 
 
-def _presence_in(claim: Claim, source: Source) -> Presence:
+def _presence_in(claim: Claim, source: Source, tree: CommitTree) -> Presence:
     part = _find(source, claim.place.selector)
     if part is None:
         return "no_part"
+    source, part = quoted_place(tree, source, part, claim.condition)
     try:
         require_holding(claim, source, part)
     except Unreadable:

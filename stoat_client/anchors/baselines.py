@@ -18,7 +18,7 @@ from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
 from stoat_client.anchors.permalinks import linked_place
 from stoat_client.anchors.trees import Tree, WorkingTree
-from stoat_client.anchors.versions import version_places
+from stoat_client.anchors.versions import quoted_place, version_places
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import (
@@ -33,7 +33,6 @@ from stoat_client.fingerprints import (
 )
 from stoat_client.fingerprints.baselines import absent_file
 from stoat_client.fingerprints.formats import has_symbols
-from stoat_client.fingerprints.quotations import holds as condition_holds
 from stoat_client.git import NAME_IT, Checkout, as_utf8
 from stoat_common.anchors.conditions import NO_FILE, Claim, split_condition
 from stoat_common.anchors.spellings import respelt
@@ -116,13 +115,9 @@ def _in_full(tree: Tree, claim: Claim) -> Claim:
     if not selector:
         return claim
     source = _read_for_anchoring(tree, path)
-    if claim.condition and claim.condition.verb == "contains":
-        # A version is quoted from the file that sets it.
-        own = source.part(selector)
-        for file, part in [(source, own), *version_places(tree, source, own, required=False)]:
-            if condition_holds(claim.condition, file, part):
-                return claim._replace(place=Target(file.path, file.full_name(part.name)))
-    return claim._replace(place=Target(path, source.full_name(selector)))
+    file, part = quoted_place(tree, source, source.part(selector), claim.condition)
+    place = Target(path, source.full_name(selector)) if file is source else Target(file.path, part.name)
+    return claim._replace(place=place)
 
 
 def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:

@@ -61,7 +61,8 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
             before, after = _found(mentions, *old), _found(mentions, *new)
             left |= _not_in_uses(before - after, mentions, *new)
             entered |= after - before
-    return evidence | Evidence(left=_listed(left), entered=_listed(entered))
+    evidence["left"], evidence["entered"] = _listed(left), _listed(entered)
+    return evidence
 
 
 def _is_a_value(anchor: str) -> bool:

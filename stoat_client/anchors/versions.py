@@ -12,15 +12,25 @@ from stoat_client.anchors.origins import is_inside
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import Part, Source, Target, Unanchorable
 from stoat_client.fingerprints.documents.pins import Elsewhere, WithPins
+from stoat_client.fingerprints.quotations import holds
+from stoat_common.anchors.conditions import Condition
 
 _PROPERTY = re.compile(r"\$[{(]([\w.-]+)")
 
 Place = tuple[Source, Part]
 
 
-def version_places(tree: Tree, source: Source, part: Part, *, required: bool = True) -> list[Place]:
-    """If `required`, a pin that would stay valid through every upgrade is refused."""
-    return list(_resolved(tree, source, part, {source.path}, required))
+def version_places(tree: Tree, source: Source, part: Part) -> list[Place]:
+    """Refuses a pin whose version cannot be found, since it would stay valid through every upgrade."""
+    return list(_resolved(tree, source, part, {source.path}, required=True))
+
+
+def quoted_place(tree: Tree, source: Source, part: Part, condition: Condition | None) -> Place:
+    """The part itself, unless what is quoted from a pin is only in a file that sets its version."""
+    if not (condition and condition.verb == "contains"):
+        return source, part
+    places = [(source, part), *_resolved(tree, source, part, {source.path}, required=False)]
+    return next((place for place in places if holds(condition, *place)), places[0])
 
 
 def _resolved(tree: Tree, source: Source, part: Part, seen: set[str], required: bool) -> Iterator[Place]:

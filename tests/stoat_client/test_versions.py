@@ -2,6 +2,7 @@
 
 import pytest
 
+from stoat_client.anchors.awaited import report_awaited
 from stoat_client.anchors.baselines import hash_anchors
 from stoat_client.anchors.check import check_anchor
 from stoat_client.anchors.history import History
@@ -86,6 +87,19 @@ def test_a_pin_expires_with_the_version_in_another_file_and_with_no_other(checko
     assert states("6.1", "7.0") == ["changed"] * len(ANCHORS)
     assert states("8.8", "9.0")[-2:] == ["valid", "changed"]
     assert states("a.workspace = true", 'a = "1"')[:2] == ["changed"] * 2
+
+
+def test_a_plan_can_await_a_version_that_another_file_sets(checkout):
+    expected = {"m/Cargo.toml#a contains 6.1": "holds", "m/Cargo.toml#a contains 7.0": "unmet"}
+    reported = {}
+
+    def call(operation, commit, findings):
+        reported.update(findings)
+        return {"awaited": []}
+
+    with History(checkout.root) as history:
+        report_awaited(call, history, {"commit": history.head()[0], "awaited": list(expected)})
+    assert reported == expected
 
 
 def test_a_pin_that_could_never_expire_is_refused_with_the_place_of_its_version(checkout):
