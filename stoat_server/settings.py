@@ -101,9 +101,21 @@ CODE_HOSTS = env.parse_value(
     dict,
 )
 
+_WEBHOOK_HOST = r"(https?://)?((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?"
+WEBHOOK_HOSTS = re.findall(
+    r"[^, ]+",
+    _checked(
+        "STOAT_WEBHOOK_HOSTS",
+        "",
+        f"(?i){_WEBHOOK_HOST}([, ]+{_WEBHOOK_HOST})*,?",
+        "a list such as hooks.slack.com,*.example.com,http://relay:8080, with no paths",
+    ),
+)
+
 INSTALLED_APPS = [
     "stoat_server",
     "dashboard",
+    "notifications",
     "plans",
     "memories",
     "accounts",

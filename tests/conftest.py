@@ -44,6 +44,7 @@ pytest_plugins = [
     "tests.support.checkouts",
     "tests.support.clones",
     "tests.support.outside",
+    "tests.support.chat",
     "tests.support.gateway",
 ]
 

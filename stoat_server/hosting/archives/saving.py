@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from accounts.encryption import data_keys
 from accounts.models import Membership, Person, Team, Token
+from notifications.models import Announcement, Destination
 from plans.models import Credential
 from stoat_common import __version__
 from stoat_server.hosting.archives.manifest import FORMAT, MANIFEST, Manifest, member_name
@@ -50,7 +51,7 @@ def export_team(team: Team, path: Path) -> Manifest:
     """It goes to the team, so it holds no key, no personal memory, and nothing to sign in with elsewhere."""
     with _archive(path) as archive:
         for model in apps.get_models():
-            if issubclass(model, TeamRow) and model is not Credential:
+            if issubclass(model, TeamRow) and model not in (Credential, Destination, Announcement):
                 archive.add_team_content(model, [team], shared_rows)
         for own in (Tenant, LogHead, Team):
             archive.add(own.objects.filter(pk=team.pk))

@@ -1,0 +1,1 @@
+"""Telling a team, in its chat or by webhook, what needs a person."""

@@ -1,0 +1,3 @@
+from tests.plans.conftest import pass_time
+
+__all__ = ["pass_time"]
