@@ -23,6 +23,7 @@ from stoat_client.unregistered import Unregistered, find_unregistered, require_r
 
 _LONGEST_WAIT_SECONDS = 50
 _SYNC_SECONDS = 25
+_LONGEST_SESSION = 200
 
 
 def call_from(start: Path, name: str, arguments: Mapping[str, Any], session: str | None = None) -> Json:
@@ -102,6 +103,8 @@ def _run(call: ToolCall, server: Server) -> Json:
 def _run_with_corrections(call: ToolCall, server: Server) -> Json:
     """The one request also asks what others have changed in the memories that the session was given."""
     given = call.given(server)
+    if given and given.session != server.session:
+        call.arguments["hook_session"] = given.session[:_LONGEST_SESSION]
     asked = given.to_check() if given else None
     if not (given and asked):
         return _run(call, server)

@@ -25,6 +25,8 @@ _ICONS_AND_VERBS = {
     "MemoryChangeProposed": ("clock", "proposed a change to"),
     "MemoryChangeLanded": ("check", "saw the merge of a change to"),
     "MemoryChangeDropped": ("archive", "dropped a pending change to"),
+    "MemoryReportedWrong": ("alert", "reported as wrong"),
+    "WrongReportDismissed": ("check", "dismissed a report on"),
     "AnchorDrifted": ("alert", "saw the code change under"),
     "BaselineTaken": ("anchor", "took the baseline of"),
     "BaselineFailed": ("alert", "could take no baseline of"),

@@ -33,7 +33,7 @@ _STATES_BY_TONE = {
         "unmerged",
         "unverifiable",
     ),
-    "bad": ("stale", "changed", "missing", "failed", "drifted"),
+    "bad": ("stale", "changed", "missing", "failed", "drifted", "wrong"),
 }
 _TONES = {state: tone for tone, states in _STATES_BY_TONE.items() for state in states}
 

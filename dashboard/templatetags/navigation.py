@@ -34,6 +34,7 @@ _SETTINGS_TABS = [
     ("Tokens", "tokens", Access.READ),
     ("Repositories", "repositories", Access.READ),
     ("GitHub", "github", Access.ADMIN),
+    ("Queries", "queries", Access.ADMIN),
     ("Recovery", "recovery", Access.ADMIN),
     ("Redaction", "redact", Access.ADMIN),
     ("Jobs", "jobs", Access.ADMIN),

@@ -11,6 +11,7 @@ from memories.pending.models import PendingChange
 from memories.queries import id_array, visible_memories
 from memories.review.models import DuplicatePair
 from memories.supersession import superseded_and_replaced_ids
+from memories.usage.queries import reported_wrong
 from streams.tenancy.principal import Principal
 from streams.tenancy.viewer import Viewer
 
@@ -34,6 +35,7 @@ def review_lists(principal: Principal) -> dict[str, QuerySet[Any]]:
     related_back = Link.objects.filter(source=OuterRef("older"), target=OuterRef("newer"))
     return {
         "drifted": drifted(kept_up),
+        "wrong": reported_wrong(memories).order_by("-since", "slug"),
         "unmerged": long_unmerged(kept_up).order_by("since", "slug"),
         "unverifiable": without_baseline(kept_up).order_by("-since", "slug"),
         "contradictions": Link.objects.filter(in_use("source__"), in_use("target__"), relation="contradicts")

@@ -13,6 +13,8 @@ from memories.events import MemoryRedacted
 from memories.fields import EDITABLE_FIELDS
 from memories.history import fields_at, first_within, last_content_change, shown, supersessions_of
 from memories.models import Memory
+from memories.usage.counting import count
+from memories.usage.votes import own_rating
 from memories.views.forms import HistoryForm, LinksPageForm
 from streams.log.feed import ShownEvent
 from streams.models import Event
@@ -57,7 +59,14 @@ def memory(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
     if found.redacted:
         tombstones = shown(principal, Event.objects.filter(stream=found.id, type=MemoryRedacted.stored_type))
         return render(request, "memories/redacted.html", {"memory": detail, "tombstones": tombstones})
-    return render(request, "memories/memory.html", {"memory": detail, "states": states_of(principal, found)})
+    if "HX-Request" not in request.headers:  # as when a live page refreshes itself
+        count(principal, "opened", [found.slug])
+    context = {
+        "memory": detail,
+        "states": states_of(principal, found),
+        "own_verdict": own_rating(principal, found).values_list("verdict", flat=True).first(),
+    }
+    return render(request, "memories/memory.html", context)
 
 
 @team_page(Access.READ)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memories.views import editing, listing, manage, pending, reading, review
+from memories.views import editing, listing, manage, pending, rating, reading, review
 
 urlpatterns = [
     path("review/", review.review, name="review"),
@@ -19,6 +19,8 @@ urlpatterns = [
     path("memories/<slug>/restore/", manage.restore, name="restore_memory"),
     path("memories/<slug>/drop-change/", pending.drop, name="drop_change"),
     path("memories/<slug>/apply-change/", pending.apply, name="apply_change"),
+    path("memories/<slug>/rate/", rating.rate, name="rate_memory"),
+    path("memories/<slug>/dismiss-reports/", rating.dismiss_reports, name="dismiss_reports"),
     path("memories/<slug>/vouch/", manage.vouch, name="vouch"),
     path("memories/<slug>/withdraw-vouch/", manage.withdraw_vouch, name="withdraw_vouch"),
 ]

@@ -38,6 +38,7 @@ def is_time_to_ask(session: str, subagent: str, seconds: float) -> bool:
 
 class Given:
     def __init__(self, login: Login, session: str, subagent: str = "") -> None:
+        self.session = session
         self._folder = _folder(session, subagent) / login.key
 
     @classmethod

@@ -47,6 +47,7 @@ ADMIN_ROUTES = {
     _TEAM + "aliases/": Page(post="admin"),
     _TEAM + "aliases/<path:alias>/": Page(delete="admin", path=an_alias),
     _TEAM + "github/": Page("admin", put="admin", delete="admin"),
+    _TEAM + "queries/": Page("admin", put="admin"),
     _TEAM + "audit/": Page("admin"),
     _TEAM + "recovery/": Page("admin", "admin"),
     _TEAM + "redactions/": Page(post="admin"),

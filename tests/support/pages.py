@@ -20,9 +20,15 @@ def team_pages(team, memory, plan, nodes):
         "memories/?q=payment",
         "memories/?archived=1",
         "memories/-/new/",
-        *(f"memories/{memory}/{page}" for page in ("", "history/", "edit/", "refile/", "link/", "archive/")),
+        *(
+            f"memories/{memory}/{page}"
+            for page in ("", "history/", "edit/", "refile/", "link/", "archive/", "rate/")
+        ),
         f"memories/{memory}/supersede/",
-        *(f"review/?show={name}" for name in ("unmerged", "unverifiable", "contradictions", "duplicates")),
+        *(
+            f"review/?show={name}"
+            for name in ("wrong", "unmerged", "unverifiable", "contradictions", "duplicates")
+        ),
         f"plans/{plan}/edit/",
         *(f"plans/{plan}/?node={node}" for node in nodes),
         f"plans/{plan}/nodes/go/answer/",

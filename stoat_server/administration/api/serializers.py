@@ -171,6 +171,10 @@ class HostTokenSerializer(StrictSerializer):
     token = fields.CharField()
 
 
+class QueriesSerializer(StrictSerializer):
+    keep_unanswered = fields.BooleanField(help_text="Whether to keep the queries that find nothing.")
+
+
 class ActorSerializer(Serializer[Any]):
     person = fields.CharField(allow_null=True, help_text="Null for the server and its operator.")
     agent = fields.CharField(allow_null=True, help_text="The name of the token that was used.")

@@ -37,6 +37,7 @@ router.register(f"{_TEAM}/jobs", views.JobViewSet, "admin-job")
 urlpatterns = [
     *router.urls,
     *(path(f"{_TEAM}/{host.name}/", views.host_token_view(host).as_view()) for host in CODE_HOSTS),
+    path(f"{_TEAM}/queries/", views.QueriesView.as_view()),
     path(f"{_TEAM}/audit/", views.AuditView.as_view()),
     path(f"{_TEAM}/recovery/", views.RecoveryView.as_view()),
     path("account/", views.AccountView.as_view()),

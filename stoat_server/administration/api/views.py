@@ -16,7 +16,9 @@ from accounts.actions import invitations, teams, tokens
 from accounts.actions.repositories import add_alias, remove_alias
 from accounts.audit import audit_log
 from accounts.models import Invitation, Membership, Person, Role, Token, TokenAccess
+from memories import unanswered
 from memories.anchors.team_view import reset_team_view
+from memories.usage.queries import keeps_unanswered
 from plans.actions.credentials import host_settings, remove_host_token, set_host_token
 from plans.observers.protocol import CodeHost
 from stoat_server.administration.api import serializers
@@ -291,6 +293,24 @@ def host_token_view(host: CodeHost) -> type[TeamAPIView]:
             return Response(status=HTTPStatus.NO_CONTENT)
 
     return HostTokenView
+
+
+@extend_schema(tags=["queries"])
+class QueriesView(TeamAPIView):
+    serializer_class = serializers.QueriesSerializer
+
+    @extend_schema(operation_id="get_query_settings")
+    def get(self, request: Request, team: str) -> Response:
+        self.principal.require(Access.ADMIN)
+        with in_team(self.principal.team_id):
+            return Response({"keep_unanswered": keeps_unanswered()})
+
+    @extend_schema(operation_id="set_query_settings")
+    def put(self, request: Request, team: str) -> Response:
+        """They are kept scrubbed, for 30 days. Turning this off erases them."""
+        self.principal.require(Access.ADMIN)
+        unanswered.choose(self.principal, keep=self.validated_data(self.serializer_class)["keep_unanswered"])
+        return self.get(request, team)
 
 
 @extend_schema(tags=["audit"])

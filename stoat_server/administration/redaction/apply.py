@@ -26,6 +26,8 @@ from memories.models import Link, Memory
 from memories.pending.models import PendingChange
 from memories.pending.projections import flag_memories
 from memories.projections import erased_slug
+from memories.usage.events import report_stream
+from memories.usage.models import UnansweredQuery
 from plans.actions.stream import advance_plan
 from plans.models import Node, Plan, Watch
 from plans.progress import node_stream
@@ -69,7 +71,7 @@ class _Affected:
     renames: bool = False
 
     def events_to_replay(self) -> QuerySet[Event]:
-        own = [*self.memories, *map(baseline_stream, self.memories)]
+        own = [*self.memories, *map(baseline_stream, self.memories), *map(report_stream, self.memories)]
         streams = Q(stream__in=own) | Q(plan__in=self.plans, subjects=[])
         return Event.objects.filter(streams | Q(type__in=_TEAM_WIDE_TYPES))
 
@@ -107,6 +109,7 @@ def apply_redaction(team_id: int, arguments: str, report: ProgressReport) -> dic
             rebuild(team_id, report)
         elif affected.memories or affected.plans:
             _replay_streams(affected, report)
+        _delete_queries(redactor)
         unwatched = _cut_outside_the_log(target.secret, redactor)
         for plan in affected.plans | unwatched:
             advance_plan(redactor.without_secret(plan))
@@ -178,6 +181,12 @@ def _has_reused_a_name() -> bool:
             case RepositoryFolded():
                 ended.add(payload.folded)
     return False
+
+
+def _delete_queries(redactor: Redactor) -> None:
+    """Whole, since a query's vector was made from all its text."""
+    texts = UnansweredQuery.objects.values_list("id", "text")
+    UnansweredQuery.objects.filter(id__in=[one for one, text in texts if redactor.matches(text)]).delete()
 
 
 def _cut_outside_the_log(secret: str, redactor: Redactor) -> set[str]:

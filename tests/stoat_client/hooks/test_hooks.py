@@ -246,6 +246,7 @@ def test_a_briefing_that_the_server_could_not_give_comes_with_the_next_hook(chec
     gateway.mode = "up"
 
     assert "Recorded by earlier sessions" in context_from_command(checkout, "file")
+    wait_until(lambda: "report_usage" in dict(gateway.requests))
     gateway.requests.clear()
     assert context_from_command(checkout, "file") == ""
     assert gateway.requests == []

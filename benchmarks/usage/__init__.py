@@ -1,0 +1,1 @@
+"""What counting costs a recall, and what ratings do to the briefing."""
