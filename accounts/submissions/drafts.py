@@ -34,7 +34,7 @@ SECRET_FIELD = re.compile(r".*(password|secret).*|token|code|url")  # the names 
 _COOKIE = "stoat_drafts"
 _LIFETIME = timedelta(days=1)
 _LATEST = "latest"  # the slot with the address of the draft that has not been shown yet
-_MACHINE_FIELD = re.compile(r"version(-.*)?|seen|position|receipt|discard|form_page")  # sent, but not shown
+_MACHINE_FIELD = re.compile(r"version(-.*)?|seen|position|receipt|discard")  # sent, but not shown
 
 
 @dataclass

@@ -6,12 +6,12 @@ from urllib.parse import urlsplit, urlunsplit
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from accounts.submissions.stamps import posted_stamp
+from accounts.submissions.stamps import PAGE_FIELD, posted_stamp
 
 
 def form_page(request: HttpRequest) -> str:
     """The path and query of the page on which the form was filled in, or else the dashboard."""
-    address = request.POST.get("form_page") or request.headers.get("Referer", "")
+    address = request.POST.get(PAGE_FIELD) or request.headers.get("Referer", "")
     if not url_has_allowed_host_and_scheme(address, request.get_host()):
         return "/"
     parts = urlsplit(address)

@@ -7,6 +7,7 @@ from django.core import signing
 from django.http import HttpRequest
 
 STAMP_FIELD = "form_stamp"
+PAGE_FIELD = "form_page"  # in a form that is shown a second time: where it was first filled in
 
 
 class Stamp(NamedTuple):
@@ -35,7 +36,7 @@ def posted_stamp(request: HttpRequest) -> Stamp | None:
 
 def posted_fields(request: HttpRequest) -> dict[str, list[str]]:
     """What the form says, without what `{% csrf_token %}` added."""
-    added = ("csrfmiddlewaretoken", STAMP_FIELD)
+    added = ("csrfmiddlewaretoken", STAMP_FIELD, PAGE_FIELD)
     return {name: values for name, values in request.POST.lists() if name not in added}
 
 

@@ -11,7 +11,8 @@ from django.utils import dateformat, timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import mark_safe
 
-from accounts.submissions.stamps import STAMP_FIELD, new_stamp
+from accounts.submissions.returning import form_page
+from accounts.submissions.stamps import PAGE_FIELD, STAMP_FIELD, new_stamp
 from accounts.views.access import TeamRequest
 from stoat_common.remotes import without_host
 from streams.tenancy.principal import Access, Actor
@@ -42,9 +43,12 @@ _TONES = {state: tone for tone, states in _STATES_BY_TONE.items() for state in s
 def csrf_token(context: template.Context) -> str:
     """Replaces Django's tag, so that no form can go without what `accounts.submissions` gives it."""
     request = context["request"]
+    hidden = {"csrfmiddlewaretoken": context["csrf_token"], STAMP_FIELD: new_stamp(request)}
     if hasattr(request, "draft"):
         request.draft.restore_into(context.flatten().values())
-    hidden = {"csrfmiddlewaretoken": context["csrf_token"], STAMP_FIELD: new_stamp(request)}
+        hidden[PAGE_FIELD] = request.draft.form_page
+    elif request.method == "POST":
+        hidden[PAGE_FIELD] = form_page(request)
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', hidden.items())
 
 

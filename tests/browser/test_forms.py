@@ -176,6 +176,8 @@ def test_without_scripts_an_answer_counts_once_survives_a_sign_in_and_returns_to
     press(page, "yes")
     sign_in_with_password(page, team)
     expect(page.get_by_label("Why")).to_have_value("The audit is over")
+    press(page, "yes")
+    expect(page).to_have_url(re.compile(r"/inbox/\?page=2$"))
 
 
 def test_acting_on_page_three_of_review_stays_there(visit, team, owner):
