@@ -1,3 +1,5 @@
+import re
+
 from accounts import events
 from accounts.events import append_audit_event
 from accounts.models import RepositoryName, Token
@@ -74,6 +76,7 @@ def add_new_name(principal: Principal, repository: str, alias: str) -> str:
 def _add_alias_if_free(principal: Principal, repository: str, name: str, field: str = "alias") -> None:
     taken = RepositoryName.objects.filter(name=name).first()
     if taken is None:
+        _require_remote(name, field)
         _require_room_for_name(field)
         append_audit_event(principal, events.AliasAdded(repository=repository, alias=name))
     elif taken.repository != repository:
@@ -82,6 +85,13 @@ def _add_alias_if_free(principal: Principal, repository: str, name: str, field: 
             "If the two are one, an admin can fold it on the Repositories page.",
             field=field,
         )
+
+
+def _require_remote(name: str, field: str) -> None:
+    """Only the path behind a host, such as an Azure project's, can have spaces or punctuation."""
+    host_or_all = name if name == without_host(name) else name.partition("/")[0]
+    if not re.fullmatch(r"[\w./-]+", host_or_all):
+        raise Invalid("must be a remote URL, host/org/name or org/name.", field=field)
 
 
 def remove_alias(principal: Principal, alias: str) -> None:

@@ -22,7 +22,7 @@ from django.urls import ResolverMatch
 from django.utils.cache import add_never_cache_headers
 from django.utils.datastructures import MultiValueDict
 
-from accounts.queries import memberships_of
+from accounts.queries import memberships_of, teams_named
 from accounts.submissions.returning import form_page
 from accounts.submissions.stamps import Stamp, passed_csrf_check, posted_fields, posted_stamp
 from accounts.submissions.storage import Slot
@@ -104,11 +104,11 @@ def _take_latest(request: HttpRequest) -> str | None:
 
 
 def _is_same_team(request: PersonRequest, draft: Draft) -> bool:
-    """A team's name can pass to another team."""
+    """A team's name passes to another team if the first is removed."""
     if draft.team_id is None:
         return True
-    slug = draft.path.split("/")[2]
-    return memberships_of(request.user).filter(team_id=draft.team_id, team__slug=slug).exists()
+    named = teams_named(draft.path.split("/")[2])  # /t/TEAM/...
+    return memberships_of(request.user).filter(team_id=draft.team_id, team__in=named).exists()
 
 
 def _keep(request: HttpRequest, stamp: Stamp) -> HttpResponse:

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.actions.repositories import add_alias
-from streams.refusals import Conflict
+from streams.refusals import Conflict, Invalid
 from tests.support.teams import API, WEB
 
 
@@ -43,6 +43,14 @@ def test_an_alias_means_its_repository_and_no_other(team, owner):
     assert filed_in(owner, "git@github-work:acme/api") == API
     with pytest.raises(Conflict):
         add_alias(team.operator, WEB, "github-work/acme/api")
+
+
+def test_an_alias_has_spaces_only_behind_a_host(team, owner):
+    add_alias(team.operator, API, "https://dev.azure.com/acme/My%20Project/_git/api")
+    assert filed_in(owner, "dev.azure.com/acme/my project/api") == API
+    for words in ("not a repo", "this/or that", "see the wiki/acme/api", "what,ever"):
+        with pytest.raises(Invalid, match="remote URL"):
+            add_alias(team.operator, API, words)
 
 
 def test_a_team_at_its_limit_of_names_gets_no_more_and_keeps_writing(team, owner, monkeypatch):

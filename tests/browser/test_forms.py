@@ -11,7 +11,7 @@ from accounts.actions.links import sign_in_link
 from accounts.actions.logins import request_login
 from accounts.models import Token
 from tests.support.plans import WorkedPlan, plan_text
-from tests.support.teams import Agent
+from tests.support.teams import API, Agent
 from tests.support.visitors import PASSWORD, with_password
 
 ONCE = "sent more than once, and counted once"
@@ -204,3 +204,11 @@ def test_enter_in_the_link_search_searches(visit, owner):
         page.get_by_role("searchbox").press("Enter")
     assert sent.value.method == "GET"
     assert owner.get(slug)["links"] == []
+
+
+def test_a_sentence_is_refused_as_an_alias(visit, owner):
+    owner.record(repository=API)
+    page = visit(f"settings/repositories/{API}/")
+    page.get_by_label("New alias").fill("not a repo")
+    page.get_by_label("New alias").press("Enter")
+    expect(page.locator(".errorlist")).to_contain_text("Must be a remote URL")
