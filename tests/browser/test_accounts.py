@@ -27,6 +27,26 @@ def test_each_of_two_invitations_open_in_two_tabs_joins_the_team_that_it_names(v
         expect(tab.locator(".menu summary")).to_have_text(inviting.slug)
 
 
+def test_a_newcomers_second_tab_joins_its_own_team_after_the_first_has_signed_them_in(
+    open_browser, team, make_team
+):
+    first, other = open_browser(), make_team()
+    second = first.context.new_page()
+    for inviting, tab in (team, first), (other, second):
+        tab.goto(invitation(inviting, team.email("new")))
+        tab.get_by_label("Choose a password").fill(OTHER_PASSWORD)
+    first.get_by_role("button", name="Join the team").click()
+    expect(first.locator(".menu summary")).to_have_text(team.slug)
+
+    second.get_by_role(
+        "button", name="Join the team"
+    ).click()  # from before the sign-in, so it is shown again
+    expect(second.get_by_label("Choose a password")).to_have_count(0)
+    second.get_by_role("button", name="Join the team").click()
+
+    expect(second.locator(".menu summary")).to_have_text(other.slug)
+
+
 @pytest.mark.parametrize("provider", ["oidc"], indirect=True)
 def test_an_invitee_who_uses_single_sign_on_first_is_in_the_team(chromium, server_url, team, provider):
     provider.email, provider.verified = team.email("new"), True

@@ -13,7 +13,13 @@ SETTINGS = [
     "settings/audit/",
     "settings/recovery/?token=api-agent&since=2020-01-01",
 ]
-MORE_SETTINGS = ["settings/repositories/", "settings/github/", "settings/redact/", "/account/"]
+MORE_SETTINGS = [
+    "settings/repositories/",
+    "settings/github/",
+    "settings/redact/",
+    "settings/team/",
+    "/account/",
+]
 HOSTILE = "\"'></textarea></title><script>ran()</script><img src=x onerror=ran()><i data-injected>"
 HOSTILE_MARKDOWN = f"""{HOSTILE}
 
