@@ -58,7 +58,7 @@ def report(principal: Principal, repository: str, sent: CheckoutReport) -> Check
 
     if checkout.complete_at != head or not sent.after or deferred:
         reply.gone += findings.drop_obsolete(checkout, findings.reportable_anchors(principal, repository))
-        reply.wanted = _wanted(unreported(principal, checkout))
+        reply.wanted = wanted(unreported(principal, checkout))
     now = timezone.now()
     changes = sent.model_dump(include={"name", "branch", "commit", "state"})
     changes |= {"complete_at": None if reply.wanted else head, "source": sent.source or sent.repository}
@@ -84,7 +84,7 @@ def unreported(principal: Principal, checkout: Checkout) -> QuerySet[Anchor]:
     )
 
 
-def _wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
+def wanted(anchors: QuerySet[Anchor]) -> list[WantedAnchor]:
     """One page, which is bounded in bytes as well as in anchors."""
     sizes = anchors.values_list("id", Length(Cast("fingerprints", TextField())))
     page, room = [], _WANTED_BYTES

@@ -23,17 +23,6 @@ _Source = Annotated[
 _Reason = Annotated[str, Field(pattern=r"^[a-z_]{0,40}$")]  # open, since a newer client may know more
 
 
-class CheckoutName(BaseModel, frozen=True):
-    """The caller's checkout. Without an id, or with one that it never reported, nothing there is verified."""
-
-    repository: _Repository
-    id: Digest = ""
-
-
-class RegisteredCheckout(CheckoutName, frozen=True):
-    """A checkout whose `repository` has been looked up already, and is the team's name for it."""
-
-
 _Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME_LENGTH)]], Field(max_length=MAX_NAMES)]
 
 
@@ -113,6 +102,28 @@ class ReportedFinding(BaseModel, frozen=True):
 
 
 ReportedFindings = Annotated[dict[UUID, ReportedFinding], Field(max_length=MAX_FINDINGS)]
+
+
+class PartialReport(BaseModel, frozen=True):
+    """Findings for one request alone. It is refused with the `wanted` anchors if its reply needs more."""
+
+    name: Name = ""
+    branch: Name = ""
+    commit: Commit = ""
+    findings: ReportedFindings = {}
+    final: bool = Field(False, description="Answer anyway. What has no finding is unverified.")
+
+
+class CheckoutName(BaseModel, frozen=True):
+    """The caller's checkout. Without an id, or with one that it never reported, nothing there is verified."""
+
+    repository: _Repository
+    id: Digest = ""
+    partial: PartialReport | None = Field(None, exclude_if=lambda report: report is None)
+
+
+class RegisteredCheckout(CheckoutName, frozen=True):
+    """A checkout whose `repository` has been looked up already, and is the team's name for it."""
 
 
 class CheckoutReport(Arguments):

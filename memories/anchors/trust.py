@@ -9,7 +9,10 @@ from operator import attrgetter
 from typing import NamedTuple
 from uuid import UUID
 
+from django.utils import timezone
+
 from accounts.queries import find_repository
+from memories.anchors import partial_reports
 from memories.anchors.checkouts import checkout_id, team_view_id
 from memories.anchors.clientless.verdicts import judge_listing
 from memories.anchors.doubt import doubt_of
@@ -19,6 +22,7 @@ from memories.anchors.schemas import (
     CheckoutName,
     Evidence,
     Judged,
+    PartialReport,
     RegisteredCheckout,
     ShownAnchor,
     Trust,
@@ -158,6 +162,27 @@ class TrustEvaluator:
                 for anchor_id, found in judge_listing(listing, [anchor.id for anchor in anchors]).items()
             }
 
+    def use(
+        self, principal: Principal, report: PartialReport, own: Mapping[str, UUID], order: list[UUID]
+    ) -> None:
+        """Takes the findings of the caller's checkout from its request. `order` is that of the memories."""
+        for repository, checkout in own.items():
+            about = report.model_dump(include={"name", "branch", "commit"})
+            self.checkouts[checkout] = Checkout(
+                owner=principal.key, repository=repository, reported_at=timezone.now(), **about
+            )
+            anchor_ids = [anchor.id for memory_id in order for anchor in self.anchors[memory_id]]
+            self._findings[checkout] = {
+                anchor_id: FindingRow(
+                    **found.model_dump(mode="json", exclude={"evidence"}),
+                    landed=False,
+                    evidence=found.evidence.model_dump_json() if found.evidence else None,
+                )
+                for anchor_id, found in partial_reports.findings_for(
+                    principal, repository, report, anchor_ids
+                ).items()
+            }
+
     def repository_of(self, memory_id: UUID) -> str | None:
         return self.anchors[memory_id][0].repository if self.anchors[memory_id] else None
 
@@ -269,6 +294,8 @@ def trust_reports(
         return [TrustReport() for _ in memories]
     own = locate(principal, checkout)
     evaluator = TrustEvaluator(anchored, list(own.values()), pending)
+    if checkout and checkout.partial:
+        evaluator.use(principal, checkout.partial, own, anchored)
     reports: dict[UUID, TrustReport] = {}
     earlier_versions: dict[UUID, int] = {}
     for memory_id in anchored:

@@ -10,6 +10,7 @@ from memories.actions import landing, proposing
 from memories.actions.anchoring import confirm
 from memories.anchors import checkouts, findings, queries, team_view
 from memories.anchors.schemas import (
+    MAX_FINDINGS,
     Anchored,
     CheckoutName,
     CheckoutReport,
@@ -86,6 +87,7 @@ class StaleArguments(Arguments):
     unverified: bool = Field(False, description="Also those that the checkout could not verify.")
     changed_uses: bool = Field(False, description="Also those whose code uses something that has changed.")
     reported_wrong: bool = Field(False, description="Also those that are recalled here and reported wrong.")
+    slugs: list[Slug] | None = Field(None, max_length=MAX_FINDINGS, description="Only among these.")
 
 
 class Stale(BaseModel):
@@ -103,6 +105,10 @@ def list_stale(principal: Principal, arguments: StaleArguments) -> Stale:
     replaced = superseded_ids(principal, recalled) | replaced_ids(principal)
     in_use = live_memories(principal, places).exclude(id__in=id_array(replaced))
     untrusted = queries.possibly_untrusted(principal, arguments.checkout, changed_uses=arguments.changed_uses)
+    if arguments.slugs is not None:
+        in_use = in_use.filter(slug__in=arguments.slugs)
+    if arguments.checkout.partial:  # so nothing stored says which are intact
+        untrusted = in_use
     suspects = untrusted.filter(provisional=False).values("id")
     if arguments.reported_wrong:
         suspects = suspects.union(in_use.filter(recalled, reported_wrong=True).values("id"))

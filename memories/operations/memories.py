@@ -73,7 +73,7 @@ def recall(principal: Principal, arguments: RecallArguments) -> Recalled:
     plan = access_plan_slug(principal, arguments.plan) if arguments.plan else None
     checkout = arguments.checkout
     if checkout and checkout.repository == arguments.repository:  # as usual, so spare a second look-up
-        checkout = RegisteredCheckout(repository=repository, id=checkout.id) if repository else None
+        checkout = RegisteredCheckout(**dict(checkout, repository=repository)) if repository else None
     if report := arguments.report:
         same = report.repository == arguments.repository
         deferred_reports.accept(
@@ -128,17 +128,18 @@ def list_corrections(principal: Principal, arguments: CorrectionsArguments) -> C
 def get_memory(principal: Principal, arguments: GetArguments) -> MemoryDetail:
     """Read one memory in full, with its links, its trust and, if asked, its history."""
     memory = queries.access_memory(principal, arguments.slug)
-    if arguments.counted and not (arguments.history_after or arguments.links_after):
-        count(principal, "opened", [memory.slug])
     with_history = arguments.include_history or arguments.history_after
     history_from = arguments.history_after if with_history else None
-    return presentation.detail(
+    detail = presentation.detail(
         principal,
         memory,
         history_from=history_from,
         links_after=arguments.links_after,
         checkout=arguments.checkout,
     )
+    if arguments.counted and not (arguments.history_after or arguments.links_after):
+        count(principal, "opened", [memory.slug])
+    return detail
 
 
 @operation("PATCH", "/memories/{slug}", Access.WRITE)

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from memories.anchors import partial_reports
 from memories.anchors.checkouts import team_view_id
 from memories.anchors.clientless.verdicts import exact_markers
 from memories.anchors.models import NO_BASELINE, Anchor, AnchorFinding, Checkout
@@ -93,6 +94,11 @@ def _marker_states(
     reported = {(finding.checkout_id, finding.anchor_id): finding.state for finding in findings}
     for listing in Checkout.objects.filter(id__in=own.values(), listed_files__isnull=False):
         reported |= {(listing.id, marker_id): _EXACT for marker_id in exact_markers(listing, markers)}
+    if checkout and checkout.partial:
+        for repository, here in own.items():
+            ids = list(markers.values_list("id", flat=True))
+            sent = partial_reports.findings_for(principal, repository, checkout.partial, ids)
+            reported |= {(here, key): "" if found.unreached else found.state for key, found in sent.items()}
     marker_ids = defaultdict(list)
     for memory_id, version, marker_id in markers.values_list("memory_id", "version", "id"):
         marker_ids[memory_id, version].append(marker_id)

@@ -10,7 +10,8 @@ from stoat_client.anchors import breadth, seen, unmerged
 from stoat_client.anchors.baselines import hash_anchors, locate
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import History
-from stoat_client.anchors.sync import OutOfTime, sync
+from stoat_client.anchors.on_demand import hurried_sync
+from stoat_client.anchors.sync import sync
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, Refused, StoatError
@@ -19,7 +20,7 @@ from stoat_common.text import as_list
 
 Send = Callable[[Json], Json]  # makes the tool's request with these arguments
 
-# Agents give up on a tool after a minute. A first sync of a very large repository resumes at the next call.
+# Agents give up on a tool after a minute.
 _BEFORE_READ_SECONDS, _AFTER_WRITE_SECONDS = 25, 5
 _SYNC_FIRST = (HTTPStatus.CONFLICT, HTTPStatus.UNPROCESSABLE_ENTITY)  # the latter from an older server
 
@@ -73,13 +74,10 @@ def read_memories(
     """
     if not checkout.repository:
         return send(arguments)
-    try:
-        synced = sync(server, checkout, _BEFORE_READ_SECONDS, may_defer=may_defer)
-    except OutOfTime:
-        return send({**arguments, "checkout": {"repository": checkout.repository}})
+    synced = hurried_sync(server, checkout, _BEFORE_READ_SECONDS, may_defer=may_defer)
     report = {"report": synced.deferred_report} if synced.deferred_report else {}
     try:
-        result = send({**arguments, "checkout": synced.name, **report})
+        result = synced.ask(lambda name: send({**arguments, "checkout": name, **report}))
     except Refused as refusal:
         if report and refusal.status in _SYNC_FIRST:
             return read_memories(server, checkout, arguments, send, key=key)
@@ -152,7 +150,7 @@ def confirm(server: Server, checkout: Checkout, arguments: Json, send: Send) -> 
 def _sync_after_write(server: Server, checkout: Checkout) -> None:
     """Updates the team view and the file hook's list. The write has succeeded, whatever happens here."""
     with suppress(StoatError):
-        sync(server, checkout, _AFTER_WRITE_SECONDS)
+        hurried_sync(server, checkout, _AFTER_WRITE_SECONDS)
 
 
 def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:

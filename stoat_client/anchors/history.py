@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
@@ -25,6 +25,7 @@ _HEADER = re.compile(rb"([0-9a-f]+) (\w+) (\d+)\n")
 _PARENT = re.compile(rb"^parent ([0-9a-f]+)$", re.MULTILINE)
 _LOGGED_COMMITS = 2000
 _VERSIONS_TRIED = 20
+_LOGS_KEPT = 20
 
 
 class FileUnavailable(Exception):
@@ -64,6 +65,7 @@ class History:
         self.sources = SourceCache()
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
         self._find = lru_cache(None)(self._look_up)
+        self._log = lru_cache(_LOGS_KEPT)(partial(self.lines, "log"))  # each anchor of a file asks the same
         self.has = lru_cache(None)(self._has)
         self.is_ancestor = lru_cache(None)(self._is_ancestor)
         self.parents_cut_off = lru_cache(None)(self._parents_cut_off)
@@ -141,6 +143,13 @@ class History:
             or git(self.root, *_SETTINGS, "merge-base", "--is-ancestor", earlier, later) == b""
         )
 
+    def left_behind(self, earlier: str, later: str) -> set[str] | None:
+        """The commits in the history of `earlier` that `later` lacks. None if that cannot be told."""
+        listed = (
+            git(self.root, *_SETTINGS, "rev-list", earlier, f"^{later}", "--") if earlier and later else None
+        )
+        return None if listed is None or (listed and self.is_shallow) else set(_split(listed, "\n"))
+
     @cached_property
     def is_shallow(self) -> bool:
         return self.first_line("rev-parse", "--is-shallow-repository") == "true"
@@ -181,9 +190,7 @@ class History:
 
     def versions(self, path: str, revisions: list[str], since: float) -> list[str]:
         """Commits that hold the likeliest versions of a file: its latest, and its first after `since`."""
-        log = self.lines(
-            "log", "--no-follow", f"-{_LOGGED_COMMITS}", "--format=%ct %H %P", *revisions, "--", path
-        )
+        log = self._log("--no-follow", f"-{_LOGGED_COMMITS}", "--format=%ct %H %P", *revisions, "--", path)
         changes = [line.split() for line in log]
         afterwards = [change for change in changes if int(change[0]) >= int(since)]
         chosen = changes[:_VERSIONS_TRIED] + afterwards[-_VERSIONS_TRIED:]

@@ -3,11 +3,12 @@
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 
-from stoat_client.anchors.check import check_anchor
+from stoat_client.anchors.check import Outcome, check_anchor
 from stoat_client.anchors.history import WITHHELD, FileUnavailable
 from stoat_client.anchors.neighbours import MAX_BYTES
-from stoat_client.anchors.origins import Anchor, Witness
+from stoat_client.anchors.origins import MALFORMED, Anchor, Witness, is_inside, origin
 from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, TreeFindings
 from stoat_client.anchors.trees import Changes, Tree
 from stoat_client.fingerprints import InvalidTarget, could_hold
@@ -15,22 +16,31 @@ from stoat_client.fingerprints.baselines import look_alikes
 from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.states import INTACT
 
+_MAX_FILES_SEARCHED = 50  # past that, it is as quick to judge adrift anchors again as to look for them
 
-def refresh(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> Iterator[tuple[str, bool]]:
-    """Yields each checked anchor's id, and whether its finding changed. It is safe to stop early."""
+
+def due_anchors(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> list[str]:
+    """Marks the findings that may not hold in this tree, and returns the ids of all that need a check."""
     entries = cached["entries"]
     for anchor_id in list(_outdated_ids(cached, anchors, tree)):
         entries[anchor_id]["due"] = True
     cached["commit"], cached["branch"] = tree.commit, tree.branch
-    due = [key for key in anchors if key not in entries or entries[key].get("due")]
-    for anchor_id in sorted(due, key=lambda key: anchors[key]["target"]):
+    if any(entry["adrift"] for entry in entries.values()):
+        cached["uncommitted"] = tree.uncommitted
+    return [key for key in anchors if key not in entries or entries[key].get("due")]
+
+
+def refresh(
+    cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree, due: list[str]
+) -> Iterator[tuple[str, bool]]:
+    """Yields each checked anchor's id, and whether its finding changed. It is safe to stop early."""
+    entries = cached["entries"]
+    for anchor_id in due:
         before = entries.get(anchor_id)
         entries[anchor_id] = entry = _check(anchors[anchor_id], tree, before["witness"] if before else None)
         if entry["adrift"]:
             cached["uncommitted"] = tree.uncommitted
         yield anchor_id, not before or entry["finding"] != before["finding"]
-    if any(entry["adrift"] for entry in entries.values()):
-        cached["uncommitted"] = tree.uncommitted
 
 
 def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> CachedFinding:
@@ -39,34 +49,63 @@ def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> Cache
     with suppress(InvalidTarget):
         places.append(parse_anchor(record["target"]).place)
     paths = [*outcome.depends_on, *(place.path for place in places)]
+    if outcome.moved_to and not outcome.moved_to.lines:  # were a twin to go, the move could be its own
+        paths += [twin.path for twin in Anchor.of(record).baseline.twins if is_inside(twin.path)]
     may_have_moved = outcome.state == "changed" and bool(outcome.moved_to and not outcome.moved_to.lines)
     return {
         "finding": outcome.report(),
         "stamps": {path: tree.stamp(path) for path in paths},
         "witness": [tree.commit, tree.branch] if outcome.state in INTACT else witness,
+        "origins": _origins(record, outcome, tree),
         "adrift": (may_have_moved or outcome.state == "missing") and not record.get("provisional"),
     }
+
+
+def _origins(record: AnchorRecord, outcome: Outcome, tree: Tree) -> list[str]:
+    """The commits that the outcome was measured from. One is empty where the rest of history decided."""
+    if outcome.state == "valid":
+        return []
+    with suppress(FileUnavailable, *MALFORMED):
+        anchor = Anchor.of(record)
+        place = outcome.moved_to
+        if outcome.state == "moved" and place and place.lines and place.path == anchor.baseline.path:
+            return []
+        if outcome.state != "unverified" and not outcome.unreached:
+            return sorted({origin(one, tree) for one in (anchor, *anchor.followed())})
+    return [""]
 
 
 def _outdated_ids(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> Iterator[str]:
     was = cached.get("commit", "")
     moved = (was, cached.get("branch")) != (tree.commit, tree.branch)
-    jumped = moved and not tree.history.is_ancestor(was, tree.commit)
+    left_behind = cache(partial(tree.history.left_behind, was, tree.commit))
     changed: Changes | None = None
     for anchor_id, entry in cached["entries"].items():
         finding = entry["finding"]
+        if entry.get("due"):
+            continue
         if any(tree.stamp(path) != stamp for path, stamp in entry["stamps"].items()):
             yield anchor_id
         elif finding["state"] == "valid":
             continue
         elif anchors[anchor_id].get("provisional") and finding.keys() <= {"state", "moved_to"}:
             continue  # its file is as it was, and its commit had arrived
-        elif jumped or _depends_on_history(finding, tree, moved):
+        elif _depends_on_history(finding, tree, moved) or (moved and _lost_origin(entry, left_behind())):
             yield anchor_id
-        elif entry["adrift"]:
+        elif entry["adrift"] or (moved and "moved_to" in finding):
             changed = _changed_files(cached, tree) if changed is None else changed
-            if changed and _may_have_turned_up(anchors[anchor_id], tree, changed):
+            if len(changed) > _MAX_FILES_SEARCHED or (
+                changed and _may_have_turned_up(anchors[anchor_id], tree, changed)
+            ):
                 yield anchor_id
+
+
+def _lost_origin(entry: CachedFinding, left_behind: set[str] | None) -> bool:
+    """A finding outlives an amend, a rebase or a switch if the commits that held its code are still there."""
+    origins = entry.get("origins", [""])
+    if left_behind is None:
+        return bool(origins)
+    return bool(left_behind) and any(not origin or origin in left_behind for origin in origins)
 
 
 def _depends_on_history(finding: Finding, tree: Tree, moved: bool) -> bool:

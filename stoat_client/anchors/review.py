@@ -1,13 +1,16 @@
 """A checkout's stale memories, and those reported wrong, with what it takes to judge them."""
 
 import json
+import math
 import re
 from collections.abc import Callable
+from functools import partial
 
 from stoat_client.anchors import default_branch, seen, staleness
 from stoat_client.anchors.calls import Send
 from stoat_client.anchors.diffs import attach_short_diffs
 from stoat_client.anchors.history import USUAL_DEFAULT_BRANCHES, History
+from stoat_client.anchors.on_demand import hurried_sync
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, WorkingTree
 from stoat_client.connection import Json, Server
@@ -41,17 +44,20 @@ def stale_memories(
     *,
     mine: bool = False,
     after: str | None = None,
+    touched: Callable[[str], bool] | None = None,
     keep: Callable[[Json, Synced], bool] = lambda card, synced: True,
     limit: int | None = None,
     characters: int = REVIEW_PAGE_CHARACTERS,
-    seconds: float | None = None,
+    seconds: float = math.inf,
 ) -> Json:
     """One page, as review_memories returns it. It has at least one memory, if any is left.
 
     `keep` chooses among the stale memories' cards, before any diff is made. `seconds` limits the sync.
+    With `touched`, only the memories on such paths are listed, and so no long sync is waited for.
     """
-    synced = sync(server, checkout, seconds)
-    cards = staleness.untrusted_memories(server, synced, reported_wrong=not mine)
+    synced = (hurried_sync if touched else sync)(server, checkout, seconds)
+    among = {"slugs": synced.state.slugs_on(touched)} if touched else {}
+    cards = staleness.untrusted_memories(server, synced, reported_wrong=not mine, **among)
     stale = [card for card in cards if _needs_review(card, mine) and keep(card, synced)]
     with History(checkout.root, checkout.remote) as history:
         tree = WorkingTree(history)
@@ -64,7 +70,7 @@ def stale_memories(
         share = max(characters // (limit or len(stale) or 1), _LEAST_SHARE)
         page: list[Json] = []
         for card in due[:limit]:
-            memory = server.memory(card["slug"], checkout=synced.name)
+            memory = synced.ask(partial(_get_memory, server, card["slug"]))
             diff_room = min(max(share - _size(_entry(memory)), _LEAST_DIFF), _MOST_DIFF)
             attach_short_diffs([memory], synced.state, tree, diff_room)
             entry = _entry(memory)
@@ -76,6 +82,10 @@ def stale_memories(
     remaining = len(due) - len(page)
     cursor = staleness.position(due[len(page) - 1]) if remaining else None
     return {"memories": page, "remaining": remaining, "next": cursor}
+
+
+def _get_memory(server: Server, slug: str, checkout: Json) -> Json:
+    return server.memory(slug, checkout=checkout)
 
 
 def _needs_review(card: Json, mine: bool) -> bool:

@@ -112,12 +112,17 @@ def merge_base_of(tree: Tree, base: str) -> str:
     raise StoatError(f"--base: {base!r} and HEAD share no commit here. {FETCH_HISTORY}")
 
 
-def untrusted_memories(server: Server, synced: Synced, **also: bool) -> Iterator[Json]:
+def untrusted_memories(server: Server, synced: Synced, **also: object) -> Iterator[Json]:
+    """`also` holds further arguments of list_stale."""
     page: Json = {"next": None}
-    while True:
-        page = server.call(
-            "list_stale", {"checkout": synced.name, "after": page["next"], "unverified": True, **also}
+
+    def next_page(checkout: Json) -> Json:
+        return server.call(
+            "list_stale", {"checkout": checkout, "after": page["next"], "unverified": True, **also}
         )
+
+    while also.get("slugs") != []:
+        page = synced.ask(next_page)
         yield from page["memories"]
         if not page["next"]:
             return

@@ -1,18 +1,25 @@
 """The sync state of one checkout, and the parts of the server's replies that a sync works with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, Required, TypedDict
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from stoat_client.anchors import cache
+from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_client.logins import Login
 from stoat_common import __version__
+from stoat_common.anchors.conditions import path_of
 from stoat_common.anchors.states import State
+
+
+class OutOfTime(StoatError):
+    def __init__(self) -> None:
+        super().__init__("There was no time to judge every anchor. Run `stoat sync`.")
 
 
 class AnchorRecord(TypedDict):
@@ -59,6 +66,7 @@ class CachedFinding(TypedDict):
     stamps: dict[str, str]  # `Tree.stamp` of each file that the finding depends on
     witness: list[str] | None  # the commit and branch at which the anchor was last intact
     adrift: bool  # the code may yet turn up in an unrelated file
+    origins: NotRequired[list[str]]  # the commits in which the code was found as it was anchored
     due: NotRequired[bool]  # it must be checked again
 
 
@@ -87,6 +95,7 @@ class TeamView(TypedDict):
     awaited: NotRequired[list[str]]  # by plans
     landed: NotRequired[bool]  # added by the client: its report made pending changes final
     unmoved: NotRequired[str]  # added by the client: why it could not update the view
+    is_late: NotRequired[bool]  # added by the client: that was for want of time
 
 
 @dataclass
@@ -128,22 +137,42 @@ class SyncState:
             if record["checkout"] == checkout and "marker" in (record["fingerprints"] or {})
         ]
 
+    def slugs_on(self, is_concerned: Callable[[str], bool]) -> list[str]:
+        """The memories with a finding that depends on such a path."""
+        entries = self.here["entries"]
+        slugs = set()
+        for key, record in self.anchors.items():
+            paths = entries[key]["stamps"] if key in entries else [path_of(record["target"])]
+            if any(map(is_concerned, paths)):
+                slugs.add(record["slug"])
+        return sorted(slugs)
+
     def findings(self) -> list[Finding]:
         return [entry["finding"] for entry in self.here["entries"].values()]
 
 
+def load_sync_state(login: Login, checkout: Checkout) -> SyncState:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return SyncState(**cache.load(cache.state_file(login, checkout))[__version__])
+    return SyncState()
+
+
 @contextmanager
 def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> Iterator[SyncState]:
-    """Locks and loads the state. It is saved even after an error, so that a timed-out sync can resume."""
+    """Locks and loads the state. It is saved even after an error, so that a timed-out sync can resume.
+
+    The system frees the lock of a process that was killed.
+    """
     path = cache.state_file(login, checkout)
     lock = FileLock(path.with_suffix(".lock"), mode=0o600)
     with ExitStack() as stack:
-        # A timeout is an OSError. Going ahead without the lock repeats work, but gives no wrong verdict.
-        with suppress(OSError):
-            stack.enter_context(lock.acquire(timeout=lock_seconds))
-        state = SyncState()
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            state = SyncState(**cache.load(path)[__version__])
+        try:
+            stack.enter_context(lock.acquire(timeout=lock_seconds, poll_interval=0.01))
+        except Timeout:
+            raise OutOfTime from None
+        except OSError:  # with no writable home, going ahead repeats work but gives no wrong verdict
+            pass
+        state = load_sync_state(login, checkout)
         before = state.change_marker()
         try:
             yield state
@@ -151,13 +180,15 @@ def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> It
             paths_are_lost = state.state and cache.anchored_paths(login, checkout) is None
             targets_are_lost = state.state and not path.with_suffix(".targets").exists()
             if paths_are_lost or targets_are_lost or state.change_marker() != before:
-                _save(state, path)
+                save_sync_state(state, path)
 
 
-def _save(state: SyncState, path: Path) -> None:
-    anchored = sorted({name for entry in state.here["entries"].values() for name in entry["stamps"]})
-    state.files = {name: state.files[name] for name in anchored if name in state.files}
-    cache.save(path, {__version__: vars(state)})
+def save_sync_state(state: SyncState, path: Path) -> None:
+    entries = state.here["entries"]
+    unjudged = {path_of(record["target"]) for key, record in state.anchors.items() if key not in entries}
+    anchored = sorted(unjudged.union(*(entry["stamps"] for entry in entries.values())))
+    files = {name: state.files[name] for name in anchored if name in state.files}
+    cache.save(path, {__version__: vars(state) | {"files": files}})
     cache.save(path.with_suffix(".paths"), anchored)
     targets = {anchor["target"] for anchor in state.anchors.values()}
     cache.save(path.with_suffix(".targets"), sorted(targets))

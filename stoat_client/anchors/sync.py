@@ -2,15 +2,24 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import chain
 
 from stoat_client.anchors import cache, default_branch, doubt, late_baselines, refresh
 from stoat_client.anchors.awaited import report_awaited
 from stoat_client.anchors.default_branch import Tip
 from stoat_client.anchors.history import WITHHELD, History
-from stoat_client.anchors.state import Finding, SyncState, TeamView, TreeFindings, open_sync_state
+from stoat_client.anchors.state import (
+    Finding,
+    OutOfTime,
+    SyncState,
+    TeamView,
+    TreeFindings,
+    open_sync_state,
+    save_sync_state,
+)
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.api import TIMEOUT_SECONDS
 from stoat_client.connection import Json, Server
@@ -23,7 +32,10 @@ _BATCH_BYTES = 800_000
 _BATCH_TEXTS = 50
 _MAX_RESTARTS = 5
 _FAIR_TIMEOUT_SECONDS = 5  # a shorter timeout means that we ran out of time, not that the server is down
-_LOCK_SECONDS = 10
+SAVE_SECONDS = 2  # the most work that a killed sync loses
+# What a hurried sync takes on. Its time is the processor's, so that load does not change the choice.
+HURRIED_CHECKS, _HURRIED_FINDINGS, _HURRIED_CPU_SECONDS = 50, 1000, 0.5
+_HURRIED_LOCK_SECONDS = 0.1
 _SHARE_FOR_OTHERS = 0.05
 FOLLOWS_ANOTHER = (
     "This clone is of {source}, and only a clone of the repository itself moves the team view. In a fork, "
@@ -31,17 +43,18 @@ FOLLOWS_ANOTHER = (
 )
 
 
-class OutOfTime(StoatError):
-    pass
-
-
-class Synced(NamedTuple):
+@dataclass
+class Synced:
     name: Json  # the `checkout` argument of the server's operations
     commit: str
     branch: str
     state: SyncState
     team_view: TeamView | None  # None unless this token may report it
     deferred_report: Json | None = None
+
+    def ask(self, request: Callable[[Json], Json]) -> Json:
+        """Makes a request that shows trust. It is passed the `checkout` argument."""
+        return request(self.name)
 
 
 def sync(
@@ -51,20 +64,24 @@ def sync(
     *,
     ask_remote: bool = False,
     may_defer: bool = False,
+    is_hurried: bool = False,
 ) -> Synced:
     """Raises OutOfTime if the checkout is not reported within `seconds`. The next sync goes on from there.
 
     With `ask_remote`, the remote settles what this clone's history cannot, and the view gains `unmoved`
     if it could not be brought up to date. With `may_defer`, a report that holds no news is returned unsent.
+    With `is_hurried`, it also runs out of time if there is much to do, or another sync is under way.
     """
     repository = require_repository(checkout)
     seconds = float("inf") if seconds is None else seconds
     deadline = time.monotonic() + seconds
     with (
-        open_sync_state(server.login, checkout, min(seconds, _LOCK_SECONDS)) as local,
+        open_sync_state(
+            server.login, checkout, min(seconds, _HURRIED_LOCK_SECONDS) if is_hurried else seconds
+        ) as local,
         History(checkout.root, checkout.remote) as history,
     ):
-        reporter = _Reporter(server, checkout, local, deadline)
+        reporter = Reporter(server, checkout, local, deadline, is_hurried)
         tree = WorkingTree(history, local.files)
         name = {"repository": repository, "id": tree.key}
         if may_defer and (report := reporter.deferrable_report(tree)):
@@ -85,7 +102,7 @@ def sync(
                     reporter.update_team_view(history, view, ask_remote=ask_remote)
                 report_awaited(reporter.call, history, view)
             except (OutOfTime, GitError) as error:  # the checkout's own report stands
-                view["unmoved"] = str(error)
+                view["unmoved"], view["is_late"] = str(error), isinstance(error, OutOfTime)
         local.team["settled"] = _settled_view(history, view)
         return Synced(name, tree.commit, tree.branch, local, view)
 
@@ -111,11 +128,27 @@ def synced_checkout_name(server: Server, checkout: Checkout, seconds: float | No
         return {"repository": checkout.repository}
 
 
-class _Reporter(NamedTuple):
+@dataclass
+class Reporter:
     server: Server
     checkout: Checkout
     local: SyncState
     deadline: float
+    is_hurried: bool = False
+    _started_cpu: float = field(default_factory=time.thread_time)
+    _saved_at: float = field(default_factory=time.monotonic)
+
+    def judge_all(self, tree: WorkingTree) -> Iterator[tuple[str, Finding]]:
+        """Each finding as soon as it is known, and again once it is weighed. It reports and saves nothing."""
+        here, anchors = self.local.here, self.local.anchors
+        due = refresh.due_anchors(here, anchors, tree)
+        known = [anchor_id for anchor_id in anchors if anchor_id not in due]
+        checked = (anchor_id for anchor_id, _ in refresh.refresh(here, anchors, tree, due))
+        for anchor_id in chain(known, checked):
+            yield anchor_id, here["entries"][anchor_id]["finding"]
+            self._seconds_left()
+        for anchor_id in self._weigh_each(here, tree, doubt.unweighed(here, anchors)):
+            yield anchor_id, here["entries"][anchor_id]["finding"]
 
     def deferrable_report(self, tree: WorkingTree) -> Json | None:
         """None if a finding or the default branch has changed here, or an awaited commit has come."""
@@ -156,6 +189,7 @@ class _Reporter(NamedTuple):
             self._refresh(local.here, tree, local.unsent)
             if not local.state:
                 local.unsent = list(local.anchors)
+            self._refuse_if_hurried(len(local.unsent) > _HURRIED_FINDINGS)
             findings = _batch(local.here, local.unsent)
             state = local.state
             if findings or not state:
@@ -173,8 +207,8 @@ class _Reporter(NamedTuple):
             local.unsent = list(dict.fromkeys([*unsent, *wanted]))
             if not local.unsent:
                 # Last, because the findings decide which wording of a memory holds here.
-                due = doubt.unweighed(local.here, local.anchors)[:_BATCH_TEXTS]
-                local.unsent = self._weigh(local.here, tree, due)
+                due = doubt.unweighed(local.here, local.anchors)
+                self._weigh(local.here, tree, due, local.unsent)
             if not local.unsent:
                 cache.keep_patterns(self.server.login, self.checkout, reply.get("applies_to", []))
                 view: TeamView | None = reply["team_view"]
@@ -248,12 +282,13 @@ class _Reporter(NamedTuple):
             tree = CommitTree(history, tip.commit)
             self._refresh(cached, tree, [])
             doubt.weigh_again(cached, view["unreported"])
-            self._weigh(cached, tree, doubt.unweighed(cached, self.local.anchors))
+            self._weigh(cached, tree, doubt.unweighed(cached, self.local.anchors), [])
             # What a partial clone cannot see is left for a client that can.
             entries = cached["entries"].items()
             due = [key for key, entry in entries if entry["finding"].get("reason") not in WITHHELD]
         if tip.commit == tip.replaces:
             due = list(set(due) & set(view["unreported"]))
+        self._refuse_if_hurried(len(due) > _HURRIED_FINDINGS)
         has_changed = tip.commit != tip.replaces or tip.verified
         while has_changed or due:
             findings = _batch(cached, due)
@@ -272,25 +307,45 @@ class _Reporter(NamedTuple):
         return True
 
     def _refresh(self, cached: TreeFindings, tree: Tree, changed: list[str]) -> None:
-        for anchor_id, has_changed in refresh.refresh(cached, self.local.anchors, tree):
-            self.local.judged += 1
+        due = refresh.due_anchors(cached, self.local.anchors, tree)
+        for anchor_id, has_changed in refresh.refresh(cached, self.local.anchors, tree, self._take_on(due)):
             if has_changed:
                 changed.append(anchor_id)
                 doubt.weigh_again(cached, doubt.reworded_by(anchor_id, self.local.anchors))
-            self._seconds_left()
+            self._count_one()
 
-    def _weigh(self, cached: TreeFindings, tree: Tree, due: list[str]) -> list[str]:
-        """Adds evidence to these anchors' findings, and returns those that got it."""
-        weighed = []
+    def _weigh(self, cached: TreeFindings, tree: Tree, due: list[str], changed: list[str]) -> None:
+        for anchor_id in self._weigh_each(cached, tree, self._take_on(due)):
+            changed.append(anchor_id)
+            self._count_one()
+
+    def _weigh_each(self, cached: TreeFindings, tree: Tree, due: list[str]) -> Iterator[str]:
+        """Adds evidence to these anchors' findings, and yields those that got it."""
         for start in range(0, len(due), _BATCH_TEXTS):
-            texts = self.call("get_anchored_texts", id=tree.key, anchors=due[start : start + _BATCH_TEXTS])
-            for memory in texts["memories"]:
-                for anchor_id in memory["anchors"]:
-                    finding = cached["entries"][anchor_id]["finding"]
-                    finding["evidence"] = doubt.weigh(self.local.anchors[anchor_id], finding, tree, memory)
-                    self.local.judged += 1
-                    weighed.append(anchor_id)
-        return weighed
+            batch = due[start : start + _BATCH_TEXTS]
+            texts = self.call("get_anchored_texts", id=tree.key, anchors=batch)["memories"]
+            memory_of = {anchor_id: memory for memory in texts for anchor_id in memory["anchors"]}
+            for anchor_id in filter(memory_of.__contains__, batch):
+                record, finding = self.local.anchors[anchor_id], cached["entries"][anchor_id]["finding"]
+                finding["evidence"] = doubt.weigh(record, finding, tree, memory_of[anchor_id])
+                yield anchor_id
+
+    def _take_on(self, due: list[str]) -> list[str]:
+        """By file, so that each is parsed once."""
+        self._refuse_if_hurried(len(due) > HURRIED_CHECKS)
+        return sorted(due, key=lambda anchor_id: self.local.anchors[anchor_id]["target"])
+
+    def _count_one(self) -> None:
+        self.local.judged += 1
+        self._seconds_left()
+        self._refuse_if_hurried(time.thread_time() - self._started_cpu > _HURRIED_CPU_SECONDS)
+        if time.monotonic() - self._saved_at > SAVE_SECONDS:
+            save_sync_state(self.local, cache.state_file(self.server.login, self.checkout))
+            self._saved_at = time.monotonic()
+
+    def _refuse_if_hurried(self, is_much: bool) -> None:
+        if self.is_hurried and is_much:
+            raise OutOfTime
 
     def call(self, operation: str, **arguments: object) -> Json:
         timeout = min(self._seconds_left(), TIMEOUT_SECONDS)
@@ -304,7 +359,7 @@ class _Reporter(NamedTuple):
     def _seconds_left(self) -> float:
         left = self.deadline - time.monotonic()
         if left <= 0:
-            raise OutOfTime("There was no time to judge every anchor. Run `stoat sync`.")
+            raise OutOfTime
         return left
 
 

@@ -1,5 +1,6 @@
 """Commands about trust: reporting a checkout, finding stale memories, and acting on them."""
 
+import math
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -10,6 +11,7 @@ from stoat_client import outbox, rendering
 from stoat_client.anchors import diffs, seen, staleness
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.history import History
+from stoat_client.anchors.on_demand import hurried_sync
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.commands import Run
 from stoat_client.commands.memories import add_slug_and_reason, tool_command
@@ -204,8 +206,8 @@ def diff(parser: ArgumentParser) -> Run:
 
 
 def full_diffs(server: Server, checkout: Checkout, slug: str) -> Json:
-    synced = syncing.sync(server, checkout)
-    memory = server.memory(slug, checkout=synced.name)
+    synced = hurried_sync(server, checkout, math.inf)
+    memory = synced.ask(lambda name: server.memory(slug, checkout=name))
     with History(checkout.root) as history:
         tree = WorkingTree(history)
         for shown, record in diffs.drifted_anchors(memory, synced.state):

@@ -46,12 +46,9 @@ def review(parser: ArgumentParser) -> Run:
     return run
 
 
-def _every_memory(server: Server, checkout: Checkout, mine: bool) -> Iterator[Json]:
-    page = stale_memories(server, checkout, mine=mine)
-    yield from page["memories"]
-    while page["next"]:
-        page = stale_memories(server, checkout, mine=mine, after=page["next"])
-        yield from page["memories"]
+def _every_memory(server: Server, checkout: Checkout, mine: bool) -> list[Json]:
+    """As one page, since each page lists them all again."""
+    return list(stale_memories(server, checkout, mine=mine, characters=sys.maxsize)["memories"])
 
 
 def _lines(memory: Json) -> Iterator[str]:

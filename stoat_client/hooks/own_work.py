@@ -70,6 +70,11 @@ class OwnWork:
             for parent, commit in self._commits
         )
 
+    def touched(self, path: str) -> bool:
+        """Whether it wrote or deleted the file."""
+        is_committed = (parent.stamp(path) != commit.stamp(path) for parent, commit in self._commits)
+        return path in self._edited_paths or any(is_committed)
+
     def paths(self) -> set[str]:
         """The files that it wrote, whether or not they are committed by now."""
         commits = ((parent.commit, commit.commit) for parent, commit in self._commits if parent.commit)

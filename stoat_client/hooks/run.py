@@ -2,17 +2,18 @@
 
 import os
 import threading
-import time
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
 from stoat_client import outbox
 from stoat_client.agent_files import is_page, loaded_by
+from stoat_client.anchors.background import start_sync
 from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.anchors.history import History
+from stoat_client.anchors.on_demand import Unsynced, hurried_sync
 from stoat_client.anchors.staleness import untrusted_memories
-from stoat_client.anchors.sync import Synced, sync
+from stoat_client.anchors.sync import Synced
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
@@ -57,7 +58,7 @@ class HookRun:
             self.offered.forget()
         forget_old_sessions(self.server.login)
         notice = self._flush_outbox()
-        briefing = self._find("briefing", self._checkout_arguments | self._surroundings())
+        briefing = self._find("briefing", self._surroundings())
         # Cursor and Copilot run Claude Code's hooks beside their own, and a second briefing would add more.
         if not (self.offered.claim("briefing") or self.payload.text("source") == "resume" or notice):
             return None
@@ -102,7 +103,7 @@ class HookRun:
         matches = _best(self._recall(query, _STRONG)) if query else []
         named = named_anchors(self.server.login, self.checkout, self.payload.prompt)
         paths = list(dict.fromkeys(target.path for target in named))[:_MATCHES]
-        on_files = self._on_files(self._checkout_arguments, paths, _MOST_RESULTS) if paths else []
+        on_files = self._on_files(paths, _MOST_RESULTS)
         on_named_code = _with_few_commits(anchored_to(named, on_files))
         fresh = {offer_key(one): one for one in on_named_code if offer_key(one) not in self.offered}
         return self._remind("that match this request", [*matches, *list(fresh.values())[:_MATCHES]])
@@ -123,19 +124,13 @@ class HookRun:
         return self._reply(reminder)
 
     def about_files(self, paths: list[str]) -> Json | None:
-        place = self._checkout_arguments  # before the list is read, since syncing renews it
+        synced = self.synced  # before the list is read, since syncing renews it
         known = paths_with_memories(self.server.login, self.checkout, paths) or []
-        found = [one for one in self._on_files(place, known, _PER_FILE) if not _only_repeats(one, paths)]
+        found = [one for one in self._on_files(known, _PER_FILE) if not _only_repeats(one, paths)]
         reminder = self._reminder("on this code", _with_few_commits(found))
-        if known and self.payload.is_edit and (not found or self._changed_a_use(known)):
+        if known and self.payload.is_edit and (not found or _changed_a_use(synced, known)):
             reminder = "\n\n".join(filter(None, [reminder, self.about_own_edits()]))
         return self._reply(reminder)
-
-    def _changed_a_use(self, paths: list[str]) -> bool:
-        """Whether an anchor in another file follows something in these that has changed."""
-        findings = self._synced.state.findings() if self._synced else []
-        names = (name for finding in findings for name in finding.get("changed_uses", []))
-        return any(name.partition("#")[0] in paths for name in names)
 
     def about_own_edits(self) -> str:
         """The memories that this turn's work has made stale, however the files were changed."""
@@ -143,10 +138,12 @@ class HookRun:
             work = OwnWork(history, self.turn.start_in(self.checkout))
             if not work.exists():
                 return ""
-            synced = sync(self.server, self.checkout)
+            synced = self.synced
             stale = [
                 memory
-                for memory in untrusted_memories(self.server, synced)
+                for memory in untrusted_memories(
+                    self.server, synced, slugs=synced.state.slugs_on(work.touched)
+                )
                 if memory["trust"] == "stale"
                 and offer_key(memory) not in self.offered
                 and work.made_stale(memory, synced)
@@ -158,9 +155,7 @@ class HookRun:
         """What others have changed in the memories that this session was given."""
         if not self._given_before:
             return ""
-        reply = self.server.call(
-            "list_corrections", {**self._checkout_arguments, "given": self._given_before}
-        )
+        reply = self._call("list_corrections", {"given": self._given_before})
         take = partial(self.given.take, self._given_before, reply)
         taken = claim_with(take, partial(self.given.give_back, self._given_before))
         return messages.corrections(taken) if taken else ""
@@ -172,14 +167,14 @@ class HookRun:
 
     def _find(self, operation: str, arguments: Json) -> Json:
         """What it finds is counted only once it is offered."""
-        return self.server.call(operation, {**arguments, "counted": False})
+        return self._call(operation, {**arguments, "counted": False})
 
     def _recall(self, query: str, bar: float) -> list[Json]:
-        answer = self._find("recall", {**self._checkout_arguments, "query": query, "min_relevance": bar})
+        answer = self._find("recall", {"query": query, "min_relevance": bar})
         return list(answer["results"])
 
-    def _on_files(self, place: Json, paths: list[str], limit: int) -> list[Json]:
-        answers = (self._find("recall", {**place, "path": path, "limit": limit}) for path in paths)
+    def _on_files(self, paths: list[str], limit: int) -> list[Json]:
+        answers = (self._find("recall", {"path": path, "limit": limit}) for path in paths)
         return [memory for answer in answers for memory in answer["results"]]
 
     def _remind(self, subject: str, memories: list[Json]) -> Json | None:
@@ -215,27 +210,25 @@ class HookRun:
                 taken.append(entry)
         return taken, 0
 
-    @property
-    def _checkout_arguments(self) -> Json:
-        unreported = {"repository": self.checkout.repository}
-        return {**unreported, "checkout": self._synced.name if self._synced else unreported}
+    def _call(self, operation: str, arguments: Json) -> Json:
+        here = {**arguments, "repository": self.checkout.repository}
+        return self.synced.ask(lambda name: self.server.call(operation, {**here, "checkout": name}))
 
     @cached_property
-    def _synced(self) -> Synced | None:
-        """A slow sync continues in the background, and anchors are then unverified."""
+    def synced(self) -> Synced:
+        """A slow sync continues in the background."""
         reported: list[Synced] = []
 
         def report() -> None:
             with suppress(StoatError):
-                reported.append(sync(self.server, self.checkout, SYNC_SECONDS))
+                reported.append(hurried_sync(self.server, self.checkout, SYNC_SECONDS))
 
         reporting = threading.Thread(target=report, daemon=True)
-        started = time.monotonic()
         reporting.start()
         reporting.join(SYNC_SECONDS * 1.2)  # a sync heeds its deadline only between files
-        if time.monotonic() - started >= SYNC_SECONDS and self.offered.is_first(f"sync {time.time() // 60}"):
-            run_in_background("stoat_client", "sync", cwd=self.checkout.root)
-        return reported[0] if reported else None
+        if reporting.is_alive():
+            start_sync(self.server.login, self.checkout)
+        return reported[0] if reported else Unsynced(self.server, self.checkout, seconds=0)
 
     def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""
@@ -246,6 +239,12 @@ class HookRun:
         if stranded := outbox.orphaned():
             notice += f" Unsaved memories whose login is gone: {len(stranded)}. See `stoat queue`."
         return notice.strip() if notice and self.offered.claim("refusals") else ""
+
+
+def _changed_a_use(synced: Synced, paths: list[str]) -> bool:
+    """Whether an anchor in another file follows something in these that has changed."""
+    names = (name for finding in synced.state.findings() for name in finding.get("changed_uses", []))
+    return any(name.partition("#")[0] in paths for name in names)
 
 
 def _only_repeats(memory: Json, read: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stoat_client.anchors.history import History
 from stoat_client.anchors.review import stale_memories
-from stoat_client.anchors.sync import Synced, sync
+from stoat_client.anchors.sync import Synced
 from stoat_client.connection import Json
 from stoat_client.hooks import messages, usage
 from stoat_client.hooks.lessons.finding import Lesson, unrecorded_lessons
@@ -51,8 +51,7 @@ def before_stopping(run: HookRun) -> Json | None:
 
 
 def _may_write(run: HookRun) -> bool:
-    """Only a token that may is given the team view."""
-    return sync(run.server, run.checkout).team_view is not None
+    return bool(run.synced.state.team.get("may_write"))
 
 
 def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Request | None:
@@ -66,7 +65,9 @@ def _settle_stale_memories(run: HookRun, work: OwnWork, asked: Offered) -> Reque
 
     # With no session, what is shown here can be confirmed through `stoat mcp`, whose session may differ.
     server = run.server._replace(session=None)
-    review = stale_memories(server, run.checkout, keep=is_news, characters=_REVIEWED_CHARACTERS)
+    review = stale_memories(
+        server, run.checkout, touched=work.touched, keep=is_news, characters=_REVIEWED_CHARACTERS
+    )
     if not review["memories"]:
         return None
     text = messages.settle_request(review["memories"], review["remaining"])
