@@ -12,8 +12,8 @@ from stoat_client.logins import Login
 REPOSITORY = "github.com/acme/api"
 TARGET = 1.05
 MEMORIES = 200
-# Counts are saved each second. So a spell is timed once the one before is saved, and spans saves of its own.
-LEAD_IN_SECONDS, TIMED_SECONDS = 1.2, 2.0
+# A spell is timed once the counts of the one before are saved, and is long enough for saves of its own.
+LEAD_IN_SECONDS, TIMED_SECONDS = 3, 5
 
 
 def mean_milliseconds(server: Server, seconds: float, *, counted: bool) -> float:
@@ -28,7 +28,7 @@ def mean_milliseconds(server: Server, seconds: float, *, counted: bool) -> float
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     with scratch_cluster(1, 1, STOAT_RATE_LIMIT="100000") as cluster:
         _, [token] = make_team("usage", 1)

@@ -7,7 +7,7 @@ from streams.tenancy.principal import Access, Principal
 
 @operation("POST", "/review", Access.READ)
 def review_memories(principal: Principal, arguments: ReviewArguments) -> Review:
-    """List stale memories with their diffs, the most doubtful first. Pass `next` as `after` for more."""
+    """List stale or wrong memories with diffs, most doubtful first. Pass `next` as `after` for more."""
     return backlog(principal, arguments)
 
 

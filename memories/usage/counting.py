@@ -1,6 +1,6 @@
 """Counting what callers were given. A request only adds to a list in memory, which a thread saves.
 
-A process that is killed loses its last second of counts.
+A process that is stopped may lose its last few seconds of counts.
 """
 
 import logging
@@ -31,6 +31,8 @@ logger = logging.getLogger(__name__)
 
 LOCK = "usage"  # held by whatever writes counts, ratings or unanswered queries
 _SAVE_SECONDS = 1
+# A save costs some milliseconds for each busy team. Resting after it keeps that to a small share of the CPU.
+_REST_FACTOR, _LONGEST_REST_SECONDS = 50, 15
 _MAX_WAITING = 20_000
 _LONGEST_QUERY = 2_000
 _MAX_UNANSWERED = 2_000
@@ -82,8 +84,10 @@ def _schedule_save() -> None:
 def _save_soon() -> None:
     time.sleep(_SAVE_SECONDS)
     _save_is_scheduled.release()
+    started = time.thread_time()
     close_old_connections()
     save_counts()
+    time.sleep(min(_REST_FACTOR * (time.thread_time() - started), _LONGEST_REST_SECONDS))
     if _waiting and threading.main_thread().is_alive():
         _schedule_save()
 

@@ -98,11 +98,11 @@ def test_every_route_that_takes_a_form_acts_once_and_keeps_a_draft(team, browser
     login = browser.cookies["stoat_login"]
     for url in urls:
         browser.cookies.delete("stoat_login")
-        asked = browser.post(url, data=hidden(stamped) | {"note": "Kept"}, follow_redirects=False)
+        asked = browser.post(url, data=hidden(stamped) | {"unknown": "Kept"}, follow_redirects=False)
         browser.cookies.delete("stoat_login")
         browser.cookies.set("stoat_login", login, domain=url.host)
         back = browser.get(url.join(asked.next_request.url.params["next"]))
-        assert (back.status_code, NOT_SENT in back.text, hidden(back)["note"]) == (200, True, "Kept"), url
+        assert (back.status_code, NOT_SENT in back.text, hidden(back)["unknown"]) == (200, True, "Kept"), url
         assert "<h1>" in browser.get(url).text or "preview" in url.path, url
 
         browser.post(url, data=hidden(back), follow_redirects=False)
