@@ -23,8 +23,8 @@ from tests.support.databases import using_database  # noqa: E402
 
 
 @contextmanager
-def scratch_cluster(webs: int, workers: int, **variables: str) -> Iterator[Cluster]:
-    with scratch_services(durable=True) as services, tempfile.TemporaryDirectory() as folder:
+def scratch_cluster(webs: int, workers: int, data: Path | None = None, **variables: str) -> Iterator[Cluster]:
+    with scratch_services(durable=True, data=data) as services, tempfile.TemporaryDirectory() as folder:
         cluster = Cluster(Path(folder), services.database_url, services.redis_url, **variables)
         cluster.services = services
         cluster.run("migrate")

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
 from plans.events import ClaimRenewed, PlanEvent, event_types
+from streams import log
 from streams.log.feed import ShownEvent, shown_events, visible_events, within_bytes
 from streams.log.payloads import Origin
 from streams.models import Event
@@ -17,6 +18,7 @@ from streams.tenancy.principal import Actor, Principal
 from streams.tenancy.viewer import Viewer
 
 MAX_ENTRIES = 500
+_FIRST_STRETCH = 2000  # events
 # An import adds what its file says of the author, and is still the work of the session that ran it.
 _CALLER = Func("actor", template="(%(expressions)s - 'imported')", output_field=JSONField())
 _VERBS = {
@@ -79,16 +81,11 @@ def sessions(
 ) -> list[SessionCard]:
     """The most recently active first. With a `plan`, those that worked on it, and what they did there."""
     events = _events(principal)
-    if named:
-        events = events.filter(session=named)
     if plan:
         if not Viewer.of(principal).sees(plan=plan):
             return []
         events = events.filter(plan=plan)
-    # Narrowed first, since grouping the whole log by its JSON takes several times as long.
-    latest = (
-        events.values("session").annotate(last=Max("position")).order_by("-last").values("session")[:limit]
-    )
+    latest = [named] if named else _latest_sessions(events, log.head(principal.team_id), limit)
     rows = (
         events.filter(session__in=latest)
         .values(caller=_CALLER)
@@ -104,6 +101,18 @@ def sessions(
         SessionCard.model_validate({**row["caller"], **row, "actor": row["caller"]})
         for row in rows.order_by("-last_at")[:limit]
     ]
+
+
+def _latest_sessions(events: QuerySet[Event], end: int, limit: int) -> list[str]:
+    """Reads the log backwards from `end`, in growing stretches, and no further than it needs to."""
+    found: list[str] = []
+    stretch = _FIRST_STRETCH
+    while end > 0 and len(found) < limit:
+        unseen = events.filter(position__gt=end - stretch, position__lte=end).exclude(session__in=found)
+        newest_first = unseen.values("session").annotate(last=Max("position")).order_by("-last")
+        found += newest_first.values_list("session", flat=True)[: limit - len(found)]
+        end, stretch = end - stretch, stretch * 4
+    return found
 
 
 def access_journal(principal: Principal, session: str, agent: str | None = None) -> Journal:

@@ -1,5 +1,6 @@
 """Times each page in two teams, in turns, so that whatever else the machine does weighs on both alike."""
 
+import re
 import time
 from statistics import median
 from uuid import UUID
@@ -8,34 +9,61 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from accounts.actions.logins import request_login
 from accounts.models import Team
 from benchmarks.dashboard.fill import WORDS
+from tests.stoat_server.page_table import TEAM_PAGES
 from tests.support.people import signed_in
 
-ROUNDS = 15
-# A page skips a lookup that it has no use for, such as of links, so two teams may differ by one or two.
-MOST_QUERIES = 30
-PAGES = {
-    "Overview": "",
-    "Memories": "memories/",
-    "Memories, by kind and trust": "memories/?kind=gotcha&trust=stale",
-    "Memories, the last page": "memories/?page=999999",
-    "Search, as it is typed": f"memories/?q={WORDS[0]}+{WORDS[40]}+{WORDS[300][:3]}",
-    "Search, by author": f"memories/?q={WORDS[40]}&author=member-1@example.com",
-    "A memory": "memories/retry-ceiling/",
-    "Its history": "memories/retry-ceiling/history/",
-    "Review": "review/",
-    "Review, contradictions": "review/?show=contradictions",
-    "A plan": "plans/partial-refunds/",
-    "Inbox": "inbox/",
-    "Sessions": "sessions/",
-    "A session": f"sessions/{UUID(int=1)}/?session=session-1",
+MOST_TIMES_SLOWER = 3
+# A page skips a lookup that it has no use for, such as of links, so two teams may differ by a few.
+MOST_QUERIES = 35
+REPOSITORY = "example.com/shop/part-1"
+# The queries that a page is timed with, if it is not timed only bare.
+QUERIES = {
+    "memories/": [
+        "",
+        "page={middle}",
+        "page=999999",
+        "trust=unanchored",
+        "trust=unanchored&page=999999",
+        "scope=repository",
+        f"repository={REPOSITORY}",
+        "tag=tag-1",
+        "kind=gotcha&trust=stale",
+        "archived=1",
+        f"q={WORDS[0]}",
+        f"q={WORDS[0]}+{WORDS[40]}+{WORDS[300][:3]}",
+        f"q={WORDS[40]}&author=member-1@example.com",
+        f"q={WORDS[40]}&archived=1",
+    ],
+    "review/": ["", "page=999999", "show=contradictions", "show=duplicates", "show=unmerged", "show=pending"],
+    "sessions/<uuid:token>/": ["session=session-1"],
 }
+
+
+def addresses(team: Team) -> dict[str, str]:
+    """Every page in the tests' table of who may open what, so that a new one is timed too."""
+    values = {
+        "token": UUID(int=1),
+        "token_id": team.tokens.earliest("name").id,
+        "code": request_login("laptop", "")[0].code,
+        "name": REPOSITORY,
+        "key": "go",
+    }
+    middle = int(team.slug.removeprefix("of-")) // 64
+    found = {}
+    for route in (route.removeprefix("t/<slug:team>/") for route, page in TEAM_PAGES.items() if page.get):
+        values["slug"] = "partial-refunds" if route.startswith("plans/") else "retry-ceiling"
+        path = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(values[part[1]]), route)
+        for query in QUERIES.get(route, [""]):
+            found[f"/{route}?{query}".rstrip("?")] = f"/t/{team.slug}/{path}?{query.format(middle=middle)}"
+    return found
 
 
 def milliseconds(client: Client, address: str) -> float:
     started = time.perf_counter()
-    assert client.get(address).status_code == 200, address
+    assert client.get(address, follow=True).status_code == 200, address
     return 1000 * (time.perf_counter() - started)
 
 
@@ -45,16 +73,18 @@ def count_queries(client: Client, address: str) -> int:
     return len(captured)
 
 
-def compare(small: Team, large: Team) -> bool:
-    """Prints a table, and returns whether every page keeps to the limit on queries."""
+def compare(small: Team, large: Team, rounds: int) -> bool:
+    """Prints a table, and returns whether every page keeps to the limits on time and on queries."""
     client = signed_in(small.memberships.get(role="owner").person)
     print(f"| Page | Queries | ms, {small.slug} | ms, {large.slug} | Ratio |\n|---|---|---|---|---|")
-    constant = True
-    for name, page in PAGES.items():
-        addresses = [f"/t/{team.slug}/{page}" for team in (small, large)]
-        few, many = (count_queries(client, address) for address in addresses)
-        rounds = [[milliseconds(client, address) for address in addresses] for _ in range(ROUNDS)]
-        quick, slow = map(median, zip(*rounds, strict=True))
-        print(f"| {name} | {few}, {many} | {quick:.0f} | {slow:.0f} | {slow / quick:.1f} |", flush=True)
-        constant &= max(few, many) <= MOST_QUERIES
-    return constant
+    in_small, in_large, missed = addresses(small), addresses(large), []
+    for name in in_small:
+        pair = in_small[name], in_large[name]
+        few, many = (count_queries(client, address) for address in pair)
+        times = [[milliseconds(client, address) for address in pair] for _ in range(rounds)]
+        quick, slow = map(median, zip(*times, strict=True))
+        print(f"| `{name}` | {few}, {many} | {quick:.0f} | {slow:.0f} | {slow / quick:.1f} |", flush=True)
+        if slow > MOST_TIMES_SLOWER * quick or max(few, many) > MOST_QUERIES:
+            missed.append(name)
+    print(f"Missed the target: {', '.join(missed) or 'none'}.")
+    return not missed

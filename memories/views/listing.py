@@ -13,6 +13,7 @@ from memories.facets.queries import Selection
 from memories.presentation import cards
 from memories.queries import visible_memories
 from memories.search.ranking import search_widely
+from memories.views.bulk import BulkForm
 from streams.tenancy.principal import Access, Principal
 
 MAX_MATCHES = 1000
@@ -58,6 +59,7 @@ def memories(request: TeamRequest, principal: Principal) -> HttpResponse:
         "page": page,
         "rows": list(zip(cards(principal, shown), excerpts, strict=True)),
         "results": results,
+        "bulk": BulkForm(principal),
         "is_cut": len(hits) == MAX_MATCHES,
     }
     return render(request, "memories/list.html", context)

@@ -1,12 +1,13 @@
 from django.urls import path
 
-from memories.views import editing, listing, manage, pending, rating, reading, review
+from memories.views import bulk, editing, listing, manage, pending, rating, reading, review
 
 urlpatterns = [
     path("review/", review.review, name="review"),
     path("review/<slug>/differs-from/<older>/", review.dismiss, name="dismiss_duplicate"),
     path("memories/", listing.memories, name="memories"),
     path("memories/-/new/", editing.create, name="new_memory"),
+    path("memories/-/bulk/", bulk.act, name="act_on_memories"),
     path("memories/-/preview/", editing.preview, name="preview_memory"),
     path("memories/<slug>/", reading.memory, name="memory"),
     path("memories/<slug>/history/", reading.history, name="memory_history"),

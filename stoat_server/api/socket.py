@@ -5,6 +5,8 @@ An agent sends its token. A page of the dashboard names its `team`, and the brow
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -25,6 +27,7 @@ from streams.concurrency.fair_share import bill_to, buffering, metered, require_
 from streams.concurrency.threads import in_thread
 from streams.live.subscriptions import Identify, Subscription, subscribed
 from streams.log.feed import EventFilter
+from streams.log.wakeups import LogWatch
 from streams.operations.arguments import query_arguments
 from streams.operations.registry import database_or_refusal
 from streams.refusals import Refusal, ServerError
@@ -72,7 +75,11 @@ class EventsConsumer(AsyncWebsocketConsumer):
         self, principal: Principal, identify: Identify, after: int, interest: EventFilter
     ) -> None:
         try:
-            with database_or_refusal(), subscribed(principal, identify, after, interest) as subscription:
+            with (
+                database_or_refusal(),
+                subscribed(principal, identify, after, interest) as subscription,
+                self._refreshing(subscription.watch) if principal.signed_in else nullcontext(),
+            ):
                 while True:
                     await self._send_next_batch(subscription)
         except Refusal as refusal:
@@ -82,6 +89,25 @@ class EventsConsumer(AsyncWebsocketConsumer):
         except Exception:
             logger.exception("A socket's sender failed.")
             await self._close_for(ServerError())
+
+    @contextmanager
+    def _refreshing(self, watch: LogWatch) -> Iterator[None]:
+        """Sends a page an empty object whenever something has changed that has no event."""
+        outdated = asyncio.Event()
+
+        async def send_refreshes() -> None:
+            with suppress(OSError):  # the client has disconnected
+                while await outdated.wait():
+                    outdated.clear()
+                    await self.send("{}")
+
+        watch.pages.add(outdated)
+        sending = asyncio.create_task(send_refreshes())
+        try:
+            yield
+        finally:
+            sending.cancel()
+            watch.pages.remove(outdated)
 
     async def _send_next_batch(self, subscription: Subscription) -> None:
         """A method of its own, so that a parked socket holds no events."""

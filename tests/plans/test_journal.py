@@ -58,6 +58,16 @@ def test_one_session_id_under_two_tokens_is_two_journals(team, worker, teammate)
     assert third.call("get_journal", session="monday", agent="owner-agent")["claims"] == 1
 
 
+def test_the_latest_sessions_are_listed_once_however_far_back_they_began(teammate, monkeypatch):
+    monkeypatch.setattr("plans.journal._FIRST_STRETCH", 1)
+    for number, session in enumerate("abcaddddd"):
+        teammate.in_session(session).record(f"Note {number}")
+
+    cards = teammate.call("list_sessions", limit=3)["sessions"]
+
+    assert [(card["session"], card["memories"]) for card in cards] == [("d", 5), ("a", 2), ("c", 1)]
+
+
 def test_a_session_that_imports_stays_one_session(worker, teammate):
     note = {"title": "Use tabs", "body": "In Makefiles.", "kind": "convention", "scope": "global"}
     step = {"type": "MemoryRecorded", "author": {"person": "Somebody"}, "arguments": note}

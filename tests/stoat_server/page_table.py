@@ -49,6 +49,7 @@ TEAM_PAGES = {
     _TEAM: Page("viewer"),
     _TEAM + "memories/": Page("viewer"),
     _TEAM + "memories/-/new/": Page("member", "member"),
+    _TEAM + "memories/-/bulk/": Page(post="member"),
     _TEAM + "memories/-/preview/": Page(post="member"),
     _MEMORY: Page("viewer", path=a_memory),
     _MEMORY + "supersede/": Page("member", "member", path=a_memory),

@@ -53,10 +53,11 @@ class ScratchServices:
 
 
 @contextmanager
-def scratch_services(durable=False):
+def scratch_services(durable=False, data=None):
+    """With `data`, a folder of the caller's, what is stored outlives them."""
     programs = install_programs(CACHE)
     with ExitStack() as stack:
-        data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stoat-services-")))
+        data = data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stoat-services-")))
         services = ScratchServices(Postgres(programs, data, durable=durable), Redis(programs, data))
         for service in (services.postgres, services.redis):
             stack.callback(service.process.stop)

@@ -44,7 +44,8 @@ function holdsTyping(node) {
   return [...fields].some(
     (field) =>
       field === document.activeElement ||
-      (field.type === "radio" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue),
+      field.checked !== field.defaultChecked ||
+      (field.type !== "radio" && field.type !== "checkbox" && field.value !== field.defaultValue),
   );
 }
 
@@ -52,9 +53,11 @@ function holdsTyping(node) {
 const isStamp = (node) => node.name === "form_stamp";
 
 // A form that is being filled in stays as it is, and so does its [data-form-context], such as its question.
+// A ticked box keeps the version that was ticked, and its row stays on the page.
 const KEEP_DRAFTS = {
   beforeNodeMorphed: (node, fresh) =>
-    !(isStamp(node) && isStamp(fresh)) && !(node.matches?.("form, [data-form-context]") && holdsTyping(node)),
+    !(isStamp(node) && isStamp(fresh)) &&
+    !(node.matches?.("form, [data-form-context], .tick:has(:checked)") && holdsTyping(node)),
   beforeNodeRemoved: (node) => !holdsTyping(node),
   beforeAttributeUpdated: (name) => name !== "open",
 };
@@ -119,11 +122,13 @@ function connect() {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/events?${query}`);
   socket.onopen = () => {
     show("live", "Live");
-    if (failures) changed();
+    // A change with no event is not sent again, and what is unverified may have been judged meanwhile.
+    if (failures || document.querySelector("[data-live] .badge.warn")) changed();
     failures = 0;
   };
   socket.onmessage = ({ data }) => {
     const event = JSON.parse(data);
+    if (!event.position) return pageIsLive && changed(); // something changed that has no event, such as trust
     position = event.position;
     if ("decides" in indicator.dataset) announce(event, inbox);
     if (pageIsLive || event.plan) changed();
