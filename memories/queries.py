@@ -25,7 +25,8 @@ WHERE team_id = %(team)s AND (
 
 def id_array(ids: Collection[UUID]) -> RawSQL:
     """One parameter for an `__in` filter. Thousands of separate ones take long to put into a statement."""
-    return RawSQL("SELECT unnest(%s::uuid[])", [list(ids)])
+    literal = "{" + ",".join(map(str, ids)) + "}"  # once, since a filter may go into many statements
+    return RawSQL("SELECT unnest(%s::uuid[])", [literal])
 
 
 def visible_memories(principal: Principal) -> QuerySet[Memory]:

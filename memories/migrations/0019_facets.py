@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import migrations, models
 
 from streams.tenancy.constraints import TeamIsolation
 
 
-def team():
+def team() -> Any:
     return models.ForeignKey("streams.tenant", models.DO_NOTHING, related_name="+", db_index=False)
 
 
