@@ -15,10 +15,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from memories.anchors.events import AnchorDrifted
-from memories.models import Memory
 from memories.review.queries import review_lists
 from memories.usage.events import MemoryReportedWrong
-from memories.usage.queries import reported_wrong
 from notifications.models import Topic
 from plans import events as plan_events
 from plans.board import Board, NodeState
@@ -122,14 +120,14 @@ def _stuck_nodes(board: Board) -> list[NodeState]:
 
 
 def _memory_notices(server: Principal, team: str, events: Sequence[Event]) -> Iterator[Notice]:
-    """Of the shared memories of which their event's news still holds."""
+    """Of the shared memories that Review still lists for what their event says."""
     if not events:
         return
-    drifted = review_lists(server)["drifted"].filter(doubt_rank=MOST_DOUBTFUL_FIRST.index("high"))
-    wrong, plans = reported_wrong(Memory.objects.filter(archived=False)), plan_repositories()
+    to_review, plans = review_lists(server), plan_repositories()
+    drifted = to_review["drifted"].filter(doubt_rank=MOST_DOUBTFUL_FIRST.index("high"))
     for topic, event_type, listed in [
         (Topic.MEMORY_DRIFTED, AnchorDrifted.stored_type, drifted),
-        (Topic.MEMORY_WRONG, MemoryReportedWrong.stored_type, wrong),
+        (Topic.MEMORY_WRONG, MemoryReportedWrong.stored_type, to_review["wrong"]),
     ]:
         latest = {event.subjects[0]: event for event in events if event.type == event_type}
         for memory in listed.filter(id__in=latest, owner=0).exclude(scope="session").defer("body"):

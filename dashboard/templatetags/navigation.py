@@ -35,6 +35,7 @@ _SETTINGS_TABS = [
     ("Repositories", "repositories", Access.READ),
     ("GitHub", "github", Access.ADMIN),
     ("Queries", "queries", Access.ADMIN),
+    ("Notifications", "notifications", Access.ADMIN),
     ("Recovery", "recovery", Access.ADMIN),
     ("Redaction", "redact", Access.ADMIN),
     ("Jobs", "jobs", Access.ADMIN),

@@ -16,4 +16,5 @@ _settings = [
 urlpatterns = [
     path("api/admin/", include("stoat_server.administration.api.urls")),
     path("t/<slug:team>/settings/", include(_settings)),
+    path("t/<slug:team>/settings/notifications/", include("notifications.urls")),
 ]

@@ -16,6 +16,7 @@ SETTINGS = [
 MORE_SETTINGS = [
     "settings/repositories/",
     "settings/github/",
+    "settings/notifications/",
     "settings/redact/",
     "settings/team/",
     "/account/",

@@ -6,7 +6,7 @@ from accounts.actions.teams import add_member
 from accounts.authentication import person_principal
 from accounts.models import Role
 from stoat_server.administration.maintenance import request_rebuild
-from tests.stoat_server.page_table import Page, own_token
+from tests.stoat_server.page_table import Page, a_destination, own_token
 from tests.support.teams import API
 
 
@@ -48,6 +48,11 @@ ADMIN_ROUTES = {
     _TEAM + "aliases/<path:alias>/": Page(delete="admin", path=an_alias),
     _TEAM + "github/": Page("admin", put="admin", delete="admin"),
     _TEAM + "queries/": Page("admin", put="admin"),
+    _TEAM + "destinations/": Page("admin", "admin"),
+    _TEAM + "destinations/<uuid:destination_id>/": Page(
+        "admin", patch="admin", delete="admin", path=a_destination
+    ),
+    _TEAM + "destinations/<uuid:destination_id>/test/": Page(post="admin", path=a_destination),
     _TEAM + "audit/": Page("admin"),
     _TEAM + "recovery/": Page("admin", "admin"),
     _TEAM + "redactions/": Page(post="admin"),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from accounts.actions.logins import request_login
 from accounts.actions.tokens import create_token
+from tests.support.chat import unused_destination
 from tests.support.teams import API
 
 ROLES = ["viewer", "member", "admin", "owner"]
@@ -35,6 +36,10 @@ def a_memory(world):
 
 def a_node(world):
     return {"slug": world.plan()["plan"], "key": "task"}
+
+
+def a_destination(world):
+    return {"destination_id": unused_destination(world.team).id}
 
 
 def a_session(world):
@@ -96,6 +101,10 @@ TEAM_PAGES = {
     _SETTINGS + "repositories/<path:name>/": Page("admin", "admin", path=lambda world: {"name": API}),
     _SETTINGS + "github/": Page("admin", "admin"),
     _SETTINGS + "queries/": Page("admin", "admin"),
+    _SETTINGS + "notifications/": Page("admin", "admin"),
+    _SETTINGS + "notifications/<uuid:destination_id>/": Page("admin", "admin", path=a_destination),
+    _SETTINGS + "notifications/<uuid:destination_id>/test/": Page(post="admin", path=a_destination),
+    _SETTINGS + "notifications/<uuid:destination_id>/remove/": Page(post="admin", path=a_destination),
     _SETTINGS + "recovery/": Page("admin", "admin"),
     _SETTINGS + "redact/": Page("admin", "admin"),
     _SETTINGS + "jobs/": Page("admin"),

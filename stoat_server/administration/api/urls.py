@@ -8,7 +8,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from plans.observers.catalog import CODE_HOSTS
-from stoat_server.administration.api import views
+from stoat_server.administration.api import destinations, views
 
 
 def docs(request: HttpRequest) -> HttpResponse:
@@ -31,6 +31,7 @@ router.register(f"{_TEAM}/invitations", views.InvitationViewSet, "admin-invitati
 router.register(f"{_TEAM}/tokens", views.TokenViewSet, "admin-token")
 router.register(f"{_TEAM}/repositories", views.RepositoryViewSet, "admin-repository")
 router.register(f"{_TEAM}/aliases", views.AliasViewSet, "admin-alias")
+router.register(f"{_TEAM}/destinations", destinations.DestinationViewSet, "admin-destination")
 router.register(f"{_TEAM}/redactions", views.RedactionViewSet, "admin-redaction")
 router.register(f"{_TEAM}/jobs", views.JobViewSet, "admin-job")
 
