@@ -167,6 +167,9 @@ class RepositoryFolded(AuditEvent, frozen=True):
     repository: str
     folded: str
 
+    def new_names(self) -> dict[str, str]:
+        return {self.folded: self.repository}
+
 
 @stored_as("RepositoryRenamed", version=1)
 class RepositoryRenamed(RepositoryFolded, frozen=True):

@@ -42,7 +42,7 @@ class NewPasswordForm(forms.Form):
 
     def __init__(self, data: Any, email: str, *, optional: bool = False) -> None:
         super().__init__(data)
-        self.email = email
+        self.person = Person(email=email)
         if optional:
             field = self.fields["password"]
             field.required, field.label = False, "New password"
@@ -51,7 +51,7 @@ class NewPasswordForm(forms.Form):
     def clean_password(self) -> str:
         password: str = self.cleaned_data["password"]
         if password:
-            validate_password(password, Person(email=self.email))
+            validate_password(password, self.person)
         return password
 
 

@@ -51,6 +51,9 @@ class Subscription:
     async def _feed_of(self, page: LogPage) -> Feed:
         if not self._is_access_current(page) or (self._seconds_left() or 1) < 0:
             self.principal = replace(await in_thread(self.identify), as_of=page.head)
+        for payload in page.administrative:
+            if name := payload.new_names().get(self.interest.repository or ""):
+                self.interest = replace(self.interest, repository=name)
         self.watch.advance(page.head)
         self.cursor, self.is_caught_up = page.cursor, page.cursor == page.head
         with metered():

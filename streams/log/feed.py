@@ -186,6 +186,7 @@ class LogPage:
     cursor: int
     head: int
     last_administrative: int | None
+    administrative: Sequence[EventPayload] = ()
 
 
 def read_page(team_id: int, after: int) -> LogPage:
@@ -202,7 +203,8 @@ def read_page(team_id: int, after: int) -> LogPage:
         events = within_bytes(fetched, encode=lambda event: to_json([event.data, event.text]))
         if events:
             cursor = events[-1].position
-        return LogPage(EventBatch.of(events), cursor, head, last_administrative)
+        administrative = [payload_to_show(event) for event in events if event.administrative]
+        return LogPage(EventBatch.of(events), cursor, head, last_administrative, administrative)
 
 
 def first_events(events: Sequence[ShownEvent], cursor: int, limit: int) -> Feed:

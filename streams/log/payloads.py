@@ -29,6 +29,10 @@ class EventPayload(BaseModel, frozen=True):
         """Converts the fields stored under `version` to the next version. Erased fields are absent."""
         raise NotImplementedError(f"{cls.stored_type} has no upcast from version {version}.")
 
+    def new_names(self) -> dict[str, str]:
+        """For an administrative event that renames repositories, so that open subscriptions follow them."""
+        return {}
+
     def shown(self, viewer: Viewer, subjects: Sequence[Subject]) -> dict[str, Any] | None:
         """The event's `data` for a viewer who sees its subjects. None hides the event."""
         return self.model_dump(mode="json", exclude_none=True)

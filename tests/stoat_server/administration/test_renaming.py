@@ -1,12 +1,17 @@
 """A repository or a person takes a new name, or a member leaves, and what names them follows."""
 
 import json
+from importlib import import_module
 
 from accounts.actions.teams import add_member, remove_member
 from accounts.models import Role
+from memories.models import Memory
+from streams.postgres.connection import execute
+from streams.tenancy import in_team
 from tests.support.clones import RETRY
 from tests.support.commands import printed
 from tests.support.plans import plan_text
+from tests.support.sockets import events_socket, next_event
 from tests.support.teams import API, WEB
 
 NEW = "github.com/acme-labs/service"
@@ -95,3 +100,42 @@ def test_a_redaction_brings_back_no_old_name_and_no_ended_vouch(team, admin, own
     vouch(other)
     redact("second-made-up")
     assert owner.get(other)["vouched_by"] == [team.email("member")]
+
+
+def test_an_open_subscription_follows_its_repository_to_the_new_name(team, owner):
+    owner.record(repository=API)
+    with events_socket(owner, repository=API) as socket:
+        printed("renamerepository", team.slug, API, NEW)
+        slug = owner.record("After the rename", repository=NEW)
+
+        assert next_event(socket)["data"]["slug"] == slug
+
+
+def test_recovery_knows_that_a_vouch_was_withdrawn_under_a_new_address(team, admin, owner, teammate, sign_in):
+    slug, person = owner.record(body="Good"), sign_in("admin")
+    teammate.call("revise_memory", slug=slug, expected_version=1, body="Bad")
+    person.post(f"/t/{team.slug}/memories/{slug}/vouch/", {"version": 2})
+    printed("setemail", team.email("admin"), team.email("new"))
+    person.post(f"/t/{team.slug}/memories/{slug}/withdraw-vouch/", {"version": 3})
+
+    admin.call("POST", "recovery/", token=teammate.name, since="2020-01-01T00:00Z")
+
+    assert owner.get(slug)["body"] == "Good"
+
+
+def test_an_upgrade_ends_the_vouches_that_a_replay_would(team, owner, sign_in):
+    slug, roles = owner.record(), ["owner", "admin", "member"]
+
+    def vouch(role):
+        sign_in(role).post(f"/t/{team.slug}/memories/{slug}/vouch/", {"version": owner.get(slug)["version"]})
+
+    for role in roles:
+        vouch(role)
+    for role in roles[1:]:
+        remove_member(team.operator, team.email(role))
+    vouch("member")  # who has joined again
+    with in_team(team.id):
+        Memory.objects.update(vouched_by=[team.email(role) for role in roles])  # as 0.1.0 left it
+        execute(import_module("memories.migrations.0023_vouches_of_removed_members").END_VOUCHES, {})
+
+    assert owner.get(slug)["vouched_by"] == [team.email("owner"), team.email("member")]
