@@ -22,7 +22,7 @@ _RECENT_EVENTS = 20
 _BREAKDOWNS = ("kind", "repository")
 _MAX_LISTED = 8
 # The first steps stay until all are done and a few memories have followed, or the team has clearly begun.
-_HIDE_DONE_STEPS_AT, _HIDE_STEPS_AT, _MAX_READ = 3, 20, 300
+_HIDE_DONE_STEPS_AT, _HIDE_STEPS_AT, _MAX_READ = 3, 10, 300
 
 
 class FirstSteps(NamedTuple):
