@@ -3,7 +3,7 @@
 import pytest
 
 from memories.search import hnsw
-from memories.search.ranking import search
+from memories.search.ranking import search, search_widely
 from streams.log.replay import rebuild
 from streams.sql import run
 from streams.tenancy import in_team
@@ -82,3 +82,11 @@ def test_a_team_that_outgrows_a_scan_gets_a_graph_and_the_same_answers(
     assert graph_scans()[0][0] > 0
     assert [found(owner, PARAPHRASE, **question) for question in questions] == scanned
     assert scanned[0] == ["tls"]
+    owner.call("archive_memory", slug="tls")
+    with in_team(team.id):
+        [(definition,)] = run(
+            "SELECT indexdef FROM pg_indexes WHERE indexname LIKE %(name)s", name=f"graph\\_{team.id}\\_%"
+        )
+        assert "NOT archived" in definition
+        assert len(search_widely(team.operator, PARAPHRASE, limit=5, archived=True).hits) == 1
+    assert found(owner, PARAPHRASE) == []

@@ -12,6 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from accounts.encryption import decrypt
 from accounts.models import Team
 from memories.models import Memory
+from memories.search.ranking import search_widely
 from memories.tasks import reindex_outdated
 from plans.models import Credential
 from streams.log.replay import rebuild
@@ -44,15 +45,24 @@ def test_a_sample_opens_whole_and_replays_to_the_same_state(services, sample):
     with using_database(services.new_database()):
         teams = restore(sample)
 
-        events = memories = 0
+        events = memories = searched = 0
         for team in teams.values():
             with in_team(team.team_id):
                 events, memories = events + Event.objects.count(), memories + Memory.objects.count()
             assert not reindex_outdated(team.team_id)  # as the worker does after an upgrade, in one batch
+            with in_team(team.team_id):
+                archived = Memory.objects.filter(archived=True, redacted=False)
+                for memory in archived:
+                    assert (
+                        search_widely(team, memory.title, limit=1, archived=True).hits[0].memory_id
+                        == memory.id
+                    )
+                    searched += 1
             stored = snapshots_of(team.team_id)
             rebuild(team.team_id)
             assert snapshots_of(team.team_id) == stored
             assert call(team, "events", limit=1000).events
+        assert searched
         assert (events, memories) == (rows_in(sample, "streams_event"), rows_in(sample, "memories_memory"))
         found = call(teams["shop"], "recall", query="invoice numbers", everywhere=True)
         assert found.results[0].slug == "invoice-numbers"
