@@ -8,6 +8,7 @@ from django.db.models import Count, Func, JSONField, Max, Min, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
+from memories.usage.events import MemoryReportedWrong
 from plans.events import ClaimRenewed, PlanEvent, event_types
 from streams import log
 from streams.log.feed import ShownEvent, shown_events, visible_events, within_bytes
@@ -22,6 +23,7 @@ _FIRST_STRETCH = 2000  # events
 # An import adds what its file says of the author, and is still the work of the session that ran it.
 _CALLER = Func("actor", template="(%(expressions)s - 'imported')", output_field=JSONField())
 _VERBS = {
+    "MemoryReportedWrong": "reported as wrong",
     "PlanSaved": "saved",
     "NodeClaimed": "claimed",
     "NodeReleased": "released",
@@ -70,7 +72,7 @@ class Journal(SessionCard):
 
 def _events(principal: Principal) -> QuerySet[Event]:
     """The sessions' events that belong in a journal and that the caller may see."""
-    types = (memory_event_types() | event_types(PlanEvent)) - event_types(
+    types = (memory_event_types() | event_types(PlanEvent, MemoryReportedWrong)) - event_types(
         ClaimRenewed, MemoryLinked, MemoryUnlinked
     )
     return visible_events(principal).filter(type__in=types, actor__has_key="token").exclude(session="")

@@ -22,7 +22,7 @@ from memories.schemas import CallersCheckout, Counted, MemoryCard, RepositorySpe
 from memories.search.places import current_memories, searched_places
 from memories.usage.counting import count
 from memories.usage.queries import keeps_unanswered
-from memories.usage.votes import weight_by_votes
+from memories.usage.votes import ONE_VOTE, weight_by_votes
 from plans.presentation import ready_work
 from plans.schemas import NodeCard
 from stoat_common.ecosystems import ECOSYSTEMS
@@ -54,8 +54,8 @@ _Key = TypeVar("_Key")
 
 
 class _Weight(NamedTuple):
-    plain: float
-    favour: float  # a factor, for having helped
+    voted: float
+    plain: float  # without votes, unless several people found it irrelevant
 
 
 class BriefingArguments(Arguments):
@@ -103,9 +103,9 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
     chosen = list(weight_of)
     card_of = dict(zip(chosen, cards(principal, chosen, arguments.checkout), strict=True))
-    for memory, (plain, favour) in weight_of.items():
+    for memory, (voted, plain) in weight_of.items():
         if card_of[memory].trust == "stale":
-            weight_of[memory] = _Weight(plain * _STALE_WEIGHT, favour)
+            weight_of[memory] = _Weight(voted * _STALE_WEIGHT, plain * _STALE_WEIGHT)
     if arguments.counted:
         count(principal, "briefing", [memory.slug for memory in chosen], repository)
     ready = ready_work(principal, repository=repository)
@@ -121,10 +121,10 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
 
 def _in_turns(weights: Mapping[_Key, _Weight]) -> list[_Key]:
     """Every other place ignores what has helped, so that new memories, which have not yet, get a turn."""
-    by_favour = iter(sorted(weights, key=lambda key: -weights[key].plain * weights[key].favour))
+    by_votes = iter(sorted(weights, key=lambda key: -weights[key].voted))
     by_plain = iter(sorted(weights, key=lambda key: -weights[key].plain))
     placed: dict[_Key, None] = {}
-    for queue in islice(cycle([by_favour, by_plain]), len(weights)):
+    for queue in islice(cycle([by_votes, by_plain]), len(weights)):
         placed[next(key for key in queue if key not in placed)] = None
     return list(placed)
 
@@ -167,8 +167,12 @@ def _weightiest(memories: QuerySet[Memory], by_folder: Case) -> dict[UUID, _Weig
         by_kind * by_scope * by_origin * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
     )
     weighed = memories.annotate(
-        plain=weight / weight_by_votes("irrelevant_votes", against="helped_votes"),
+        weight=weight,
+        rest=weight_by_votes("irrelevant_votes", against="helped_votes"),
         favour=weight_by_votes("helped_votes", against="irrelevant_votes"),
     )
-    rows = weighed.order_by((F("plain") * F("favour")).desc()).values_list("id", "plain", "favour")
-    return {memory_id: _Weight(plain, favour) for memory_id, plain, favour in rows[:_CANDIDATES]}
+    ranked = weighed.annotate(voted=F("weight") * F("favour") / F("rest")).order_by("-voted")[:_CANDIDATES]
+    return {
+        memory_id: _Weight(voted, voted if rest > ONE_VOTE else plain)
+        for memory_id, voted, plain, rest in ranked.values_list("id", "voted", "weight", "rest")
+    }

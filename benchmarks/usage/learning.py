@@ -10,7 +10,7 @@ SCENARIOS = {
     "Nobody rates": {"rates": False},
     "Sessions rate": {},
     "A seventh person also rates against the truth, once a memory": {"repeats": 1},
-    "They do so 10 times a memory, in made-up sessions": {"repeats": 10},
+    "They do so five times a memory, in made-up sessions": {"repeats": 5},
 }
 
 

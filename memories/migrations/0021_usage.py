@@ -1,19 +1,28 @@
+from collections.abc import Sequence
+from typing import Any
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import migrations, models
 
 from streams.tenancy.constraints import SameTeam, TeamIsolation
 
 
-def create(name, key, fields, constraints=(), indexes=()):
-    team = models.ForeignKey("streams.tenant", models.DO_NOTHING, related_name="+", db_index=False)
-    serial = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+def create(
+    name: str,
+    key: list[str],
+    fields: dict[str, Any],
+    constraints: Sequence[Any] = (),
+    indexes: Sequence[Any] = (),
+) -> migrations.CreateModel:
+    team: Any = models.ForeignKey("streams.tenant", models.DO_NOTHING, related_name="+", db_index=False)
+    serial: Any = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
     first = ("pk", models.CompositePrimaryKey("team", *key, serialize=False)) if key else ("id", serial)
     isolation = TeamIsolation(name=f"{name.lower()}_isolation")
     options = {"constraints": [isolation, *constraints], "indexes": list(indexes)}
     return migrations.CreateModel(name, [first, ("team", team), *fields.items()], options=options)
 
 
-def memory(on_delete=models.DO_NOTHING, related_name="+"):
+def memory(on_delete: Any = models.DO_NOTHING, related_name: str = "+") -> Any:
     return models.ForeignKey(
         "memories.memory", on_delete, related_name=related_name, db_constraint=False, db_index=False
     )

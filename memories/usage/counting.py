@@ -129,8 +129,8 @@ def _save(uses: list[_Use]) -> None:
             daily[use.repository, f"delivered_{use.route}"] += len(shared)
             counters = ["sessions", "sessions_given"] if shared else ["sessions"]
             for counter in counters if use.session else []:
-                key = digest(f"{counter} {use.repository} {use.principal.key} {use.session}")
-                sessions[key] = (use.repository, counter)
+                name = f"{counter} {use.repository} {use.principal.key} {use.session}"
+                sessions[digest(name)] = (use.repository, counter)
         if use.answered is not None and (searches := _SEARCHES.get(use.route)):
             daily[use.repository, searches] += 1
             daily[use.repository, f"{searches}_unanswered"] += not use.answered
@@ -142,9 +142,9 @@ def _save(uses: list[_Use]) -> None:
 
 def _memories_named(uses: list[_Use]) -> dict[tuple[str, str], Memory]:
     """By caller and slug, since a slug may name a personal memory, or one that a token may not see."""
-    principals, slugs = {}, defaultdict(set)
+    principals = {use.principal.key: use.principal for use in uses}
+    slugs: dict[str, set[str]] = defaultdict(set)
     for use in uses:
-        principals[use.principal.key] = use.principal
         slugs[use.principal.key].update(use.slugs)
     return {
         (key, memory.slug): memory

@@ -2,6 +2,8 @@ from uuid import UUID
 
 from django.db.models import Exists, QuerySet
 
+from accounts.events import MemberAddressChanged
+from accounts.projections import rename_person
 from memories.events import (
     MemoryChangeLanded,
     MemoryConfirmationWithdrawn,
@@ -83,6 +85,11 @@ def landed(event: Event, payload: MemoryChangeLanded) -> None:
 def redacted(event: Event, payload: MemoryRedacted) -> None:
     _reports_of(event.stream).delete()
     _flag(event.stream)
+
+
+@projection
+def address_changed(event: Event, payload: MemberAddressChanged) -> None:
+    rename_person(WrongReport.objects.all(), "actor", payload)
 
 
 @projection

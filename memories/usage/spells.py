@@ -19,7 +19,7 @@ _OUTCOMES: dict[type[EventPayload], str] = {
     events.MemoryArchived: "archived",
     events.MemoryRedacted: "archived",
 }
-_EVENT_TYPES = [payload.stored_type for payload in (AnchorDrifted, *_OUTCOMES)]
+_EVENT_TYPES = [AnchorDrifted.stored_type, *(payload.stored_type for payload in _OUTCOMES)]
 
 
 def is_pending() -> bool:

@@ -16,6 +16,7 @@ from streams.tenancy.principal import Principal
 
 _KEPT_FOR_A_VOTER = 20  # ratings of one memory
 _MOST_VOTES = 4.0
+ONE_VOTE = 1.25  # the weight of a margin of one
 
 
 def own_rating(principal: Principal, memory: Memory) -> QuerySet[Rating]:
@@ -87,7 +88,7 @@ def weight_by_votes(votes: str, against: str) -> Case:
     """1 unless `votes` outnumber those `against`. One more makes it 1.25, two 2, and four or more 5."""
     ahead = MemoryUsage.objects.filter(**{f"{votes}__gt": 0}).filter(**{f"{votes}__gt": F(against)})
     margin = Least(F(votes) - F(against), _MOST_VOTES)
-    weight = ahead.filter(memory=OuterRef("id")).values(weight=1.0 + margin * margin / 4.0)
+    weight = ahead.filter(memory=OuterRef("id")).values(weight=1.0 + margin * margin * (ONE_VOTE - 1))
     # Most memories have no votes, and are spared the look-up.
     return Case(
         When(id__in=ahead.values("memory_id"), then=Subquery(weight)), default=1.0, output_field=FloatField()

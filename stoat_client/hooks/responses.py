@@ -10,6 +10,7 @@ from stoat_client import registrations
 from stoat_client.anchors.cache import paths_with_memories
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, find_checkout, git_text
+from stoat_client.hooks import usage
 from stoat_client.hooks.lessons import noting
 from stoat_client.hooks.payloads import Payload, context_of
 from stoat_client.sessions.folders import note_hook
@@ -109,8 +110,8 @@ def _failure(payload: Payload) -> Reply:
         from stoat_client.hooks.queries import failure_query
 
         query = failure_query(output)
-    if _keeps_journal(payload):
-        noting.note_command(payload, query)
+    if _keeps_journal(payload) and noting.note_command(payload, query):
+        usage.note_pass(payload)
     run = _start_run(payload, find_checkout(payload.folder)) if query else None
     return run.about_failure(query) if run else None
 

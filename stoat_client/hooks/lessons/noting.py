@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from stoat_client.hooks import usage
 from stoat_client.hooks.lessons import commands
 from stoat_client.hooks.payloads import Payload
 from stoat_client.sessions.journal import Journal, delete_old_journals
@@ -31,8 +30,8 @@ def note_edit(payload: Payload, files: list[Path]) -> None:
         Journal(payload.session).add("edited", str(file))
 
 
-def note_command(payload: Payload, error: str) -> None:
-    """`error` is the failure hook's query, if it found error lines."""
+def note_command(payload: Payload, error: str) -> bool:
+    """`error` is the failure hook's query, if it found error lines. Returns whether the command passed."""
     journal, attempts = Journal(payload.session), commands.attempts(payload.finished_command)
     if commands.writes_a_file(payload.finished_command):
         journal.add("edited")
@@ -40,7 +39,7 @@ def note_command(payload: Payload, error: str) -> None:
         # Which part failed is unknown. The others mostly prepare for the last.
         for attempt in attempts[-1:]:
             journal.add("failed", error, *attempt)
-    else:
-        for attempt in attempts:
-            journal.add("passed", "", *attempt)
-        usage.note_pass(payload)
+        return False
+    for attempt in attempts:
+        journal.add("passed", "", *attempt)
+    return True

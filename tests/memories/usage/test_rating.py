@@ -60,12 +60,29 @@ def test_a_person_has_one_vote_whatever_their_sessions_and_tokens(team, owner, s
         assert (totals.irrelevant_votes, totals.helped_votes, Rating.objects.count()) == (1, 1, 22)
 
 
+def test_it_takes_two_people_to_rest_a_new_memory_and_what_helped_leaves_it_a_place(team, owner, teammate):
+    helpful = [owner.record(f"Helpful {number}", repository=API) for number in range(3)]
+    plain, new = owner.record("Plain", repository=API), owner.record("New", repository=API)
+
+    def briefed():
+        return [memory["slug"] for memory in owner.call("briefing", repository=API)["memories"]]
+
+    for slug in helpful:
+        rate(teammate, slug, "helped")
+    for session in "abc":
+        rate(teammate.in_session(session), new, "irrelevant")
+    assert briefed() == [helpful[2], new, helpful[1], plain, helpful[0]]
+    rate(owner, new, "irrelevant")
+    assert briefed()[-1] == new
+
+
 def test_wrong_is_one_event_and_shows_on_results_until_it_is_settled(owner, teammate, slug):
     for session in ("one", "one", "two"):
         rate(teammate.in_session(session), slug, "wrong", note="It is --no-cache")
 
     [event] = [event for event in owner.events() if event["type"] == "MemoryReportedWrong"]
     assert event["data"] == {"slug": slug, "note": "It is --no-cache"}
+    assert "reported as wrong" in str(owner.call("get_journal", session="one"))
     [recalled] = owner.call("recall", query="clean cache", repository=API)["results"]
     [briefed] = owner.call("briefing", repository=API)["memories"]
     assert recalled["reported_wrong"] == briefed["reported_wrong"] == owner.get(slug)["reported_wrong"]

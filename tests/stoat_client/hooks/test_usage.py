@@ -6,10 +6,12 @@ from unittest import mock
 
 import pytest
 
+from memories.usage.models import DailyUsage
 from stoat_client.errors import StoatError
 from stoat_client.hooks import usage
 from stoat_client.hooks.delivery import Delivery
 from stoat_client.hooks.payloads import Payload
+from streams.tenancy import in_team
 from tests.support.clones import EDITED, RETRY
 from tests.support.waiting import wait_until
 
@@ -86,6 +88,19 @@ def test_a_command_that_passes_after_a_memory_was_offered_for_it_is_an_observed_
     counts = owner.get(slug)["usage"]
     assert (counts["routes"], counts["fixed"], counts["helped"]) == ({"failure": 1}, 1, 0)
     assert "private" not in json.dumps(sent)
+
+
+def test_a_sessions_hooks_and_tools_count_as_one_session(team, mine, owner, start_session):
+    mine.record()
+    session = start_session(mine)
+    [report] = usage.take_noted()
+    owner.in_session(report["session"]).call("report_usage", **report["arguments"])
+    session.tool("recall", query="retry")
+    team.work()
+
+    with in_team(team.id):
+        counts = dict(DailyUsage.objects.values_list("counter", "count"))
+    assert (counts["recalls"], counts["sessions"], counts["sessions_given"]) == (1, 1, 1)
 
 
 def test_the_stop_hook_asks_for_ratings_once_and_only_when_it_speaks_anyway(team, mine, owner, start_session):
