@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -26,6 +27,7 @@ _PARENT = re.compile(rb"^parent ([0-9a-f]+)$", re.MULTILINE)
 _LOGGED_COMMITS = 2000
 _VERSIONS_TRIED = 20
 _LOGS_KEPT = 20
+_ASKED_SINGLY, _LISTED_COMMITS = 20, 100_000
 
 
 class FileUnavailable(Exception):
@@ -66,6 +68,8 @@ class History:
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
         self._find = lru_cache(None)(self._look_up)
         self._log = lru_cache(_LOGS_KEPT)(partial(self.lines, "log"))  # each anchor of a file asks the same
+        self._times_asked: Counter[str] = Counter()
+        self._ancestors = lru_cache(2)(self._list_ancestors)
         self.has = lru_cache(None)(self._has)
         self.is_ancestor = lru_cache(None)(self._is_ancestor)
         self.parents_cut_off = lru_cache(None)(self._parents_cut_off)
@@ -138,10 +142,17 @@ class History:
         """Whether `later` is `earlier` or descends from it."""
         if not (self.has(earlier) and self.has(later)):
             return False
-        return (
-            earlier == later
-            or git(self.root, *_SETTINGS, "merge-base", "--is-ancestor", earlier, later) == b""
-        )
+        if earlier == later:
+            return True
+        self._times_asked[later] += 1
+        if self._times_asked[later] > _ASKED_SINGLY:  # each memory may be from a commit of its own
+            ancestors = self._ancestors(later)
+            if earlier in ancestors or 0 < len(ancestors) < _LISTED_COMMITS:
+                return self.object_id(f"{earlier}^{{commit}}") in ancestors
+        return git(self.root, *_SETTINGS, "merge-base", "--is-ancestor", earlier, later) == b""
+
+    def _list_ancestors(self, commit: str) -> set[str]:
+        return set(self.lines("rev-list", f"--max-count={_LISTED_COMMITS}", commit, "--"))
 
     def left_behind(self, earlier: str, later: str) -> set[str] | None:
         """The commits in the history of `earlier` that `later` lacks. None if that cannot be told."""

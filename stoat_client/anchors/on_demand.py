@@ -25,9 +25,9 @@ def hurried_sync(server: Server, checkout: Checkout, seconds: float, *, may_defe
     started = time.monotonic()
     try:
         synced = sync(server, checkout, seconds, may_defer=may_defer, is_hurried=True)
-    except OutOfTime:
+    except OutOfTime as error:
         background.start_sync(server.login, checkout)
-        return Unsynced(server, checkout, seconds - (time.monotonic() - started))
+        return Unsynced(server, checkout, seconds - (time.monotonic() - started), error.state)
     if synced.team_view and synced.team_view.get("is_late"):
         background.start_sync(server.login, checkout)
     return synced
@@ -36,12 +36,16 @@ def hurried_sync(server: Server, checkout: Checkout, seconds: float, *, may_defe
 class Unsynced(Synced):
     """A checkout whose stored report may be out of date. Each request brings the findings that it needs."""
 
-    def __init__(self, server: Server, checkout: Checkout, seconds: float) -> None:
+    def __init__(
+        self, server: Server, checkout: Checkout, seconds: float, state: SyncState | None = None
+    ) -> None:
         """`seconds` is for all its judging. What is not judged by then shows as unverified."""
         with History(checkout.root) as history:
             commit, branch = history.head()
         name = {"repository": checkout.repository}
-        super().__init__(name, commit, branch, load_sync_state(server.login, checkout), team_view=None)
+        super().__init__(
+            name, commit, branch, state or load_sync_state(server.login, checkout), team_view=None
+        )
         self._server, self._checkout, self._seconds_left = server, checkout, seconds
         self._findings: dict[str, Finding] = {}
 

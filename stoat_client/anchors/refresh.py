@@ -4,14 +4,15 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import islice
 
 from stoat_client.anchors.check import Outcome, check_anchor
 from stoat_client.anchors.history import WITHHELD, FileUnavailable
 from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import MALFORMED, Anchor, Witness, is_inside, origin
-from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, TreeFindings
+from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, OutOfTime, TreeFindings
 from stoat_client.anchors.trees import Changes, Tree
-from stoat_client.fingerprints import InvalidTarget, could_hold
+from stoat_client.fingerprints import InvalidTarget, could_hold, search_word
 from stoat_client.fingerprints.baselines import look_alikes
 from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.states import INTACT
@@ -19,10 +20,18 @@ from stoat_common.anchors.states import INTACT
 _MAX_FILES_SEARCHED = 50  # past that, it is as quick to judge adrift anchors again as to look for them
 
 
-def due_anchors(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree) -> list[str]:
-    """Marks the findings that may not hold in this tree, and returns the ids of all that need a check."""
+def due_anchors(
+    cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: Tree, most: int | None = None
+) -> list[str]:
+    """Marks the findings that may not hold in this tree, and returns the ids of all that need a check.
+
+    Raises OutOfTime, and marks none, as soon as it finds more than `most`.
+    """
     entries = cached["entries"]
-    for anchor_id in list(_outdated_ids(cached, anchors, tree)):
+    outdated = list(islice(_outdated_ids(cached, anchors, tree), None if most is None else most + 1))
+    if most is not None and len(outdated) > most:
+        raise OutOfTime
+    for anchor_id in outdated:
         entries[anchor_id]["due"] = True
     cached["commit"], cached["branch"] = tree.commit, tree.branch
     if any(entry["adrift"] for entry in entries.values()):
@@ -41,6 +50,15 @@ def refresh(
         if entry["adrift"]:
             cached["uncommitted"] = tree.uncommitted
         yield anchor_id, not before or entry["finding"] != before["finding"]
+
+
+def has_left_its_file(record: AnchorRecord, tree: Tree) -> bool:
+    """As far as can be told without parsing it."""
+    with suppress(FileUnavailable, *MALFORMED):
+        target = Anchor.of(record).baseline.target
+        source = tree.read(target.path)
+        return not (source and source.has_word(search_word(target) or ""))
+    return False
 
 
 def _check(record: AnchorRecord, tree: Tree, witness: list[str] | None) -> CachedFinding:
@@ -94,9 +112,7 @@ def _outdated_ids(cached: TreeFindings, anchors: dict[str, AnchorRecord], tree: 
             yield anchor_id
         elif entry["adrift"] or (moved and "moved_to" in finding):
             changed = _changed_files(cached, tree) if changed is None else changed
-            if len(changed) > _MAX_FILES_SEARCHED or (
-                changed and _may_have_turned_up(anchors[anchor_id], tree, changed)
-            ):
+            if _may_have_turned_up(anchors[anchor_id], entry, tree, changed):
                 yield anchor_id
 
 
@@ -132,10 +148,14 @@ def _changed_files(cached: TreeFindings, tree: Tree) -> Changes:
     return changed
 
 
-def _may_have_turned_up(record: AnchorRecord, tree: Tree, changed: Changes) -> bool:
+def _may_have_turned_up(record: AnchorRecord, entry: CachedFinding, tree: Tree, changed: Changes) -> bool:
+    if not changed or len(changed) > _MAX_FILES_SEARCHED:
+        return bool(changed)
     baseline = Anchor.of(record).baseline
     suffix, file_is_gone = posixpath.splitext(baseline.path)[1], not tree.stamp(baseline.path)
     for path, added in changed.items():
+        if path in entry["stamps"]:  # which are as they were when it was judged
+            continue
         if added and file_is_gone and posixpath.splitext(path)[1] == suffix:
             return True
         with suppress(FileUnavailable):

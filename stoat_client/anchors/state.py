@@ -18,6 +18,8 @@ from stoat_common.anchors.states import State
 
 
 class OutOfTime(StoatError):
+    state: "SyncState | None" = None  # as the sync left it, if it had the lock
+
     def __init__(self) -> None:
         super().__init__("There was no time to judge every anchor. Run `stoat sync`.")
 
@@ -111,13 +113,12 @@ class SyncState:
     judged: int = 0  # how many checks have run
 
     def change_marker(self) -> object:
-        """Differs whenever there is something to save, and is much cheaper than serializing."""
+        """Differs whenever there is more to save than `files`, and is much cheaper than serializing."""
         position = [self.here.get(key) for key in ("commit", "branch", "uncommitted")]
         counts = self.judged, len(self.anchors)
         return (
             self.state,
             counts,
-            dict(self.files),
             position,
             self.team.get("weighed"),
             self.team.get("settled"),
@@ -173,13 +174,17 @@ def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> It
         except OSError:  # with no writable home, going ahead repeats work but gives no wrong verdict
             pass
         state = load_sync_state(login, checkout)
-        before = state.change_marker()
+        before, files_before = state.change_marker(), dict(state.files)
         try:
             yield state
+        except OutOfTime as error:
+            error.state, files_before = state, state.files  # a few stamps are not worth a hurried save
+            raise
         finally:
+            has_changed = state.change_marker() != before or state.files != files_before
             paths_are_lost = state.state and cache.anchored_paths(login, checkout) is None
             targets_are_lost = state.state and not path.with_suffix(".targets").exists()
-            if paths_are_lost or targets_are_lost or state.change_marker() != before:
+            if paths_are_lost or targets_are_lost or has_changed:
                 save_sync_state(state, path)
 
 

@@ -142,6 +142,8 @@ class Reporter:
         """Each finding as soon as it is known, and again once it is weighed. It reports and saves nothing."""
         here, anchors = self.local.here, self.local.anchors
         due = refresh.due_anchors(here, anchors, tree)
+        # Those that need a search of other files come last, in case time runs out.
+        due.sort(key=lambda anchor_id: refresh.has_left_its_file(anchors[anchor_id], tree))
         known = [anchor_id for anchor_id in anchors if anchor_id not in due]
         checked = (anchor_id for anchor_id, _ in refresh.refresh(here, anchors, tree, due))
         for anchor_id in chain(known, checked):
@@ -307,7 +309,9 @@ class Reporter:
         return True
 
     def _refresh(self, cached: TreeFindings, tree: Tree, changed: list[str]) -> None:
-        due = refresh.due_anchors(cached, self.local.anchors, tree)
+        due = refresh.due_anchors(
+            cached, self.local.anchors, tree, HURRIED_CHECKS if self.is_hurried else None
+        )
         for anchor_id, has_changed in refresh.refresh(cached, self.local.anchors, tree, self._take_on(due)):
             if has_changed:
                 changed.append(anchor_id)

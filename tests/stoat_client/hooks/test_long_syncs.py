@@ -2,11 +2,13 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from itertools import accumulate
 
 import pytest
 
 from stoat_client.anchors import background
 from stoat_client.anchors import sync as syncing
+from stoat_client.anchors.history import History
 from stoat_client.connection import Server
 from stoat_client.fingerprints import sources
 from stoat_client.git import find_checkout
@@ -100,6 +102,18 @@ def test_equal_files_are_judged_again_if_the_anchored_code_is_no_longer_in_their
     theirs.switch("main")
 
     assert theirs.state(slug) == "awaiting_merge"
+
+
+def test_ancestors_are_told_from_other_commits_however_many_are_asked_about(mine):
+    def commit(parent, number):
+        return mine.git("commit-tree", "HEAD^{tree}", "-p", parent, "-m", str(number)).strip()
+
+    line = list(accumulate(range(25), commit, initial=mine.git("rev-parse", "HEAD").strip()))
+
+    with History(mine.folder) as history:
+        found = [history.is_ancestor(one, line[23]) for one in line]
+
+    assert found == [True] * 24 + [False] * 2
 
 
 def test_four_agents_start_no_second_sync_and_each_is_told_what_is_stale(
