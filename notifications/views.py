@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.queries import repositories
@@ -27,6 +28,7 @@ def destinations(request: TeamRequest, principal: Principal) -> HttpResponse:
     found = queries.destinations(principal)
     context = {
         "form": form,
+        "now": timezone.now(),
         "hosts": settings.WEBHOOK_HOSTS,
         "rows": [(one, SERVICES[one.service], [Topic(name).label for name in one.topics]) for one in found],
         "testing": any(one.testing for one in found),

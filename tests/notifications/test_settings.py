@@ -28,6 +28,7 @@ def test_an_admin_adds_tests_changes_and_removes_a_destination_in_settings(chat,
     chat.work(team)
     pages += [admin.get(own).text, admin.get(path).text]
     assert "It answered HTTP 500." in pages[-1]
+    assert "It can be tried again <time" in pages[-1]
     chat.errors.clear()
     assert "Saved builds." in post(own, name="builds", topics=["plan_done"], repositories=[API])
     post(f"{own}test/"), post(f"{own}test/")

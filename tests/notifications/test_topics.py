@@ -2,7 +2,7 @@ import pytest
 
 from stoat_server.administration.redaction.preview import preview_redaction
 from stoat_server.administration.redaction.request import request_redaction
-from stoat_server.administration.repositories import fold_repository
+from stoat_server.administration.repositories import fold_repository, rename_repository
 from stoat_server.tasks import run_maintenance
 from streams.log.replay import rebuild
 from streams.tenancy import writing
@@ -73,7 +73,7 @@ def test_what_came_before_the_destination_or_is_already_settled_is_not_told(chat
     assert news() == []
 
 
-def test_topics_are_chosen_by_repository_which_may_be_folded_later(chat, team, owner, news):
+def test_topics_are_chosen_by_repository_which_may_be_renamed_later(chat, team, owner, news):
     owner.record(repository=CORE), owner.record(repository=CONSOLE), owner.record(repository="acme/next")
     chat.add(team, "webhook", topics=["decision_waiting"], repositories=["acme/console"])
     tasks = [f"id: {name}, kind: task, repository: github.com/acme/{name}" for name in ("core", "console")]
@@ -88,6 +88,9 @@ def test_topics_are_chosen_by_repository_which_may_be_folded_later(chat, team, o
     assert news("text") == ["ship asks: Ship it?", "ship asks: For console?", "team-wide asks: Ship it?"]
     fold_repository(team.operator, CONSOLE, "acme/next")
     assert destinations(team)[0].repositories == ["acme/next"]
+    rename_repository(team.operator, "acme/next", "acme/last")
+    rebuild(team.id)
+    assert destinations(team)[0].repositories == ["acme/last"]
 
 
 def test_drift_is_told_once_its_doubt_is_high_in_the_team_view(chat, team, mine, news):
