@@ -3,6 +3,7 @@
 import re
 import time
 from statistics import median
+from types import SimpleNamespace
 from uuid import UUID
 
 from django.db import connection
@@ -12,7 +13,11 @@ from django.test.utils import CaptureQueriesContext
 from accounts.actions.logins import request_login
 from accounts.models import Team
 from benchmarks.dashboard.fill import WORDS
+from notifications.models import Destination
+from streams.tenancy import in_team
+from streams.tenancy.principal import Principal
 from tests.stoat_server.page_table import TEAM_PAGES
+from tests.support.chat import unused_destination
 from tests.support.people import signed_in
 
 MOST_TIMES_SLOWER = 3
@@ -44,7 +49,11 @@ QUERIES = {
 
 def addresses(team: Team) -> dict[str, str]:
     """Every page in the tests' table of who may open what, so that a new one is timed too."""
+    with in_team(team.pk):
+        destination = Destination.objects.first()
+    destination = destination or unused_destination(SimpleNamespace(operator=Principal.server(team.pk)))
     values = {
+        "destination_id": destination.id,
         "token": UUID(int=1),
         "token_id": team.tokens.earliest("name").id,
         "code": request_login("laptop", "")[0].code,
