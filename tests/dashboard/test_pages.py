@@ -79,6 +79,7 @@ def test_the_overview_counts_what_waits_and_charts_trust_by_day(team, sample, si
     assert len(context["decisions"]) == 1
     assert context["to_review"] == {
         "drifted": 1,
+        "wrong": 0,
         "unmerged": 0,
         "pending": 0,
         "unverifiable": 0,
