@@ -136,5 +136,5 @@ def report_landed(principal: Principal, arguments: schemas.LandingReport) -> sch
     repository = access_repository(principal, arguments.repository)
     if not landings.record_report(principal, repository, arguments):
         return schemas.LandingReported(accepted=False)
-    awaited = landings.awaited_anchors(principal, repository, arguments.commit)
+    awaited = landings.awaited_anchors(repository, arguments.commit)
     return schemas.LandingReported(accepted=True, awaited=awaited)

@@ -25,8 +25,8 @@ from streams.tenancy.principal import Access, Principal
 _ABANDONED_AFTER = timedelta(days=3)
 
 
-# Given a caller, a repository and the view's commit, it returns the anchors to be judged there.
-AnchorSource = Callable[[Principal, str, str], list[str]]
+# Given a repository and the view's commit, it returns the anchors to be judged there.
+AnchorSource = Callable[[str, str], list[str]]
 _anchor_sources: list[AnchorSource] = []
 
 
@@ -36,12 +36,10 @@ def awaits_anchors(source: AnchorSource) -> AnchorSource:
     return source
 
 
-def _awaited(principal: Principal, view: Checkout) -> list[str]:
+def _awaited(view: Checkout) -> list[str]:
     if view.disputed_by:
         return []
-    return [
-        anchor for source in _anchor_sources for anchor in source(principal, view.repository, view.commit)
-    ]
+    return [anchor for source in _anchor_sources for anchor in source(view.repository, view.commit)]
 
 
 def branch_at(repository: str, commit: str) -> str | None:
@@ -70,7 +68,7 @@ def state(principal: Principal, repository: str, source: str) -> TeamViewState:
         if view.complete_at == head:  # but for personal memories, which only their owners' clients can judge
             due = due.filter(memory__owner__gt=0)
         else:
-            known.awaited = _awaited(principal, view)
+            known.awaited = _awaited(view)
         known.unreported = list(due.values_list("id", flat=True)[:MAX_FINDINGS])
         if view.complete_at != head and not (known.unreported or known.awaited or principal.limited):
             Checkout.objects.filter(id=view.id, commit=view.commit).update(complete_at=head)
@@ -103,7 +101,7 @@ def report(principal: Principal, repository: str, sent: TeamViewReport) -> TeamV
     view.save()
     findings.drop_obsolete(view, findings.reportable_anchors(Principal.server(view.team_id), repository))
     stored = findings.store(principal, view, sent.findings, replace_all=moves)
-    return TeamViewReported(accepted=True, deferred=stored.deferred, awaited=_awaited(principal, view))
+    return TeamViewReported(accepted=True, deferred=stored.deferred, awaited=_awaited(view))
 
 
 def dispute(repository: str, sent: TeamViewDispute) -> bool:

@@ -8,7 +8,6 @@ from plans.board import Board, NodeState, load_board
 from plans.events import NodeObserved
 from plans.models import TEAM_VIEW, Node, Plan, Watch
 from plans.progress import State
-from plans.queries import visible_plans
 from plans.schemas import LandingReport
 from stoat_common.anchors.conditions import NO_FILE, split_condition
 from stoat_common.anchors.states import Presence
@@ -24,24 +23,27 @@ _WHY_NOT: dict[Presence, str] = {
 }
 
 
-def _unjudged(principal: Principal, repository: str, commit: str) -> QuerySet[Watch]:
-    """The watches, in plans that the caller sees, on which nobody has reported at this commit."""
+def _unjudged(repository: str, commit: str) -> QuerySet[Watch]:
+    """The watches on which nobody has reported at this commit.
+
+    Whoever may move the repository's team view may report on them, as CI does with a token that is limited
+    to that repository. It learns only the anchors, which are about its own files, and nothing of the plans.
+    """
     has_no_outcome = Exists(Node.objects.filter(id=OuterRef("id"), finding__isnull=True))
-    watches = Watch.objects.filter(
+    return Watch.objects.filter(
         ~Q(answers={"commit": commit}) | has_no_outcome, service=TEAM_VIEW, target__repository=repository
     )
-    return watches.filter(plan__in=visible_plans(principal).values("slug")) if principal.limited else watches
 
 
 @team_view.awaits_anchors
-def awaited_anchors(principal: Principal, repository: str, commit: str) -> list[str]:
-    targets = _unjudged(principal, repository, commit).order_by("plan").values_list("target", flat=True)
+def awaited_anchors(repository: str, commit: str) -> list[str]:
+    targets = _unjudged(repository, commit).order_by("plan").values_list("target", flat=True)
     return list(dict.fromkeys(target["holds"] for target in targets[:_PAGE_SIZE]))
 
 
 def record_report(principal: Principal, repository: str, report: LandingReport) -> bool:
     """Returns False, and changes nothing, unless the report is of the commit at which the team view is."""
-    watches = _unjudged(principal, repository, report.commit)
+    watches = _unjudged(repository, report.commit)
     slugs = sorted(set(watches.values_list("plan", flat=True)))
     for slug in slugs:
         lock_plan(slug)

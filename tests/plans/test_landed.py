@@ -6,8 +6,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from plans.models import Watch
 from stoat_server.administration.repositories import fold_repository
+from streams.models import Event
 from streams.operations.registry import OPERATIONS
+from streams.tenancy import in_team
+from tests.stoat_server.administration.conftest import Administrator
+from tests.stoat_server.administration.test_redaction import redact
 from tests.support.plans import WorkedPlan, plan_text
 from tests.support.runs import running, scripted_worker
 from tests.support.teams import API, WEB
@@ -138,23 +143,77 @@ def test_an_edit_or_a_reopening_is_judged_again_even_by_a_recall_with_no_other_n
     assert (plan.statuses()["bump"], owner.call("get_team_view", repository=API)["awaited"]) == ("ready", [])
 
 
-def test_a_fork_a_reader_and_a_token_that_cannot_see_the_plan_report_nothing(team, owner, mine, make_clone):
+def test_a_fork_a_reader_and_another_repositorys_token_report_nothing(team, owner, mine, make_clone):
     mine.sync()
     plan = WorkedPlan(team, owner, landed(), f"id: web, kind: task, repository: {WEB}")
     fork = make_clone(owner, url=f"https://github.com/someone/{API.rpartition('/')[2]}")
     fork.git("config", "stoat.repository", API)
     fork.push(pinned("7.0.0"))
     fork.sync()
-    commit = mine.push(pinned("7.0.0"))
-    make_clone(team.agent(access="read")).sync()
-    limited = team.agent(repositories=[API])
-    make_clone(limited).sync()
+    commit = mine.git("rev-parse", "HEAD")
+    mine.push(pinned("7.0.0"))
+    reader, other = team.agent(access="read"), team.agent(repositories=[WEB])
+    make_clone(reader).sync()
+    report = {"repository": API, "commit": commit, "findings": {BUMPED: "holds"}}
 
-    assert limited.call("get_team_view", repository=API)["awaited"] == []
-    limited.call("report_landed", repository=API, commit=commit, findings={BUMPED: "holds"})
-    assert plan.statuses()["bump"] == "unknown"
+    assert [agent.refusal("report_landed", **report)["status"] for agent in (reader, other)] == [403, 404]
+    assert BUMPED not in str([agent.call("get_team_view", repository=WEB) for agent in (reader, other)])
+    assert plan.statuses()["bump"] != "done"
+
+
+def test_a_token_limited_to_the_repository_completes_the_node_and_learns_only_its_anchor(
+    team, owner, mine, make_clone
+):
+    elsewhere = landed("unseen.txt", "unseen-web", repository=WEB)
+    plan = WorkedPlan(team, owner, landed(key="unseen-bump", title="Unseen"), elsewhere, slug="unseen-plan")
+    limited = team.agent(repositories=[API])
+    commit = mine.push(pinned("7.0.0"))
+    view = limited.call("report_team_view", repository=API, branch="main", commit=commit)
+
+    assert make_clone(limited).stoat("sync", STOAT_SESSION="ci").returncode == 0
+
+    node = plan.node("unseen-bump")
+    assert (view["awaited"], node["status"], node["evidence"]["token"]) == ([BUMPED], "done", limited.name)
+    assert limited.refusal("get_plan", plan=plan.slug)["status"] == 404
+    reads = [limited.call(operation) for operation in ("list_plans", "next_ready", "status")]
+    reads.append(limited.request("POST", "/api/v1/call/get_journal", json={"session": "ci"}).text)
+    assert "unseen" not in str([view, reads, limited.events(after=0)]).lower()
+
+
+def test_a_disputed_team_view_completes_nothing(team, owner, mine):
+    mine.record("README.md")
+    commit = mine.push(pinned("7.0.0"))
     mine.sync()
+    owner.call("dispute_team_view", repository=API, disputes=commit, commit="f" * 40)
+    plan = WorkedPlan(team, owner, landed())
+
+    mine.sync()
+    reported = owner.call("report_landed", repository=API, commit=commit, findings={BUMPED: "holds"})
+
+    assert (reported["accepted"], owner.call("get_team_view", repository=API)["awaited"]) == (False, [])
+    assert plan.statuses()["bump"] == "unknown"
+    assert mine.stoat("sync").returncode == 0  # which asks the remote, and so settles the dispute
     assert plan.statuses()["bump"] == "done"
+
+
+def test_redaction_reaches_the_anchor_that_clients_are_sent(team, owner, mine):
+    secret = "zqhjkmnpqrtvwx"
+    slug = owner.record("Signing in to staging", body=f"Use {secret}")
+    plan = WorkedPlan(
+        team, owner, landed(f"README.md contains {secret}"), landed(f"src/app.py lacks {secret}", "b")
+    )
+    mine.sync()
+    plan.claim("bump")
+
+    redact(Administrator(team, "admin"), slug=slug, secret=secret)
+    plan.reopen("b")
+
+    assert plan.node("bump")["holds"] == "README.md contains REDACTED"
+    with in_team(team.id):
+        stored = [*Watch.objects.values(), *Event.objects.values()]
+    assert secret not in str([stored, team.snapshots(), owner.call("get_team_view", repository=API)])
+    mine.sync()
+    assert plan.statuses()["b"] == "unknown"  # and not done, though the file lacks the word REDACTED
 
 
 def test_a_partial_clone_leaves_the_anchor_to_a_full_one_which_may_know_a_new_name(
