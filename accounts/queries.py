@@ -115,15 +115,21 @@ def find_repository(principal: Principal, spelling: str) -> str | None:
     """The registered repository that `spelling` means. None if there is none that the caller may know of."""
     name = parse_repository(spelling)
     path = remotes.without_host(name)
-    names = dict(RepositoryName.objects.filter(Q(path=path) | Q(name=name)).values_list("name", "repository"))
+    rows = RepositoryName.objects.filter(Q(path__in=(path, name)) | Q(name=name))
+    names = dict(rows.values_list("name", "repository"))
     if name in names:
         return names[name] if principal.covers(names[name]) else None
-    if name != path:
+    # With nested groups, group/subgroup/name reads like host/org/name.
+    has_no_host = "." not in name.partition("/")[0]
+    under_a_host = [names[known] for known in names if has_no_host and remotes.without_host(known) == name]
+    if name != path and not under_a_host:
         # A repository first named without its host takes the first host that it is seen with.
         hostless = names.get(path)
         unclaimed = hostless is not None and list(names.values()).count(hostless) == 1
         return hostless if hostless and unclaimed and principal.covers(hostless) else None
-    candidates = sorted({repository for repository in names.values() if principal.covers(repository)})
+    candidates = sorted(
+        {repository for repository in under_a_host or names.values() if principal.covers(repository)}
+    )
     if len(candidates) > 1:
         raise Invalid(f"'{name}' could be {' or '.join(candidates)}. Give the host too.", field="repository")
     return candidates[0] if candidates else None

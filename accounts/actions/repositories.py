@@ -46,9 +46,8 @@ def _require_room_for_name(field: str) -> None:
 
 def _adds_host(name: str, repository: str) -> bool:
     """Whether `name` gives the host of a repository that was registered without one."""
-    return (
-        name not in (repository, without_host(name)) and not RepositoryName.objects.filter(name=name).exists()
-    )
+    adds_nothing = name in (repository, without_host(name), without_host(repository))
+    return not adds_nothing and not RepositoryName.objects.filter(name=name).exists()
 
 
 def add_alias(principal: Principal, repository: str, alias: str) -> None:

@@ -20,6 +20,13 @@ def test_one_name_under_two_owners_is_two_repositories(owner):
     assert [filed_in(owner, name) for name in ("acme/api", "other/api")] == ["acme/api", "other/api"]
 
 
+def test_a_project_in_a_subgroup_is_found_without_its_host_but_a_mirror_is_not_its_original(owner):
+    project, mirror = "gitlab.com/acme/apps/api", f"gitlab.com/{API}"
+    spellings = [project, "acme/apps/api", "apps/api", mirror, API]
+
+    assert [filed_in(owner, name) for name in spellings] == [project, project, "apps/api", mirror, API]
+
+
 def test_a_short_name_that_fits_two_hosts_is_refused_with_both(owner):
     for name in (API, "gitlab.com/acme/api"):
         filed_in(owner, name)
