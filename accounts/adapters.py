@@ -85,6 +85,12 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     decrypt = staticmethod(encryption.decrypt)
 
 
+def _verified_addresses(sociallogin: Any) -> list[str]:
+    # allauth does not read GitLab's word on the one address that it gives.
+    confirmed = sociallogin.provider.id == "gitlab" and sociallogin.account.extra_data.get("confirmed_at")
+    return [address.email.lower() for address in sociallogin.email_addresses if address.verified or confirmed]
+
+
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         """A first sign-in finds its person by an address that the provider has verified.
@@ -93,7 +99,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         """
         if sociallogin.is_existing or sociallogin.state.get("process") == "connect":
             return
-        addresses = [address.email.lower() for address in sociallogin.email_addresses if address.verified]
+        addresses = _verified_addresses(sociallogin)
         claimed = Person.objects.filter(email__in=addresses, email_claimed=True).values_list(
             "email", flat=True
         )

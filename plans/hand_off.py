@@ -71,8 +71,9 @@ def earlier_work(principal: Principal, board: Board, node: NodeState) -> tuple[l
 
 def _work_of(node: NodeState, reports: list[ShownEvent]) -> EarlierWork:
     evidence = node.outcome.evidence if node.outcome else {}
+    rules = node.spec.rules
     commits = [evidence.get("merge_commit_sha"), evidence.get("commit")]
-    pull_requests = [f"{node.spec.repository}#{node.number}"] if node.spec.rules.is_pull_request else []
+    pull_requests = [rules.label(node.numbered_spec)] if rules.is_pull_request else []
     for report in reports:
         commits += report.data["commits"]
         pull_requests += report.data["pull_requests"]

@@ -189,7 +189,8 @@ class Kind:
 
 
 def _numbered_label(node: NodeSpec) -> str:
-    return f"{node.repository}#{node.number}" if node.number else node.repository
+    sign = host_of(node.repository).pull_request_sign if node.rules.is_pull_request else "#"
+    return f"{node.repository}{sign}{node.number}" if node.number else node.repository
 
 
 def _numbered_identity(node: NodeSpec) -> Hashable:

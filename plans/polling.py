@@ -14,9 +14,9 @@ from accounts.encryption import decrypt
 from plans.actions.observations import record_observations
 from plans.kinds import NodeSpec
 from plans.models import TEAM_VIEW, Credential, ServicePause, Watch
-from plans.observers.catalog import OBSERVERS
+from plans.observers.catalog import CODE_HOSTS, OBSERVERS
 from plans.observers.observations import Observation, PollFailed, not_visible
-from plans.observers.protocol import Observer
+from plans.observers.protocol import CodeHost, Observer
 from plans.observers.requests import ApiClient
 from streams.refusals import Conflict
 from streams.tenancy import writing
@@ -55,6 +55,7 @@ def poll(team_id: int) -> bool:
         watches = Watch.objects.filter(service=observer.name, due_at__lte=timezone.now())
         batch = list(watches.order_by("-urgent", "due_at")[:_BATCH_SIZE])
         credential = Credential.objects.filter(service=observer.name).first()
+    batch = [watch for watch in batch if not _move_to_its_host(watch)]
     results = list(_poll_all(observer, batch, credential))
     for plan in {result.watch.plan for result in results}:
         observations = [(result.watch, result.observation) for result in results if result.watch.plan == plan]
@@ -80,6 +81,17 @@ def _lock_service(team_id: int, service: str) -> datetime | None:
     return now + _LOCK_TIMEOUT if taken else None
 
 
+def _move_to_its_host(watch: Watch) -> bool:
+    """Returns whether it had to move, as it does when the operator has changed a code host's address."""
+    spec = NodeSpec.model_validate(watch.target)
+    observer = spec.rules.observer(spec)
+    if observer is None or observer.name == watch.service:
+        return False
+    with writing(watch.team_id):
+        Watch.objects.filter(id=watch.id, target=watch.target).update(service=observer.name, answers={})
+    return True
+
+
 def _poll_all(observer: Observer, batch: list[Watch], credential: Credential | None) -> Iterator[PollResult]:
     deadline = time.monotonic() + _BATCH_SECONDS
     with httpx2.Client() as client:
@@ -93,13 +105,10 @@ def _poll_all(observer: Observer, batch: list[Watch], credential: Credential | N
 def _poll_node(
     client: httpx2.Client, observer: Observer, watch: Watch, credential: Credential | None
 ) -> PollResult:
-    if not _is_http_url(observer.address):
-        # No request was sent, so no back-off is needed.
-        reason = (
-            f"This server has no address to ask. Its operator must set {observer.address_setting} to one."
-        )
-        return PollResult(watch, not_visible(reason), watch.answers)
     spec = NodeSpec.model_validate(watch.target)
+    if reason := _why_not_asked(observer, spec.repository):
+        # No request was sent, so no back-off is needed.
+        return PollResult(watch, not_visible(reason), watch.answers)
     assert spec.rules.read
     try:
         token = _decrypt_token(observer, credential) if credential else None
@@ -111,6 +120,15 @@ def _poll_node(
     except PollFailed as failure:
         return PollResult(watch, failure.observation, watch.answers, failed=True, pause=failure.pause)
     return PollResult(watch, observation, api.cache, pause=api.pause)
+
+
+def _why_not_asked(observer: Observer, repository: str) -> str | None:
+    if isinstance(observer, CodeHost) and not observer.serves(repository):
+        names = " or ".join(host.address_setting for host in CODE_HOSTS)
+        return f"{repository} is on no code host that this server reads. Its operator names one in {names}."
+    if not _is_http_url(observer.address):
+        return f"This server has no address to ask. Its operator must set {observer.address_setting} to one."
+    return None
 
 
 def _decrypt_token(observer: Observer, credential: Credential) -> str:

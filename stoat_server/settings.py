@@ -86,6 +86,12 @@ MODEL_DIR = CACHE_DIR / "models"
 
 # What plans are observed through. A plan never gives an address.
 GITHUB_API_URL = env.str("STOAT_GITHUB_API_URL", "https://api.github.com").rstrip("/")
+GITLAB_URL = _checked(
+    "STOAT_GITLAB_URL",
+    "https://gitlab.com",
+    r"none|https?://[\w.-]+(:\d+)?(?!.*/api/v4)(/[\w.~-]*)*",
+    "GitLab's own address, like https://gitlab.example.com, without /api/v4, or none",
+).rstrip("/")
 REGISTRY_URLS = {name: env.str(f"STOAT_{name.upper()}_URL", "") for name in ("nuget", "pypi", "npm")}
 POLL_SECONDS = env.float("STOAT_POLL_SECONDS", 30)
 
@@ -125,6 +131,7 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.github",
+    "allauth.socialaccount.providers.gitlab",
     "allauth.socialaccount.providers.openid_connect",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -220,7 +227,7 @@ MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Stoat"
 MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "accounts.adapters.ProviderAdapter"
-SOCIALACCOUNT_PROVIDERS = providers_from(env.ENVIRON)
+SOCIALACCOUNT_PROVIDERS = providers_from(env.ENVIRON, GITLAB_URL)
 
 EMAIL_HOST, EMAIL_TIMEOUT = "", 10
 if "STOAT_EMAIL_URL" in env:

@@ -21,6 +21,7 @@ os.environ.update(
     STOAT_HOME=str(Path(_scratch.name) / "home"),
     STOAT_SECRET_KEY=os.urandom(32).hex(),
     STOAT_GITHUB_API_URL="none",  # a test that needs GitHub points this at a local stand-in
+    STOAT_GITLAB_URL="none",
     GIT_CONFIG_GLOBAL=os.devnull,
     GIT_CONFIG_NOSYSTEM="1",
     **{f"GIT_{who}_NAME": "Owner" for who in ("AUTHOR", "COMMITTER")},
@@ -44,6 +45,7 @@ pytest_plugins = [
     "tests.support.checkouts",
     "tests.support.clones",
     "tests.support.outside",
+    "tests.support.gitlab",
     "tests.support.chat",
     "tests.support.gateway",
 ]

@@ -12,6 +12,7 @@ from allauth.mfa.totp import views as totp
 from allauth.socialaccount import views as providers
 from allauth.socialaccount.models import SocialApp
 from allauth.socialaccount.providers.github import views as github
+from allauth.socialaccount.providers.gitlab import views as gitlab
 from allauth.socialaccount.providers.openid_connect import views as openid
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -76,6 +77,8 @@ _PAGES = [
     ("providers/cancelled/", providers.login_cancelled, "socialaccount_login_cancelled"),
     ("github/login/", _handle_provider_errors(github.oauth2_login), "github_login"),
     ("github/callback/", _handle_provider_errors(github.oauth2_callback), "github_callback"),
+    ("gitlab/login/", _handle_provider_errors(gitlab.oauth2_login), "gitlab_login"),
+    ("gitlab/callback/", _handle_provider_errors(gitlab.oauth2_callback), "gitlab_callback"),
     ("<slug:provider_id>/login/", _handle_provider_errors(openid.login), "openid_connect_login"),
     ("<slug:provider_id>/callback/", _handle_provider_errors(openid.callback), "openid_connect_callback"),
 ]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django import template
 
 from accounts.queries import memberships_of
+from plans.observers.catalog import CODE_HOSTS
 from plans.queries import waiting_decisions
 from streams.tenancy import in_team
 from streams.tenancy.principal import Access
@@ -33,7 +34,7 @@ _SETTINGS_TABS = [
     ("Members", "members", Access.READ),
     ("Tokens", "tokens", Access.READ),
     ("Repositories", "repositories", Access.READ),
-    ("GitHub", "github", Access.ADMIN),
+    *((host.label, host.name, Access.ADMIN) for host in CODE_HOSTS),
     ("Queries", "queries", Access.ADMIN),
     ("Notifications", "notifications", Access.ADMIN),
     ("Recovery", "recovery", Access.ADMIN),

@@ -5,6 +5,7 @@ An alias or `git config stoat.repository` lets a fork share the team's memories,
 
 import posixpath
 
+from accounts.gitlab import is_same_project
 from accounts.models import RepositoryName
 from memories.anchors.models import Checkout
 from stoat_common.remotes import repository_name, without_host
@@ -27,6 +28,8 @@ def _is_own(view: Checkout, source: str) -> bool:
     name, repository = _name(source), view.repository
     path, own_paths = without_host(name), (repository, without_host(repository))
     if name in own_paths or path in own_paths or (view.chosen_source and name == view.chosen_source):
+        return True
+    if is_same_project(name, repository):
         return True
     same_owner = posixpath.dirname(path) == posixpath.dirname(without_host(repository))
     return same_owner and RepositoryName.objects.filter(name=name, repository=repository).exists()

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from django.conf import settings
 
+from accounts.gitlab import gitlab_project
+
 
 class _Paths(NamedTuple):
     commit: str
@@ -50,6 +52,8 @@ class RepositoryPages(NamedTuple):
 
 def pages_of(repository: str) -> RepositoryPages | None:
     """None unless the kind of its host is known."""
+    if project := gitlab_project(repository):
+        return RepositoryPages(f"{settings.GITLAB_URL}/{quote(project)}", _PATHS["gitlab"])
     host, *path = repository.split("/")
     kind = (_PUBLIC_HOSTS | settings.CODE_HOSTS).get(host)
     if not kind and "." in host:

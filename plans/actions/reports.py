@@ -2,6 +2,7 @@
 
 import re
 
+from accounts.gitlab import is_same_project
 from accounts.queries import find_repository
 from plans.actions.claims import require_claim
 from plans.actions.stream import (
@@ -21,7 +22,9 @@ from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
 
 _PULL_REQUEST = re.compile(
-    r"#?(?P<bare>[1-9]\d{0,8})|(?P<repository>.+?)(?:#|/pull/)(?P<number>[1-9]\d{0,8})(?:[/?#].*)?", re.ASCII
+    r"[#!]?(?P<bare>[1-9]\d{0,8})"
+    r"|(?P<repository>.+?)(?:[#!]|/pull/|(?:/-)?/merge_requests/)(?P<number>[1-9]\d{0,8})(?:[/?#].*)?",
+    re.ASCII,
 )
 
 
@@ -79,7 +82,10 @@ def _number_to_attach(principal: Principal, node: NodeState, arguments: ReportAr
 
 def _pull_request_numbers(principal: Principal, repository: str, references: list[str]) -> set[int]:
     def is_here(spelling: str) -> bool:
-        return repository_name(spelling) is not None and find_repository(principal, spelling) == repository
+        name = repository_name(spelling)
+        if name is None:
+            return False
+        return is_same_project(name, repository) or find_repository(principal, spelling) == repository
 
     return {
         int(match["bare"] or match["number"])

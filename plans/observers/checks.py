@@ -1,7 +1,7 @@
 """Whether CI passed on a commit, given its checks. The rule is the same on every code host."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal, TypedDict
 
 from django.utils import timezone
@@ -13,7 +13,7 @@ from plans.observers.protocol import ChecksQuery
 _QUIET_PERIOD = timedelta(seconds=60)
 _MAX_NAMED = 10
 
-Verdict = Literal["running", "passed", "skipped", "cancelled", "failed"]
+Verdict = Literal["running", "manual", "passed", "skipped", "cancelled", "failed"]
 
 
 class Check(TypedDict):
@@ -35,6 +35,8 @@ def judge_checks(checks: Sequence[Check], query: ChecksQuery, commit: str) -> Ob
         return Observation(
             "failed", f"Checks failed on {at}: {', '.join(failed)}.", {**evidence, "failed": failed}
         )
+    if manual := ", ".join(_names(checks, "manual")[:_MAX_NAMED]):
+        return Observation("unknown", f"Checks on {at} wait for someone to start them: {manual}.", evidence)
     quiet_since = (timezone.now() - _QUIET_PERIOD).timestamp()
     if any(check["verdict"] == "running" or check["finished"] > quiet_since for check in checks):
         return Observation(
@@ -59,6 +61,10 @@ def judge_checks(checks: Sequence[Check], query: ChecksQuery, commit: str) -> Ob
         {**evidence, "checks": len(checks), "passed": passed[:_MAX_NAMED]},
         yields_to=("done",),
     )
+
+
+def timestamp(moment: str | None) -> float:
+    return datetime.fromisoformat(moment).timestamp() if moment else 0
 
 
 def _names(checks: Sequence[Check], *verdicts: Verdict) -> list[str]:

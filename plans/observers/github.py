@@ -1,8 +1,6 @@
 """GitHub and GitHub Enterprise Server: issues, pull requests, statuses, workflow runs and check runs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from datetime import datetime
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -11,7 +9,7 @@ import httpx2
 from django.conf import settings
 
 from accounts.events import AuditEvent
-from plans.observers.checks import Check, Verdict, judge_checks
+from plans.observers.checks import Check, Verdict, judge_checks, timestamp
 from plans.observers.observations import Observation, PollFailed, not_visible
 from plans.observers.protocol import ChecksQuery, CodeHost
 from plans.observers.requests import ApiClient
@@ -62,22 +60,18 @@ class GitHub(CodeHost):
         return path.count("/") == 1 and repository in (path, f"{repository_host(self.address)}/{path}")
 
     def read_issue(self, api: ApiClient, repository: str, number: int) -> Observation:
-        with _explained_refusals(api, f"{repository}#{number}"):
+        with self.explained_refusals(api, f"{repository}#{number}"):
             return Observation(*api.get(f"{self._url(api, repository)}/issues/{number}", _issue))
 
     def read_pull_request(self, api: ApiClient, repository: str, number: int) -> Observation:
-        with _explained_refusals(api, f"{repository}#{number}"):
+        with self.explained_refusals(api, f"{repository}#{number}"):
             return Observation(*api.get(f"{self._url(api, repository)}/pulls/{number}", _pull_request))
 
     def read_checks(self, api: ApiClient, repository: str, query: ChecksQuery) -> Observation:
-        with _explained_refusals(api, f"{repository}@{query.ref}", needs="Actions and commit statuses"):
+        with self.explained_refusals(api, f"{repository}@{query.ref}", needs="Actions and commit statuses"):
             return _read_checks(api, self._url(api, repository), query)
 
     def _url(self, api: ApiClient, repository: str) -> str:
-        if not self.serves(repository):
-            host = repository_host(self.address)
-            reason = f"{repository} is not a repository on {host}, the GitHub that this server reads."
-            raise PollFailed(not_visible(reason))
         return f"{api.base}/repos/{quote(without_host(repository))}"
 
 
@@ -94,30 +88,6 @@ def repository_host(api_url: str) -> str:
     if parts.path.endswith("/api/v3"):
         return host
     return host.removeprefix("api.") if host.startswith("api.") else "github.com"
-
-
-@contextmanager
-def _explained_refusals(api: ApiClient, subject: str, needs: str = "") -> Iterator[None]:
-    """Gives a 4xx answer a reason that says what to do about it."""
-    try:
-        yield
-    except PollFailed as failure:
-        if failure.status:
-            failure.observation = not_visible(_refusal_reason(failure.status, subject, api.has_token, needs))
-        raise
-
-
-def _refusal_reason(status: int, subject: str, has_token: bool, needs: str) -> str:
-    hidden = f"GitHub does not show {subject} (HTTP {status})"
-    if status in (401, 403, 404) and not has_token:
-        return f"{hidden}. If it is private, an admin must set the team's GitHub token."
-    if status == 401:
-        return "GitHub rejects the team's token (HTTP 401). An admin must set a new one."
-    if status == 403 and needs:
-        return f"{hidden}: the team's token needs to read {needs}."
-    if status == 410:
-        return f"{hidden}: it was deleted, or the repository has turned issues off."
-    return f"{hidden}: it does not exist, or the team's token has no access."
 
 
 def _evidence(item: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -257,8 +227,8 @@ def _workflow_runs(response: httpx2.Response) -> dict[str, Any]:
         {
             **_check(run, _outcome(run)),
             "name": str(run.get("name") or run.get("path")),  # a file that does not parse gives no name
-            "started": _timestamp(run.get("run_started_at") or run.get("created_at")),
-            "finished": _timestamp(run.get("updated_at")),
+            "started": timestamp(run.get("run_started_at") or run.get("created_at")),
+            "finished": timestamp(run.get("updated_at")),
             "source": int(run["workflow_id"]),
             "suite": run.get("check_suite_id"),
             "is_ci": run["event"] in _CI_EVENTS,
@@ -281,13 +251,9 @@ def _check(item: dict[str, Any], outcome: str) -> _Check:
         id=int(item.get("id", 0)),
         name=str(item.get("name")),
         verdict=_VERDICTS.get(outcome, "failed"),
-        started=_timestamp(item.get("started_at")),
-        finished=_timestamp(item.get("completed_at")),
+        started=timestamp(item.get("started_at")),
+        finished=timestamp(item.get("completed_at")),
         source=(item.get("app") or {}).get("id"),
         suite=(item.get("check_suite") or {}).get("id"),
         is_ci=True,
     )
-
-
-def _timestamp(moment: str | None) -> float:
-    return datetime.fromisoformat(moment).timestamp() if moment else 0

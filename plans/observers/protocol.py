@@ -2,6 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -40,6 +42,7 @@ class CodeHost(Observer):
     """The evidence of a finished issue has `closed_at`, and that of a merged pull request has `merged_at`
     (both ISO 8601) and `merge_commit_sha`."""
 
+    pull_request_sign = "#"  # between the repository and the number
     token_help: str
     token_set_event: type[AuditEvent]
     token_removed_event: type[AuditEvent]
@@ -55,6 +58,29 @@ class CodeHost(Observer):
 
     @abstractmethod
     def read_checks(self, api: ApiClient, repository: str, query: ChecksQuery) -> Observation: ...
+
+    @contextmanager
+    def explained_refusals(self, api: ApiClient, subject: str, needs: str = "") -> Iterator[None]:
+        """Gives a 4xx answer a reason that says what to do about it."""
+        try:
+            yield
+        except PollFailed as failure:
+            if failure.status:
+                reason = self._refusal_reason(failure.status, subject, api.has_token, needs)
+                failure.observation = not_visible(reason)
+            raise
+
+    def _refusal_reason(self, status: int, subject: str, has_token: bool, needs: str) -> str:
+        hidden = f"{self.label} does not show {subject} (HTTP {status})"
+        if status in (401, 403, 404) and not has_token:
+            return f"{hidden}. If it is private, an admin must set the team's {self.label} token."
+        if status == 401:
+            return f"{self.label} rejects the team's token (HTTP 401). An admin must set a new one."
+        if status == 403 and needs:
+            return f"{hidden}: the team's token needs to read {needs}."
+        if status == 410:
+            return f"{hidden}: it was deleted, or the repository has turned issues off."
+        return f"{hidden}: it does not exist, or the team's token has no access."
 
 
 class Registry(Observer):

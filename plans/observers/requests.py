@@ -136,9 +136,11 @@ class ApiClient:
 
 
 def _rate_limit_pause(headers: httpx2.Headers) -> float:
-    retry_after, reset = headers.get("Retry-After", ""), headers.get("X-RateLimit-Reset", "")
+    retry_after = headers.get("Retry-After", "")
     if retry_after.isdecimal():
         return min(int(retry_after), _LONGEST_PAUSE_SECONDS)
-    if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
-        return min(max(float(reset) - time.time(), 0) + 1, _LONGEST_PAUSE_SECONDS)
+    for prefix in ("X-RateLimit", "RateLimit"):
+        reset = headers.get(f"{prefix}-Reset", "")
+        if headers.get(f"{prefix}-Remaining") == "0" and reset.isdecimal():
+            return min(max(float(reset) - time.time(), 0) + 1, _LONGEST_PAUSE_SECONDS)
     return 0

@@ -17,7 +17,10 @@ from stoat_common.anchors.conditions import path_of
 from stoat_common.anchors.doubt import review_position
 from stoat_common.anchors.states import DRIFTED
 
-FETCH_HISTORY = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
+FETCH_HISTORY = (
+    "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` in GitHub Actions, or `GIT_DEPTH: 0` in "
+    "GitLab CI."
+)
 # Why a checkout may be unable to judge an anchor, and what would let it.
 REMEDIES = {
     "shallow_clone": FETCH_HISTORY,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stoat_client import outbox, rendering
-from stoat_client.anchors import diffs, seen, staleness
+from stoat_client.anchors import ci_reports, diffs, seen, staleness
 from stoat_client.anchors import sync as syncing
 from stoat_client.anchors.history import History
 from stoat_client.anchors.on_demand import hurried_sync
@@ -20,7 +20,7 @@ from stoat_client.errors import StoatError, Unreachable
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.output import add_json_option, say, say_json, show, warn
 from stoat_client.unregistered import require_registered
-from stoat_common.anchors.states import DRIFTED, INTACT
+from stoat_common.anchors.states import INTACT
 
 _WATCH_SECONDS = 1.0
 _LATEST = 0
@@ -111,7 +111,10 @@ def check(parser: ArgumentParser) -> Run:
     parser.add_argument("--base", metavar="REF", help="only those made stale since this branch left REF")
     parser.add_argument("--doubt", choices=("high", "low"), default="low", help="high: fail only on those")
     parser.add_argument(
-        "--format", choices=("text", "json", "github"), default="text", help="github: annotations for Actions"
+        "--format",
+        choices=("text", "json", "github", "gitlab"),
+        default="text",
+        help="github: annotations for Actions; gitlab: a Code Quality report",
     )
     add_json_option(parser)
 
@@ -124,7 +127,11 @@ def check(parser: ArgumentParser) -> Run:
                 say_json(error.problem())
             warn(f"stoat: {error}")
             return _COULD_NOT_JUDGE
-        show(options, result, _annotations if options.format == "github" else _stale_lines)
+        if options.format == "gitlab" and not options.json:
+            say_json(ci_reports.gitlab_code_quality(result))
+            warn("\n".join(_stale_lines(result)))  # for the job's log, since the report goes to a file
+        else:
+            show(options, result, _annotations if options.format == "github" else _stale_lines)
         reasons = {anchor["reason"] for memory in result["unjudged"] for anchor in memory["anchors"]}
         for reason in sorted(reasons & staleness.REMEDIES.keys()):
             warn(f"stoat: not everything could be judged. {staleness.REMEDIES[reason]}")
@@ -159,38 +166,8 @@ def _conclusions(result: Json) -> Iterator[str]:
         yield f"No memory has gone stale {where}."
 
 
-def _annotations(result: Json) -> Iterator[str]:
-    for memory in result["stale"]:
-        for anchor in (anchor for anchor in memory["anchors"] if anchor["state"] in DRIFTED):
-            place = {
-                "file": anchor["path"],
-                "line": anchor["line"],
-                "title": f"Stale memory {memory['slug']}",
-            }
-            properties = ",".join(
-                f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-                for name, value in place.items()
-                if value
-            )
-            message = "\n".join(
-                [memory["title"], rendering.anchor(anchor), *rendering.doubt(memory), _advice(memory)]
-            )
-            yield f"::warning {properties}::{_escaped(message)}"
-    for memory in result["unjudged"]:
-        anchors = (rendering.anchor(one) for one in memory["anchors"] if one["state"] not in INTACT)
-        message = "\n".join([f"{memory['slug']}: {memory['title']}", *anchors])
-        yield f"::warning title=Memory not judged::{_escaped(message)}"
-    yield from _conclusions(result)
-
-
-def _advice(memory: Json) -> str:
-    if any(anchor["state"] == "missing" for anchor in memory["anchors"]):
-        return f"Give it new anchors, or archive it: stoat revise {memory['slug']} --anchor TARGET"
-    return f"If it still holds, run: stoat confirm {memory['slug']}"
-
-
-def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+def _annotations(result: Json) -> list[str]:
+    return [*ci_reports.github_annotations(result), *_conclusions(result)]
 
 
 def diff(parser: ArgumentParser) -> Run:

@@ -5,6 +5,7 @@ from accounts.actions.repositories import add_alias
 from accounts.actions.teams import add_member
 from accounts.authentication import person_principal
 from accounts.models import Role
+from plans.observers.catalog import CODE_HOSTS
 from stoat_server.administration.maintenance import request_rebuild
 from tests.stoat_server.page_table import Page, a_destination, own_token
 from tests.support.teams import API
@@ -46,7 +47,7 @@ ADMIN_ROUTES = {
     _TEAM + "repositories/reset-view/": Page(post="admin"),
     _TEAM + "aliases/": Page(post="admin"),
     _TEAM + "aliases/<path:alias>/": Page(delete="admin", path=an_alias),
-    _TEAM + "github/": Page("admin", put="admin", delete="admin"),
+    **{f"{_TEAM}{host.name}/": Page("admin", put="admin", delete="admin") for host in CODE_HOSTS},
     _TEAM + "queries/": Page("admin", put="admin"),
     _TEAM + "destinations/": Page("admin", "admin"),
     _TEAM + "destinations/<uuid:destination_id>/": Page(

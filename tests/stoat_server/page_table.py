@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from accounts.actions.logins import request_login
 from accounts.actions.tokens import create_token
+from plans.observers.catalog import CODE_HOSTS
 from tests.support.chat import unused_destination
 from tests.support.teams import API
 
@@ -99,7 +100,7 @@ TEAM_PAGES = {
     _SETTINGS + "audit/": Page("admin"),
     _SETTINGS + "repositories/": Page("viewer"),
     _SETTINGS + "repositories/<path:name>/": Page("admin", "admin", path=lambda world: {"name": API}),
-    _SETTINGS + "github/": Page("admin", "admin"),
+    **{f"{_SETTINGS}{host.name}/": Page("admin", "admin") for host in CODE_HOSTS},
     _SETTINGS + "queries/": Page("admin", "admin"),
     _SETTINGS + "notifications/": Page("admin", "admin"),
     _SETTINGS + "notifications/<uuid:destination_id>/": Page("admin", "admin", path=a_destination),
@@ -140,6 +141,8 @@ OPEN_PAGES = {
     "account/client/start": 405,
     "account/github/callback/": 404,
     "account/github/login/": 404,
+    "account/gitlab/callback/": 404,
+    "account/gitlab/login/": 404,
     "account/inactive/": 200,
     "account/invitation/": 200,
     "account/invitation/accept/": 404,

@@ -22,9 +22,7 @@ class Request(NamedTuple):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         service = self.server.service
-        answers = service.answers
-        answer = answers.get(self.path) or answers.get(self.path.partition("?")[0])
-        status, headers, body = answer or (404, {}, b'{"message": "Not Found"}')
+        status, headers, body = service.answer(self.path, self.headers)
         etag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
         if status == 200 and self.headers["If-None-Match"] == etag:
             status, body = 304, b""
@@ -51,6 +49,10 @@ class FakeService:
         self._server.service = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def answer(self, path, headers):
+        answer = self.answers.get(path) or self.answers.get(path.partition("?")[0])
+        return answer or (404, {}, b'{"message": "Not Found"}')
 
     def serve(self, path, body=None, status=200, headers=None):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()

@@ -1,4 +1,4 @@
-"""A GitHub and an OpenID Connect provider on this machine."""
+"""A GitHub, a GitLab and an OpenID Connect provider on this machine."""
 
 import json
 import threading
@@ -21,7 +21,7 @@ class _Answers(BaseHTTPRequestHandler):
             self.send_back(dict(parse_qsl(urlsplit(self.path).query)))
             return
         sent = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()))
-        answer = provider.answers().get(self.path)
+        answer = provider.answers().get(self.path.removesuffix("?access_token=t"))
         if self.command == "POST" and not (sent.get("client_secret") == "hush" and sent.get("code_verifier")):
             answer = None
         self.send_response(200 if answer and not provider.down else 500)
@@ -58,6 +58,13 @@ class Provider(ThreadingHTTPServer):
             "/token": {"access_token": "t", "token_type": "Bearer", "id_token": jwt.encode(claims, "k" * 32)},
             "/userinfo": identity,
             "/login/oauth/access_token": {"access_token": "t", "token_type": "bearer", "scope": "user:email"},
+            "/gitlab/oauth/token": {"access_token": "t", "token_type": "Bearer", "scope": "read_user"},
+            "/gitlab/api/v4/user": {
+                "id": self.account,
+                "username": "teammate",
+                "email": self.email,
+                "confirmed_at": "2024-05-01T10:00:00.000Z" if self.verified else None,
+            },
             "/user": {"id": self.account, "login": "teammate", "email": self.email},
             "/user/emails": [{"email": self.email, "primary": True, "verified": self.verified}],
         }
@@ -72,12 +79,13 @@ class Provider(ThreadingHTTPServer):
         return visitor.get(urlsplit(asked["redirect_uri"]).path, {"code": "c", "state": asked["state"]})
 
 
-@pytest.fixture(params=["github", "oidc"])
+@pytest.fixture(params=["github", "gitlab", "oidc"])
 def provider(request, settings, monkeypatch):
     with Provider(request.param) as server:
         prefix = f"STOAT_{request.param.upper()}"
         variables = {f"{prefix}_CLIENT_ID": "stoat", f"{prefix}_CLIENT_SECRET": "hush"}
-        settings.SOCIALACCOUNT_PROVIDERS = providers_from({**variables, "STOAT_OIDC_URL": server.url + "/"})
+        variables["STOAT_OIDC_URL"] = server.url + "/"
+        settings.SOCIALACCOUNT_PROVIDERS = providers_from(variables, f"{server.url}/gitlab")
         for attribute, path in {  # allauth reads GitHub's address once, at import
             "authorize_url": "/login/oauth/authorize",
             "access_token_url": "/login/oauth/access_token",
