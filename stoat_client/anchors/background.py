@@ -8,9 +8,9 @@ from filelock import BaseFileLock, FileLock
 
 from stoat_client.anchors import cache
 from stoat_client.anchors.sync import sync
+from stoat_client.background import run_in_background
 from stoat_client.connection import Server
 from stoat_client.git import Checkout, find_checkout, require_repository
-from stoat_client.hooks.background import run_in_background
 from stoat_client.logins import Login
 
 

@@ -21,6 +21,8 @@ from stoat_common.anchors.states import DRIFTED
 from stoat_common.text import visible
 
 NOT_FOUND = "The code as it was anchored is not in this clone's history, so there is nothing to compare with."
+MAX_COMPARED_BYTES = 20_000_000  # of a file, since both of its versions must be in memory
+_TOO_LARGE = "It has changed, and is too large to compare."
 _SHORT_LINES = 30
 _REPLY_BUDGET = 4000  # characters of diff in one reply, however many results are stale
 _LEAST_ROOM = 300
@@ -74,9 +76,10 @@ def current_part(shown: Json, tree: Tree) -> tuple[Source, Part] | None:
 
 
 def old_part(record: AnchorRecord, tree: Tree) -> tuple[Source, Part] | None:
-    """The code as it was anchored, if this clone has it."""
+    """The code as it was anchored, if this clone has it and the file is small enough to compare."""
     with suppress(FileUnavailable, *MALFORMED):
         anchor = Anchor.of(record)
+        tree.read(anchor.baseline.path, MAX_COMPARED_BYTES)  # which raises if it is larger
         if old := old_source_anywhere(anchor, tree):
             return old, judge(anchor.baseline, old).part or old.part(anchor.baseline.name)
     return None
@@ -90,11 +93,11 @@ def diff(memory: Json, shown: Json, record: AnchorRecord, tree: Tree, room: Room
     if now and shown["target"] == str(Claim(Target(now[0].path), NO_FILE)):
         return f"{now[0].path} now exists."
     if not old:
-        return None
+        return _TOO_LARGE if now and len(now[0].content) > MAX_COMPARED_BYTES else None
     if old[0].is_binary or (now and now[0].is_binary):
         return "A binary file has changed." if now else "A binary file is gone."
     if _is_too_large(*old) or (now and _is_too_large(*now)):
-        return "It has changed, and is too large to compare." if now else "A large file is gone."
+        return _TOO_LARGE if now else "A large file is gone."
     # A recall result has only an excerpt, but its cause names what matters in the rest.
     said = [memory["title"], memory.get("body") or memory["excerpt"], memory.get("doubt_cause") or ""]
     mentions = Mentions("\n".join(said).replace(shown["target"], ""))

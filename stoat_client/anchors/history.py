@@ -79,6 +79,7 @@ class History:
 
     def __exit__(self, *exception: object) -> None:
         self._stop_readers()
+        self.sources = SourceCache()  # frees the files now: cycles keep this object until the next collection
 
     def lines(self, *arguments: str, separator: str = "\n") -> list[str]:
         """The lines that git prints, or none if it fails."""

@@ -151,6 +151,7 @@ class Reporter:
             self._seconds_left()
         for anchor_id in self._weigh_each(here, tree, doubt.unweighed(here, anchors)):
             yield anchor_id, here["entries"][anchor_id]["finding"]
+            self._seconds_left()
 
     def deferrable_report(self, tree: WorkingTree) -> Json | None:
         """None if a finding or the default branch has changed here, or an awaited commit has come."""

@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from stoat_client.background import run_in_background
 from stoat_client.hooks import usage
-from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.offered import withdraw_claims
 from stoat_client.hooks.payloads import Payload, context_of
 from stoat_client.hooks.responses import Reply, respond

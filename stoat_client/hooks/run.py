@@ -14,11 +14,11 @@ from stoat_client.anchors.history import History
 from stoat_client.anchors.on_demand import Unsynced, hurried_sync
 from stoat_client.anchors.staleness import untrusted_memories
 from stoat_client.anchors.sync import Synced
+from stoat_client.background import run_in_background
 from stoat_client.connection import Json, Server, session_from_environment
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, as_utf8, git_text
 from stoat_client.hooks import messages, usage
-from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.named_anchors import anchored_to, named_anchors
 from stoat_client.hooks.offered import Offered, claim_with, forget_old_sessions
 from stoat_client.hooks.own_work import OwnWork

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from stoat_client.background import run_in_background
 from stoat_client.git import Checkout, find_checkout
 from stoat_client.home import write_cache
-from stoat_client.hooks.background import run_in_background
 from stoat_client.hooks.lessons.commands import attempts
 from stoat_client.hooks.payloads import Payload
 from stoat_client.sessions.folders import session_folder

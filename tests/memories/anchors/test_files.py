@@ -182,3 +182,13 @@ def test_a_line_that_sets_a_password_is_refused_since_its_hash_gives_it_away(min
         refusal = mine.refusal("record_memory", title="Login", body="Login", kind="gotcha", anchors=[anchor])
         assert "could be guessed from its hash" in refusal
     assert mine.record("app.yml#db.secret", "app.yml#db.password_length", "app.yml#db")
+
+
+def test_a_file_too_large_to_compare_is_still_judged(mine, monkeypatch):
+    slug = mine.record("README.md")
+    mine.write({"README.md": "# Another app\n"})
+    monkeypatch.setattr("stoat_client.anchors.diffs.MAX_COMPARED_BYTES", 5)
+
+    [anchor] = mine.get(slug)["anchors"]
+
+    assert (anchor["state"], anchor["diff"]) == ("changed", "It has changed, and is too large to compare.")

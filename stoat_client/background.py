@@ -1,4 +1,4 @@
-"""Work that goes on after a hook has ended."""
+"""Work that goes on after a hook or a command has ended."""
 
 import subprocess
 import sys
