@@ -9,6 +9,7 @@ _SEGMENT = re.compile(r"(?!\.+$)[\w.~+()&,' -]+")
 _SSH_HOSTS = {
     "ssh.github.com": "github.com",
     "www.github.com": "github.com",
+    "www.gitlab.com": "gitlab.com",
     "altssh.gitlab.com": "gitlab.com",
     "altssh.bitbucket.org": "bitbucket.org",
 }

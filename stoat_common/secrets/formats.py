@@ -8,7 +8,7 @@ _FORMATS = {
     "an AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
     "a Google API key": r"AIza[\w-]{35}|ya29\.[\w-]{40,}|GOCSPX-[\w-]{28}",
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}",
-    "a GitLab token": r"gl(?:pat|rt|dt|ptt)-[\w-]{20,}",
+    "a GitLab token": r"gl(?:pat|rt|dt|ptt|cbt|oas|ft|imt|agent|soat)-[\w-]{20,}",
     "a Slack credential": r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{15,}"
     r"|hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
     "a Discord webhook": r"discord(?:app)?\.com/api/webhooks/\d{17,20}/[\w-]{60,}",

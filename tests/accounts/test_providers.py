@@ -1,10 +1,11 @@
-"""GitHub and OpenID Connect, against a provider on this machine."""
+"""GitHub, GitLab and OpenID Connect, against a provider on this machine."""
 
 import pytest
 
 from accounts.actions.invitations import invite
 from accounts.authentication import person_principal
 from accounts.models import Person, Role
+from stoat_server.sign_in_providers import providers_from
 from tests.support.visitors import PASSWORD, Visitor, code_from, with_password
 
 
@@ -71,6 +72,22 @@ def test_a_person_connects_an_account_under_another_address(team, provider):
 
     assert later.email == email
     assert "Disconnect" in owner.get("/account/providers/").text
+
+
+@pytest.mark.parametrize("provider", ["gitlab"], indirect=True)
+def test_the_user_with_the_same_number_at_another_gitlab_is_a_stranger(team, provider, settings):
+    member, stranger = Visitor(), Visitor()
+    assert "Continue with GitLab" in member.get("/account/login/").text
+    provider.sign_in(member, team.email("owner"))
+    provider.url = provider.url.replace("127.0.0.1", "localhost")
+    variables = {"STOAT_GITLAB_CLIENT_ID": "stoat", "STOAT_GITLAB_CLIENT_SECRET": "hush"}
+    settings.SOCIALACCOUNT_PROVIDERS = providers_from(variables, f"{provider.url}/gitlab")
+
+    answer = provider.sign_in(stranger, team.email("stranger"))
+
+    assert (member.email, stranger.email) == (team.email("owner"), None)
+    assert "need an invitation" in answer.text
+    assert member.get("/account/providers/").status_code == 200
 
 
 def test_a_provider_that_is_down_gets_a_page_that_says_so(team, provider):

@@ -8,6 +8,7 @@ RANDOM = "q3Zd7Tw2MxB5kH4r9LcV1nYs8GfJ6pAe0UiO"
 SECRETS = [
     "AKIA" + "Q3ZD7TW2MXB5KH4R",
     "ghp_" + RANDOM,
+    "glcbt-64_" + RANDOM,
     "AIza" + RANDOM[:35],
     "xoxb-" + "1234567890-" + RANDOM,
     "sk-ant-" + RANDOM,

@@ -13,7 +13,12 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-_BOT = _any_of(r"\[bot]", r"\bbot\b", r"dependabot|renovate|greenkeeper|github-actions|semantic-release")
+_BOT = _any_of(
+    r"\[bot]",
+    r"\bbot\b",
+    r"\b(?:project|group)_\d+_bot",
+    r"dependabot|renovate|greenkeeper|github-actions|semantic-release",
+)
 # Subjects of work that decides nothing about behaviour.
 _ROUTINE = _any_of(
     r"^(?:\S+: )?(?:bump|merge|squashed|release v?\d|version v?\d|prepare (?:for )?(?:release|v?\d))",
@@ -29,6 +34,7 @@ _BOILERPLATE = _any_of(
     r"^(?:cc|bug|pr|refs?|reviewers?|subscribers|differential revision|test plan):",
     r"^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|see|updates?|refs?):?"
     r"(?>[ ,]+(?:https?:\S+|[\w/-]*#\d+))+\.?$",
+    r"^see merge request \S*!\d+$",
     r"^\(cherry picked from",
     r"^this reverts commit \w+\.?$",
     r"^[-*] \[[ x]]",

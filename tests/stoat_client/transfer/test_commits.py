@@ -27,6 +27,7 @@ Tested by hand.
 
 ## Related
 Closes #11
+See merge request acme/apps/api!12
 Signed-off-by: A <a@example.com>
 """
 
@@ -65,6 +66,7 @@ def import_history(clone, *options):
         ),
         (f"Stop early\n\n{WHY}", {"parents": 2}, "merges"),
         (f"Stop early\n\n{WHY}", {"author": "renovate[bot]"}, "by bots"),
+        (f"Stop early\n\n{WHY}", {"author": "project_7_bot_1f2e"}, "by bots"),
         (f"build: Bump requests from 2.1 to 2.2\n\n{WHY}", {}, "routine"),
         (
             "Add a pause\n\nThis adds a call to pause in the loop of the retry function.",
@@ -74,7 +76,7 @@ def import_history(clone, *options):
         (TEMPLATE.replace(WHY, ""), {}, "with no reason given"),
         ("Stop early\n\nFixes" + " #1," * 2000 + " x", {}, "with no reason given"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_only_a_message_that_gives_a_reason_is_kept(message, details, reason):
     assert messages.why_left_out(commit_of(message, **details)) == reason
