@@ -40,6 +40,7 @@ class Memory(Snapshot):
     vouched_by = ArrayField(models.TextField(), default=list)  # people, for the present title and body
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField()
+    imported_at = models.DateTimeField(null=True)  # if it was, `created_at` is what its file said
     # These two recognise a record that is sent again.
     recorded_digest = models.TextField()
     retry_key = models.TextField(blank=True)

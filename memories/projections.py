@@ -60,6 +60,7 @@ def recorded(event: Event, payload: MemoryRecorded) -> None:
         immutable=payload.immutable,
         author=event.actor,
         created_at=event.dated,
+        imported_at=event.at if "imported" in event.actor else None,
         updated_at=event.dated,
         recorded_digest=payload.digest(),
         retry_key=payload.retry_key,

@@ -14,6 +14,7 @@ from accounts.actions.team_removal import remove_team
 from accounts.models import Team
 from benchmarks.dashboard.fill import fill, tidy
 from benchmarks.dashboard.pages import compare
+from benchmarks.dashboard.usage import add_usage
 from stoat_server.hosting.services.private_files import stored_secret
 
 SMALL, LARGE = 1000, 100_000
@@ -37,6 +38,8 @@ def main(work: Path, large: int, rounds: int) -> int:
     logging.disable(logging.INFO)
     with scratch_cluster(webs=0, workers=0, data=work, STOAT_SECRET_KEY=settings.SECRET_KEY):
         teams = filled(work, SMALL), filled(work, large)
+        for team in teams:
+            add_usage(team)
         tidy()
         return int(not compare(*teams, rounds))
 

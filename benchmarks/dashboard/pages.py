@@ -43,6 +43,13 @@ QUERIES = {
         f"q={WORDS[40]}&archived=1",
     ],
     "review/": ["", "page=999999", "show=contradictions", "show=duplicates", "show=unmerged", "show=pending"],
+    "insights/": [
+        "",
+        "days=364",
+        "show=undelivered&page=999999",
+        f"repository={REPOSITORY}",
+        f"repository={REPOSITORY}&days=364&show=undelivered",
+    ],
     "sessions/<uuid:token>/": ["session=session-1"],
 }
 

@@ -24,6 +24,7 @@ _SECTIONS = [
     Section("Overview", "overview", "", "o"),
     Section("Memories", "memory", "memories/", "m"),
     Section("Review", "review", "review/", "r"),
+    Section("Insights", "insights", "insights/", "n"),
     Section("Plans", "plan", "plans/", "p"),
     Section("Inbox", "inbox", "inbox/", "i"),
     Section("Sessions", "session", "sessions/", "s"),

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.utils import timezone
 from accounts import starter
 from accounts.models import Token
 from accounts.views.access import TeamRequest, team_page
-from dashboard.views.chart import DAYS, trust_chart
+from dashboard.views.chart import Series, bar_chart
 from memories.anchors.queries import team_views, trust_by_day
 from memories.facets.queries import totals
 from memories.queries import visible_memories
@@ -21,6 +22,12 @@ from streams.tenancy.principal import Access, Principal
 _RECENT_EVENTS = 20
 _BREAKDOWNS = ("kind", "repository")
 _MAX_LISTED = 8
+_CHART_DAYS = 30
+_TRUSTS = [
+    Series("trusted", "trusted", "good"),
+    Series("unverified", "unverified", "warn faint"),
+    Series("stale", "stale", "bad striped"),
+]
 # The first steps stay until all are done and a few memories have followed, or the team has clearly begun.
 _HIDE_DONE_STEPS_AT, _HIDE_STEPS_AT, _MAX_READ = 3, 10, 300
 
@@ -36,6 +43,7 @@ class FirstSteps(NamedTuple):
 def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
     counts = totals(principal)
     today = timezone.localdate()
+    trust = {**trust_by_day(_CHART_DAYS), today: counts["trust"]}
     recent = visible_events(principal).filter(administrative=False).exclude(type=ClaimRenewed.stored_type)
     context = {
         "steps": _first_steps(principal),
@@ -48,7 +56,7 @@ def overview(request: TeamRequest, principal: Principal) -> HttpResponse:
         "unanchored": counts["trust"]["unanchored"],
         "breakdowns": {facet: counts[facet].most_common(_MAX_LISTED) for facet in _BREAKDOWNS},
         "disputed_views": team_views(principal).exclude(disputed_by=""),
-        "chart": trust_chart({**trust_by_day(DAYS), today: counts["trust"]}, today),
+        "chart": bar_chart(_TRUSTS, trust, today - timedelta(days=_CHART_DAYS - 1), today),
     }
     return render(request, "dashboard/overview.html", context)
 

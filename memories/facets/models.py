@@ -18,6 +18,7 @@ class MemoryFacets(Snapshot):
     repository = models.TextField(blank=True)
     author = models.TextField(blank=True)
     tags = ArrayField(models.TextField())
+    undelivered_since = models.DateTimeField(null=True)  # when it arrived, until a caller is given it
 
     class Meta:
         db_table = "memories_facets"
@@ -27,7 +28,17 @@ class MemoryFacets(Snapshot):
                 fields=["team", "archived", "-updated_at", "memory_id"],
                 include=["owner"],
                 name="facets_newest",
-            )
+            ),
+            models.Index(
+                fields=["team", "undelivered_since", "memory_id"],
+                condition=models.Q(archived=False, owner=0, undelivered_since__isnull=False),
+                name="facets_undelivered",
+            ),
+            models.Index(
+                fields=["team", "repository", "undelivered_since", "memory_id"],
+                condition=models.Q(archived=False, owner=0),
+                name="facets_by_repository",
+            ),
         ]
 
 

@@ -14,7 +14,10 @@ WITH new AS (
             SELECT min(trust) FROM memories_verdict
             WHERE team_id = %(team)s AND memory_id = memory.id AND of_team_view
         ), 'unverified') END AS trust,
-        scope, repository, coalesce(author ->> 'person', '') AS author, tags
+        scope, repository, coalesce(author ->> 'person', '') AS author, tags,
+        CASE WHEN coalesce((
+            SELECT delivered FROM memories_memoryusage WHERE team_id = %(team)s AND memory_id = memory.id
+        ), 0) = 0 THEN coalesce(imported_at, created_at) END AS undelivered_since
     FROM unnest(%(ids)b::uuid[]) AS wanted,
         LATERAL (SELECT * FROM memories_memory WHERE id = wanted LIMIT 1) AS memory
 ), old AS (
@@ -35,7 +38,8 @@ ON CONFLICT (team_id, archived, owner, facet, value)
 DO UPDATE SET memories = total.memories + excluded.memories
 RETURNING memories
 """.format(
-    columns="team_id, memory_id, updated_at, owner, archived, kind, trust, scope, repository, author, tags"
+    columns="team_id, memory_id, updated_at, owner, archived, kind, trust, scope, repository, author, tags, "
+    "undelivered_since"
 )
 
 

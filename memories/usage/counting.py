@@ -17,6 +17,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from django.db.models import F
 from django.utils import timezone
 
+from memories.facets.recounting import recount
 from memories.models import Memory
 from memories.queries import visible_memories
 from memories.usage.models import CountedSession, DailyUsage, MemoryUsage, UnansweredQuery
@@ -161,6 +162,8 @@ def _add_use(totals: MemoryUsage, route: str) -> None:
     elif route == "fixed":
         totals.fixed += 1
     else:
+        if not totals.delivered:
+            recount(totals.memory_id)
         totals.delivered += 1
         totals.routes[route] = totals.routes.get(route, 0) + 1
         totals.last_delivered_at = timezone.now()

@@ -26,7 +26,7 @@ _MAX_PREVIEWED = 32_000
 
 @team_page(Access.WRITE)
 def create(request: TeamRequest, principal: Principal) -> HttpResponse:
-    form = RecordForm(principal, request.POST or None)
+    form = RecordForm(principal, request.POST or None, initial={"title": request.GET.get("title")})
     if form.is_valid():
         with refusals_as_form_errors(form):
             values = {name: form.cleaned_data[name] for name in EDITABLE_FIELDS}

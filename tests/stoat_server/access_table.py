@@ -115,6 +115,8 @@ OPERATIONS = {
         outsider=200,  # and nothing is counted
         elsewhere=200,
     ),
+    "get_insights": Use("read", lambda world: {"repository": world.memory() and API}),
+    "list_by_usage": Use("read", lambda world: {"repository": world.memory() and API, "show": "useful"}),
     "review_memories": Use("read", lambda world: world.anchored() and {}, outsider=200, elsewhere=200),
     "settle_memories": Use(
         "write",

@@ -74,6 +74,7 @@ TEAM_PAGES = {
     _MEMORY + "withdraw-vouch/": Page(post="member", path=a_memory),
     _TEAM + "review/": Page("viewer"),
     _TEAM + "review/<slug>/differs-from/<older>/": Page(post="member", path=a_memory),
+    _TEAM + "insights/": Page("viewer"),
     _TEAM + "inbox/": Page("viewer"),
     _TEAM + "plans/": Page("viewer"),
     _TEAM + "plans/-/new/": Page("member", "member"),

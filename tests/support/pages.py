@@ -9,7 +9,7 @@ from plans import journal
 from stoat_server.hosting.sample import fill_sample_team
 from streams.tenancy import in_team
 
-LISTS = ["", "memories/", "review/", "plans/", "inbox/", "sessions/"]
+LISTS = ["", "memories/", "review/", "plans/", "inbox/", "sessions/", "insights/"]
 
 
 def team_pages(team, memory, plan, nodes):

@@ -157,6 +157,29 @@ links:
   - {slug: deploy-on-merge, relation: contradicts, target: deploy-on-weekdays}
   - {slug: webhook-raw-body, relation: explains, target: retry-ceiling}
 
+# For Insights. `rated` has the API agent's verdict, then the web agent's.
+usage:
+  one-test: {routes: {briefing: 412, recall: 96}, rated: [helped, helped]}
+  psycopg-pin: {routes: {failure: 118, recall: 21}, fixed: 61, rated: [helped, helped]}
+  snapshot-time-zone: {routes: {failure: 131, briefing: 240}, fixed: 74, rated: [helped, helped]}
+  invoices-table-lock: {routes: {briefing: 388, claim: 12}, rated: [helped, helped]}
+  webhook-raw-body: {routes: {file: 57, failure: 34}, fixed: 19, rated: [helped, helped]}
+  migrations-add-then-drop: {routes: {briefing: 530, prompt: 44}, rated: [helped]}
+  split-in-cents: {routes: {file: 83, recall: 17}, rated: [helped]}
+  invoice-numbers: {routes: {file: 41, recall: 9}}
+  retry-ceiling: {routes: {file: 66, recall: 30}}
+  refund-form-limits: {routes: {claim: 6, recall: 14}}
+  deploy-on-merge: {routes: {prompt: 150, briefing: 204}, rated: [irrelevant, irrelevant]}
+  snapshots-need-utc: {routes: {recall: 48}, rated: [irrelevant, irrelevant]}
+forgotten: [deploy-on-weekdays, checkout-flag]  # old, and never delivered
+unanswered:
+  - rotate the payment provider's API key
+  - rotate the payment provider's API key
+  - how to rotate the API key of the payment provider
+  - seed the staging database with orders
+  - seed the staging database with test orders
+  - "ECONNRESET from the tax service in CI"
+
 # Only kinds of node that Stoat follows without calling GitHub or a registry.
 plan: |
   plan: partial-refunds

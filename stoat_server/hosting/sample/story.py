@@ -9,12 +9,15 @@ from accounts.actions.tokens import create_token
 from accounts.authentication import person_principal, token_principal
 from accounts.models import Membership, Role, Team
 from memories.actions.vouching import vouch
-from memories.tasks import check_reports, find_duplicates
+from memories.models import Memory
+from memories.tasks import check_reports, find_duplicates, read_stale_spells
+from stoat_server.hosting.sample.history import AGE, add_history
 from streams.operations.registry import find_operation
-from streams.tenancy import writing
+from streams.tenancy import current, writing
 from streams.tenancy.principal import Principal
 
 _API = "example.com/shop/api"
+_WEB = "example.com/shop/web"
 _OLD_COMMIT = "8fdb02385ab7d29ed916935c66c0c4aa32a6d122"
 _NEW_COMMIT = "6486fd10d2658980d28a8730a4fa8a3b86fb7a64"
 
@@ -45,7 +48,10 @@ def fill_sample_team(team: Team) -> None:
     for memory in content["memories"]:
         baselines = [_baseline(memory["anchors"], content["anchors"])] if "anchors" in memory else None
         author = api_agent if memory.get("repository") == _API else web_agent
-        author.call("record_memory", **memory, baselines=baselines)
+        with writing(team.pk):
+            author.call("record_memory", **memory, baselines=baselines)
+            if memory["slug"] in content["forgotten"]:
+                _backdate(memory["slug"])
     api_agent.call("revise_memory", **content["revision"])
     for link in content["links"]:
         api_agent.call("link_memories", **link)
@@ -56,6 +62,15 @@ def fill_sample_team(team: Team) -> None:
     check_reports(team.pk)
     find_duplicates(team.pk)
     _work_on_plan(content["plan"], api_agent, web_agent)
+    read_stale_spells(team.pk)
+    add_history(content, [_API, _WEB], [api_agent.principal, web_agent.principal])
+
+
+def _backdate(slug: str) -> None:
+    """For a memory that this transaction has just recorded. Its event moves too, so that a replay agrees."""
+    event = current().unsaved_events[-1]
+    event.at -= AGE
+    Memory.objects.filter(slug=slug).update(created_at=event.at, updated_at=event.at)
 
 
 def _baseline(targets: list[str], anchors: dict[str, Any]) -> dict[str, Any]:
