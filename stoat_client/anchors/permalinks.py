@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from stoat_client.anchors.history import FileUnavailable
+from stoat_client.anchors.history import FileUnavailable, as_commit
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.fingerprints import InvalidTarget, Target, judge, parse_target, take_baseline
 from stoat_client.git import Checkout
@@ -23,19 +23,29 @@ def linked_place(typed: str, checkout: Checkout, tree: WorkingTree) -> str | Non
     link = _LINK.fullmatch(typed.strip())
     if not link:
         return None
-    commit, path = _commit_and_path(_after_repository(link["address"], checkout), checkout, tree)
+    commit, path = _commit_and_path(_after_repository(link["address"], checkout, tree), checkout, tree)
     selector = unquote(link["fragment"] or "")
     if lines := _LINES.fullmatch(selector):
         selector = _lines_today(parse_target(f"{path}#L{lines[1]}-L{lines[2] or lines[1]}"), commit, tree)
     return f"{checkout.root}/{Target(path, selector)}"
 
 
-def _after_repository(address: str, checkout: Checkout) -> str:
+def _after_repository(address: str, checkout: Checkout, tree: WorkingTree) -> str:
     for view in _VIEW.finditer(address):
         name = repository_name(address[: view.start()])
+        place = unquote(address[view.end(1) :])
         if name and name in (checkout.repository, checkout.source):
-            return unquote(address[view.end(1) :])
+            return place
+        # A GitLab's path prefix is in links and not in SSH remotes. Only the commit tells it from a group.
+        commit = as_commit(place.partition("/")[0])
+        if name and _adds_prefix(name, checkout.source or "") and tree.history.has(commit):
+            return place
     raise InvalidTarget(f"That URL is no link to a file of {checkout.repository}. {_INSTEAD}")
+
+
+def _adds_prefix(name: str, repository: str) -> bool:
+    host, _, path = repository.partition("/")
+    return name.startswith(f"{host}/") and name.endswith(f"/{path}")
 
 
 def _commit_and_path(place: str, checkout: Checkout, tree: WorkingTree) -> tuple[str, str]:

@@ -55,6 +55,7 @@ def test_a_permalink_names_the_same_lines_where_they_are_now(clone):
         f"{HOST}/blob/{commit}/src/f.py#L2-L3",
         f"{HOST}/blob/fix/a/src/f.py?plain=1#L2C5-L3C9",
         f"{HOST}/-/blob/{commit[:8]}/src/f.py#L2-3",
+        f"{HOST.replace('/acme', '/gitlab/acme')}/-/blob/{commit}/src/f.py#L2-3",
         f"{HOST}/src/{commit}/src/f.py#lines-2:3",
         f"{HOST}/src/commit/{commit}/src/f.py#L2-L3",
     ]
@@ -66,6 +67,7 @@ def test_a_permalink_names_the_same_lines_where_they_are_now(clone):
         links[0]: "has changed since the linked commit",
         f"{HOST}/blob/{'0' * 40}/src/f.py#L2": "lacks the linked version",
         f"{HOST}-other/blob/main/src/f.py": "no link to a file of github.com/acme/api",
+        f"{HOST.replace('/acme', '/group/acme')}/-/blob/main/src/f.py": "no link to a file",
         f"{HOST}/tree/main/src": "applies_to",
         f"{HOST}/blob/main/../x": "outside the repository",
     }

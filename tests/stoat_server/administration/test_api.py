@@ -66,15 +66,16 @@ def test_a_misspelt_limit_makes_no_token(admin):
     assert [token["name"] for token in admin.call("GET", "tokens/")] == [admin.agent.name]
 
 
-def test_the_github_token_is_set_and_never_shown_again(team, admin, sign_in):
-    page, owner = f"/t/{team.slug}/settings/github/", sign_in()
+@pytest.mark.parametrize("host", ["github", "gitlab"])
+def test_a_code_hosts_token_is_set_and_never_shown_again(team, admin, sign_in, host):
+    page, owner = f"/t/{team.slug}/settings/{host}/", sign_in()
 
-    shown = admin.call("PUT", "github/", token="made-up-for-this-test")
+    shown = admin.call("PUT", f"{host}/", token="made-up-for-this-test")
 
     assert (shown["has_token"], admin.agent.name in shown["set_by"]) == (True, True)
     assert "made-up" not in json.dumps([shown, owner.get(page).text, admin.call("GET", "audit/")])
     owner.post(page, {"remove": ""})
-    assert admin.call("GET", "github/")["has_token"] is False
+    assert admin.call("GET", f"{host}/")["has_token"] is False
 
 
 def test_the_schema_is_valid_and_its_docs_load_nothing_from_elsewhere(http):
