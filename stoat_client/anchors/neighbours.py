@@ -26,18 +26,21 @@ class Neighbours:
         self.withheld = ""  # why some could not be read, if so
 
     def __iter__(self) -> Iterator[Source]:
-        left = _MAX_PARSED if self._word else _MAX_READ
-        for path in sorted(self._eligible(), key=self._distance)[:_MAX_READ]:
-            try:
-                source = self._tree.read(path, MAX_BYTES)
-            except FileUnavailable as problem:
-                self.withheld = problem.reason if problem.reason in WITHHELD else self.withheld
-                continue
-            if source and source.has_word(self._word):
-                yield source
-                left -= 1
-                if not left:
-                    return
+        paths = self._eligible()
+        if len(paths) > _MAX_READ:
+            paths = sorted(paths, key=self._distance)[:_MAX_READ]
+        if self._word:  # before sorting, which costs more than looking
+            paths = [path for path in paths if self._read(path)]
+        nearest = sorted(paths, key=self._distance)[: _MAX_PARSED if self._word else None]
+        yield from filter(None, map(self._read, nearest))
+
+    def _read(self, path: str) -> Source | None:
+        try:
+            source = self._tree.read(path, MAX_BYTES)
+        except FileUnavailable as problem:
+            self.withheld = problem.reason if problem.reason in WITHHELD else self.withheld
+            return None
+        return source if source and source.has_word(self._word) else None
 
     def _eligible(self) -> list[str]:
         target = self._target

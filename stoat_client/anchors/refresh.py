@@ -52,6 +52,19 @@ def refresh(
         yield anchor_id, not before or entry["finding"] != before["finding"]
 
 
+def had_changed_in(entry: CachedFinding, tree: Tree) -> bool:
+    """Whether a working tree's finding of an edit in place is, without a check, that of another tree too."""
+    finding, origins = entry["finding"], entry.get("origins", [""])
+    if entry.get("due") or finding["state"] != "changed" or finding.keys() & {"moved_to", "unreached"}:
+        return False
+    with suppress(FileUnavailable):
+        return all(tree.history.is_ancestor(commit, tree.commit) for commit in origins) and all(
+            (source := tree.read(path)) and source.fingerprint == stamp
+            for path, stamp in entry["stamps"].items()
+        )
+    return False
+
+
 def has_left_its_file(record: AnchorRecord, tree: Tree) -> bool:
     """As far as can be told without parsing it."""
     with suppress(FileUnavailable, *MALFORMED):

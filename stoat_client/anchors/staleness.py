@@ -8,6 +8,7 @@ from stoat_client import registrations
 from stoat_client.anchors.check import check_anchor
 from stoat_client.anchors.diffs import baseline_of, current_part
 from stoat_client.anchors.history import History, as_commit
+from stoat_client.anchors.refresh import had_changed_in
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.connection import Json, Server
@@ -134,11 +135,15 @@ def untrusted_memories(server: Server, synced: Synced, **also: object) -> Iterat
 def was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     """Whether every baseline that had reached that commit had drifted there."""
     baselines = defaultdict(list)
-    for record in synced.state.anchors.values():
+    for key, record in synced.state.anchors.items():
         if record["slug"] == memory["slug"] and record["baseline"]:  # a pending change's markers have none
-            baselines[record["baseline"]].append(check_anchor(record, tree))
-    stale = False
-    for outcomes in baselines.values():
+            baselines[record["baseline"]].append(key)
+    stale, entries = False, synced.state.here["entries"]
+    for keys in baselines.values():
+        if any(key in entries and had_changed_in(entries[key], tree) for key in keys):
+            stale = True
+            continue
+        outcomes = [check_anchor(synced.state.anchors[key], tree) for key in keys]
         if any(outcome.state in DRIFTED and not outcome.unreached for outcome in outcomes):
             stale = True
         elif not any(outcome.unreached for outcome in outcomes):

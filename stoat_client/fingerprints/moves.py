@@ -91,8 +91,10 @@ def _file_filter(
     def could_matter(file: Source) -> bool:
         if not code or file.path in always:
             return True
-        content = file.content.lower()
-        return any(all(word.encode().lower() in content for word in words) for words in (name, code))
+        known = file.words.lower()
+        return any(
+            all(word.encode().lower() in known for word in words if word.isascii()) for words in (name, code)
+        )
 
     return could_matter
 

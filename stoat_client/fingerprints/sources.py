@@ -4,7 +4,7 @@ import codecs
 import difflib
 import re
 from collections import deque
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from stoat_client.fingerprints.formats import format_of, has_symbols, read_outline
 from stoat_client.fingerprints.lines import Lines, chunks
@@ -16,6 +16,7 @@ from stoat_common.anchors.targets import Target
 MAX_PARSED_BYTES = 5_000_000
 
 _NEVER_IN_TEXT = bytes([*range(7), *range(14, 27), *range(28, 32)])
+_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 class Source:
@@ -61,10 +62,17 @@ class Source:
             message += " Some of the file does not parse; a line range such as #L10-L24 works anywhere."
         raise Unanchorable(message)
 
+    @cached_property
+    def words(self) -> bytes:
+        """Each ASCII word once, between spaces. That is about a tenth as much to search."""
+        return b" %b " % b" ".join(set(self.content.translate(_WORDS_ONLY).split()))
+
     def has_word(self, word: str) -> bool:
-        """Whether it is there, and not only inside a longer one. Every file has the empty word."""
-        start = self.content.find(word.encode())
-        return start >= 0 and (not word or bool(_word_pattern(word).search(self.content, start)))
+        """False only if it is not there, or only inside a longer one. Every file has the empty word."""
+        if not (word and word.isascii()) or len(self.content) > MAX_PARSED_BYTES:
+            return word.encode() in self.content
+        is_possible = "words" in vars(self) or word.encode() in self.content
+        return is_possible and b" %b " % word.encode() in self.words
 
     def full_name(self, selector: str) -> str:
         """The one spelling of a symbol's name. Other selectors stay as they are."""
@@ -106,12 +114,6 @@ class Source:
     def _require_text(self) -> None:
         if self.is_binary:
             raise Unreadable(f"{self.path} is a binary file. Anchor the whole file.")
-
-
-@lru_cache(100)
-def _word_pattern(word: str) -> re.Pattern[bytes]:
-    # The word comes first, since a pattern that starts with a literal is searched for much faster.
-    return re.compile(rb"%(word)b(?<!\w%(word)b)(?!\w)" % {b"word": re.escape(word.encode())})
 
 
 def _plain_text(data: bytes) -> bytes | None:
