@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.models import Team
 from benchmarks.dashboard.fill import PEOPLE, dice, words
+from memories import unanswered
 from memories.facets.recounting import recount
 from memories.models import Memory
 from memories.tasks import read_stale_spells
@@ -30,6 +31,7 @@ def totals(memory: Memory) -> MemoryUsage:
 
 def add_usage(team: Team) -> None:
     agents = [Actor(person=f"member-{one}@example.com", agent=f"agent-{one}") for one in range(PEOPLE)]
+    unanswered.choose(Principal.server(team.pk), keep=True)
     while read_stale_spells(team.pk):
         pass
     with writing(team.pk):
