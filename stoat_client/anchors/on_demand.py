@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 from stoat_client.anchors import background
@@ -22,12 +23,12 @@ _MAX_ROUNDS = 5
 
 def hurried_sync(server: Server, checkout: Checkout, seconds: float, *, may_defer: bool = False) -> Synced:
     """Requests must go through the result's `ask`. `seconds` is for the sync and their judging together."""
-    started = time.monotonic()
+    deadline = time.monotonic() + seconds
     try:
         synced = sync(server, checkout, seconds, may_defer=may_defer, is_hurried=True)
     except OutOfTime as error:
         background.start_sync(server.login, checkout)
-        return Unsynced(server, checkout, seconds - (time.monotonic() - started), error.state)
+        return Unsynced(server, checkout, deadline, error.state)
     if synced.team_view and synced.team_view.get("is_late"):
         background.start_sync(server.login, checkout)
     return synced
@@ -37,21 +38,23 @@ class Unsynced(Synced):
     """A checkout whose stored report may be out of date. Each request brings the findings that it needs."""
 
     def __init__(
-        self, server: Server, checkout: Checkout, seconds: float, state: SyncState | None = None
+        self, server: Server, checkout: Checkout, deadline: float = 0, state: SyncState | None = None
     ) -> None:
-        """`seconds` is for all its judging. What is not judged by then shows as unverified."""
-        with History(checkout.root) as history:
-            commit, branch = history.head()
-        name = {"repository": checkout.repository}
-        super().__init__(
-            name, commit, branch, state or load_sync_state(server.login, checkout), team_view=None
-        )
-        self._server, self._checkout, self._seconds_left = server, checkout, seconds
+        """What is not judged by the `deadline` shows as unverified."""
+        self._server, self._checkout, self._deadline, self._state = server, checkout, deadline, state
         self._findings: dict[str, Finding] = {}
+        self.name, self.team_view = {"repository": checkout.repository}, None
+        with History(checkout.root) as history:
+            self.commit, self.branch = history.head()
+
+    @cached_property
+    def state(self) -> SyncState:  # type: ignore[override]
+        """Loaded only if it is needed, which takes a while with thousands of anchors."""
+        return self._state or load_sync_state(self._server.login, self._checkout)
 
     def ask(self, request: Callable[[Json], Json]) -> Json:
         for _ in range(_MAX_ROUNDS):
-            if self._seconds_left <= 0:
+            if time.monotonic() >= self._deadline:
                 break
             try:
                 return request(self._with_findings(is_final=False))
@@ -78,12 +81,10 @@ class Unsynced(Synced):
         local.here = self.state.here.copy()
         local.here["entries"] = {key: deepcopy(saved[key]) for key in local.anchors if key in saved}
         self.state.anchors |= local.anchors
-        started = time.monotonic()
-        reporter = Reporter(self._server, self._checkout, local, started + self._seconds_left)
+        reporter = Reporter(self._server, self._checkout, local, self._deadline)
         judging = threading.Thread(target=self._judge, args=(reporter,), daemon=True)
         judging.start()
-        judging.join(min(self._seconds_left, threading.TIMEOUT_MAX))
-        self._seconds_left -= time.monotonic() - started
+        judging.join(min(self._deadline - time.monotonic(), threading.TIMEOUT_MAX))
 
     def _judge(self, reporter: Reporter) -> None:
         with suppress(StoatError), History(self._checkout.root, self._checkout.remote) as history:

@@ -228,7 +228,7 @@ class HookRun:
         reporting.join(SYNC_SECONDS * 1.2)  # a sync heeds its deadline only between files
         if reporting.is_alive():
             start_sync(self.server.login, self.checkout)
-        return reported[0] if reported else Unsynced(self.server, self.checkout, seconds=0)
+        return reported[0] if reported else Unsynced(self.server, self.checkout)
 
     def _flush_outbox(self) -> str:
         """Sends what waits, and returns a notice of what was refused or lost."""
