@@ -1,5 +1,4 @@
 from datetime import timedelta
-from typing import Any, get_args
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -17,7 +16,7 @@ from streams.refusals import NotFound
 from streams.tenancy.principal import Access, Principal
 
 _PERIODS = {"7": "7 days", "30": "30 days", "91": "3 months", "364": "1 year"}  # the long ones in whole weeks
-_LIST_TITLES = {
+_LIST_TITLES: dict[ListName, str] = {
     "useful": "Most useful",
     "fixed": "Failed, then passed",
     "irrelevant": "Often irrelevant",
@@ -50,8 +49,8 @@ _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timede
 def insights(request: TeamRequest, principal: Principal) -> HttpResponse:
     known = repositories(principal)
     repository = _chosen_repository(request.GET.get("repository"), known)
-    days = _choice(request.GET.get("days"), list(_PERIODS), "30")
-    shown = _choice(request.GET.get("show"), list(get_args(ListName)), "useful")
+    days = next((days for days in _PERIODS if days == request.GET.get("days")), "30")
+    shown: ListName = next((name for name in _LIST_TITLES if name == request.GET.get("show")), "useful")
     found = figures.insights(principal, repository, int(days))
     page = Paginator(range(found.lists[shown]), lists.PAGE_SIZE).get_page(request.GET.get("page"))
     totals = found.totals
@@ -78,10 +77,6 @@ def insights(request: TeamRequest, principal: Principal) -> HttpResponse:
         "unanswered_days": UNANSWERED_DAYS,
     }
     return render(request, "dashboard/insights/page.html", context)
-
-
-def _choice(given: str | None, choices: list[Any], default: str) -> Any:
-    return given if given in choices else default
 
 
 def _chosen_repository(given: str | None, known: dict[str, list[str]]) -> str | None:

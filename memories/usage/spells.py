@@ -1,5 +1,7 @@
 """Reads from the log how long memories stayed stale on the default branch, and what settled them."""
 
+from accounts.events import MemberAddressChanged
+from accounts.projections import rename_person
 from memories import events
 from memories.anchors.events import AnchorDrifted, AnchorRecovered
 from memories.models import Memory
@@ -19,7 +21,11 @@ _OUTCOMES: dict[type[EventPayload], str] = {
     events.MemoryArchived: "archived",
     events.MemoryRedacted: "archived",
 }
-_EVENT_TYPES = [AnchorDrifted.stored_type, *(payload.stored_type for payload in _OUTCOMES)]
+_EVENT_TYPES = [
+    AnchorDrifted.stored_type,
+    MemberAddressChanged.stored_type,
+    *(payload.stored_type for payload in _OUTCOMES),
+]
 
 
 def is_pending() -> bool:
@@ -32,6 +38,8 @@ def read_new_events() -> bool:
             payload = payload_of(event)
             if isinstance(payload, AnchorDrifted):
                 _begin(event, payload)
+            elif isinstance(payload, MemberAddressChanged):
+                rename_person(StaleSpell.objects.all(), "settled_by", payload)
             elif _may_settle(payload):
                 _end(event, payload)
     return len(unread) == _BATCH

@@ -7,6 +7,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from accounts.actions.addresses import change_address
 from memories import unanswered
 from memories.insights import lists
 from stoat_client.hooks.usage import take_noted
@@ -180,8 +181,9 @@ def test_staleness_says_how_long_it_lasted_and_who_or_what_ended_it(team, owner,
     with days_later(3):
         team.teammate.call("confirm_memory", slug="confirmed", baseline=BASELINE)
     with days_later(9):
-        client = sign_in("admin")
-        client.post(f"/t/{team.slug}/memories/archived/archive/")
+        client = sign_in("owner")
+        sign_in("admin").post(f"/t/{team.slug}/memories/archived/archive/")
+        change_address(team.member("admin").person, team.email("lead"), proved=True)
         team.work()
         stale, page = owner.call("get_insights")["staleness"], client.get(f"/t/{team.slug}/insights/")
         assert owner.call("get_insights", days=1)["staleness"]["outcomes"] == {"archived": 1}
@@ -189,7 +191,7 @@ def test_staleness_says_how_long_it_lasted_and_who_or_what_ended_it(team, owner,
 
     assert list(stale["by_day"].values()) == [{"day": 1}, {"week": 1}, {"longer": 1}]
     assert stale["outcomes"] == {"recovered": 1, "confirmed": 1, "archived": 1}
-    assert stale["settled_by"] == {f"{team.email('member')} via teammate-agent": 1, team.email("admin"): 1}
+    assert stale["settled_by"] == {f"{team.email('member')} via teammate-agent": 1, team.email("lead"): 1}
     assert re.search("3 days 3 settled.* 1 still stale", text_of(page, "settling"))
     assert "the code came back 1" in text_of(page, "settlers")
     assert (elsewhere["settled"], elsewhere["still_stale"]) == (0, 0)

@@ -37,9 +37,7 @@ def add_history(content: dict[str, Any], repositories: Sequence[str], agents: Se
     unanswered.choose(operator, keep=True)
     for query in content["unanswered"]:
         counting.count(agents[0], "recall", [], repositories[0], answered=False, query=query)
-    counting.save_counts()
-    with writing(operator.team_id):
-        unanswered.group_new_queries()
+    counting.save_counts()  # the worker groups the queries, since that loads the model
 
 
 def past_days(dice: random.Random, repositories: Sequence[str], days: int) -> list[DailyUsage]:
