@@ -3,18 +3,20 @@ import shlex
 import shutil
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from stoat_client.commands import Run
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
-from stoat_client.output import add_json_option, say, say_json, show
+from stoat_client.git import Checkout
+from stoat_client.output import add_json_option, show
 from stoat_client.plans.worktrees import Worktree, delete_old_ignored_files
+from stoat_client.runner.display import Display
 from stoat_client.runner.jobs import WorkerOptions
 from stoat_client.runner.presets import PRESETS, worker_command
 from stoat_client.runner.scheduler import Scheduler
-from stoat_client.runner.selection import RunScope, find_clones, server_for, why_no_clone
+from stoat_client.runner.selection import RunScope, distinct, find_clones, server_for, why_no_clone
+from stoat_client.runner.summary import summarize, summary_lines
 
 
 def _between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
@@ -65,6 +67,9 @@ def run_plan(parser: ArgumentParser) -> Run:
         metavar="MINUTES",
         help="how long claims outlast a run that was killed (default: 10)",
     )
+    add(
+        "--push", action="store_true", help="push the nodes' own branches; never the default one, or by force"
+    )
     add("--dry-run", action="store_true", help="show what would start now, and change nothing")
     add_json_option(parser)
     parser.set_defaults(command=[])
@@ -75,6 +80,20 @@ def _run(options: Namespace) -> int:
     if os.name == "nt":
         raise StoatError("run-plan needs Linux, macOS or WSL.")
     clones = find_clones(Path.cwd(), options.checkout)
+    display = Display(options.plan, as_json=options.json)
+    scheduler = None
+    try:
+        if scheduler := _prepare(options, clones, display):
+            with display.showing_workers(scheduler.jobs):
+                return scheduler.run(options.parallel, options.attempts)
+        return 0
+    finally:
+        if not options.dry_run:  # it needs no server
+            _show_summary(display, options.plan, clones, scheduler.nodes if scheduler else {})
+
+
+def _prepare(options: Namespace, clones: list[Checkout], display: Display) -> Scheduler | None:
+    """None after a dry run."""
     server = server_for(clones)
     plan = server.call("get_plan", {"plan": options.plan})
     kinds = options.kind or plan["claimable_kinds"]
@@ -85,21 +104,22 @@ def _run(options: Namespace) -> int:
     command = worker_command(workers.agent, workers.command, "SESSION")
     if options.dry_run:
         show(options, _preview(plan, scope, command), _preview_lines)
-        return 0
+        return None
     if not command:
         raise StoatError(f"Name a worker: --agent {'|'.join(PRESETS)}, or a command after `--`.")
     if not shutil.which(command[0]):
         raise StoatError(f"The worker `{command[0]}` is not on PATH, or is not a program.")
 
-    def show_line(node: str | None, line: str) -> None:
-        with suppress(OSError):  # a terminal that has gone must not keep the claims from being released
-            if options.json:
-                say_json({"plan": options.plan, "node": node, "message": line}, indent=None)
-            else:
-                say(f"{node}: {line}" if node else f"{options.plan} {line}")
-
     delete_old_ignored_files()
-    return Scheduler(server, options.plan, scope, workers, show_line).run(options.parallel, options.attempts)
+    return Scheduler(server, options.plan, scope, workers, display.show, push=options.push)
+
+
+def _show_summary(display: Display, plan: str, clones: list[Checkout], nodes: dict[str, Json]) -> None:
+    summaries = [summarize(clone, plan, nodes) for clone in distinct(clones)]
+    lines = [line for summary in summaries for line in summary_lines(summary)]
+    if lines or nodes:
+        text = "\n".join(lines) or f"No branch or unsaved work of {plan} is left here."
+        display.write(text, summary=summaries)
 
 
 def _command(options: Namespace) -> list[str]:

@@ -37,13 +37,18 @@ def _is_in_head(checkout: Checkout, commit: str) -> bool | None:
     is_shallow = git_text(root, "rev-parse", "--is-shallow-repository") == "true"
     if checkout.remote and not (is_known or is_shallow):
         git(root, "fetch", "--quiet", "--no-write-fetch-head", "--", checkout.remote, commit)
-    if git(root, "merge-base", "--is-ancestor", commit, "HEAD") is not None:
+    return holds_work(root, "HEAD", commit)
+
+
+def holds_work(root: Path, revision: str, commit: str) -> bool | None:
+    """Whether `revision` has the commit, or its changes. None if git cannot tell."""
+    if git(root, "merge-base", "--is-ancestor", commit, revision) is not None:
         return True
-    in_head = _has_changes_of(root, "HEAD", commit)
+    is_there = _has_changes_of(root, revision, commit)
     # Later commits may have rewritten the work, so look too at where it would have arrived.
-    if not in_head and any(_has_changes_of(root, one, commit) for one in _touching(root, commit)):
+    if not is_there and any(_has_changes_of(root, one, commit) for one in _touching(root, revision, commit)):
         return True
-    return in_head
+    return is_there
 
 
 def _has_changes_of(root: Path, revision: str, commit: str) -> bool | None:
@@ -52,11 +57,11 @@ def _has_changes_of(root: Path, revision: str, commit: str) -> bool | None:
     return None if merged_tree is None else merged_tree == git_text(root, "rev-parse", f"{revision}^{{tree}}")
 
 
-def _touching(root: Path, commit: str) -> list[str]:
-    """HEAD's first commits, since it parted from `commit`, that change the same files."""
-    changed = git_text(root, "diff", "--name-only", "--no-renames", "-z", f"HEAD...{commit}", "--") or ""
-    paths = list(filter(None, changed.split("\0")))[:_MAX_PATHS]
+def _touching(root: Path, revision: str, commit: str) -> list[str]:
+    """The revision's first commits, since it parted from `commit`, that change the same files."""
+    changed = git_text(root, "diff", "--name-only", "--no-renames", "-z", f"{revision}...{commit}", "--")
+    paths = list(filter(None, (changed or "").split("\0")))[:_MAX_PATHS]
     listed = paths and git_text(
-        root, "--literal-pathspecs", "rev-list", "--reverse", f"{commit}..HEAD", "--", *paths
+        root, "--literal-pathspecs", "rev-list", "--reverse", f"{commit}..{revision}", "--", *paths
     )
     return listed.split()[:_MAX_CANDIDATES] if listed else []

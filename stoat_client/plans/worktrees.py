@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stoat_client.errors import StoatError
-from stoat_client.git import Checkout, GitError, checked_git, git, git_text
+from stoat_client.git import Checkout, GitError, checked_git, clones_in, git, git_text
 from stoat_client.home import home, write_private
 from stoat_client.plans.gates import changed_files
 from stoat_common.text import shortened
 
 _IGNORED_FILES_DAYS = 14
 _FETCH_SECONDS = 120
-_FETCHED = "refs/stoat/base"
+FETCHED_BASE = "refs/stoat/base"
 # Worktrees share their clone's refs and configuration, whose locks git does not wait for.
 _git_lock = threading.Lock()
 
@@ -27,6 +27,10 @@ _git_lock = threading.Lock()
 def branch_of(plan: str, node: str) -> str:
     # A dot could end the name in `.lock`, which git forbids. No id holds a plus.
     return f"stoat/{plan}/{node}".replace(".", "+")
+
+
+def node_of(branch: str) -> str:
+    return branch.rpartition("/")[2].replace("+", ".")
 
 
 def fetch(clone: Checkout) -> None:
@@ -40,6 +44,12 @@ def _git_folder(root: Path, which: str) -> Path:
     return Path(git_text(root, "rev-parse", "--path-format=absolute", which) or root)
 
 
+def worktrees_folder(clone: Checkout) -> Path:
+    """The same for every checkout of one clone."""
+    digest = hashlib.sha256(os.fsencode(_git_folder(clone.root, "--git-common-dir"))).hexdigest()
+    return (home() / "worktrees" / digest[:12]).absolute()
+
+
 @dataclass(frozen=True)
 class Worktree:
     clone: Checkout
@@ -48,8 +58,12 @@ class Worktree:
 
     @classmethod
     def of(cls, clone: Checkout, plan: str, node: str) -> "Worktree":
-        folder = hashlib.sha256(os.fsencode(_git_folder(clone.root, "--git-common-dir"))).hexdigest()[:12]
-        return cls(clone, (home() / "worktrees" / folder / plan / node).absolute(), branch_of(plan, node))
+        return cls(clone, worktrees_folder(clone) / plan / node, branch_of(plan, node))
+
+    @classmethod
+    def all_of(cls, clone: Checkout, plan: str) -> list["Worktree"]:
+        """Those that exist."""
+        return [cls.of(clone, plan, path.name) for path in clones_in(worktrees_folder(clone) / plan)]
 
     def file_beside(self, kind: str) -> Path:
         """The worktree itself must stay clean. The dot keeps the file apart from any node's id."""
@@ -82,14 +96,13 @@ class Worktree:
     def _base(self, base: str | None) -> str:
         root, remote = self.clone.root, self.clone.remote
         if base is None and remote:
+            command = ("fetch", "--quiet", "--no-write-fetch-head", "--", remote, f"+HEAD:{FETCHED_BASE}")
             try:
-                checked_git(
-                    root, "fetch", "--quiet", "--no-write-fetch-head", "--", remote, f"+HEAD:{_FETCHED}"
-                )
+                checked_git(root, *command, timeout=_FETCH_SECONDS)
             except GitError as error:
                 # HEAD may be an unfinished branch, and the last fetch may lack a merge that was awaited.
                 raise StoatError(f"{error}\nMend that, or say where work starts with --base.") from None
-            base = _FETCHED
+            base = FETCHED_BASE
         if commit := git_text(
             root, "rev-parse", "--verify", "--end-of-options", f"{base or 'HEAD'}^{{commit}}"
         ):
@@ -124,7 +137,7 @@ class Worktree:
         with _git_lock, suppress(StoatError, OSError):
             local = git_text(self.path, "rev-list", "--max-count=1", "HEAD", "--not", start, "--remotes")
             if local != "" or any(changed_files(self.path)):
-                return [f"kept {self.path}, which holds unsaved work"]
+                return [f"kept {self.path}, whose work is not all pushed"]
             kept = self._set_ignored_files_aside()
             git(root, "worktree", "remove", str(self.path))
             if git(root, "merge-base", "--is-ancestor", self.branch, start) is not None:

@@ -1,7 +1,6 @@
 """One attempt at one node, on a thread of its own."""
 
 import os
-import signal
 import subprocess
 import sysconfig
 import threading
@@ -23,7 +22,9 @@ from stoat_client.plans.committed_work import why_not_committed
 from stoat_client.plans.worktrees import Worktree
 from stoat_client.runner.left_stale import left_stale
 from stoat_client.runner.presets import PRESETS, worker_command
+from stoat_client.runner.processes import TICK_SECONDS, terminate
 from stoat_client.runner.prompts import prompt
+from stoat_client.runner.pushing import Pusher
 from stoat_client.teams import labels
 from stoat_client.tools import call_tool
 
@@ -31,9 +32,7 @@ from stoat_client.tools import call_tool
 # `uncommitted` is a task that was reported done, although its branch lacks the work.
 Outcome = Literal["done", "failed", "again", "uncommitted"]
 
-_TICK_SECONDS = 0.1
 _RETRY_SECONDS = 1
-_GRACE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,11 @@ class Job:
         worktree: Worktree,
         builds_on: Sequence[str],
         notify: Callable[[str], None],
+        pusher: Pusher | None,
     ) -> None:
         """`notify` shows a line about the node, and wakes the scheduler."""
+        self.key, self.title = node["id"], node["title"]
+        self.state, self.started_at = "preparing", time.monotonic()
         self.stop = threading.Event()
         self.uses_slot = True  # false once its worker has exited and it only waits to see the node done
         self.left_stale: list[str] | None = None  # slugs, once a worker has run
@@ -65,6 +67,7 @@ class Job:
         self._server = server._replace(session=self._session)
         self._workers, self._worktree, self._builds_on, self._notify = workers, worktree, builds_on, notify
         self._node = {"plan": node["plan"], "node": node["id"]}
+        self._pusher = pusher
         self._file = worktree.file_beside
         self._claim = ""
         self._renew_at = 0.0
@@ -90,7 +93,7 @@ class Job:
             return "again"
         note = "The run was stopped."
         try:
-            write_private(self._file("prompt"), prompt(claimed, unmerged))
+            write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
             ending = self._run_worker()
             outcome, note = self._outcome_of(ending)
         except Refused as refusal:  # such as that its node was removed
@@ -98,6 +101,7 @@ class Job:
         except (StoatError, OSError) as error:
             outcome, note = "failed", f"The worker could not be run: {getattr(error, 'strerror', error)}."
         finally:
+            self.state = "finishing"
             self._release(note)
         self._notify(note)
         if self._worktree.clone.repository and outcome != "again":
@@ -125,7 +129,7 @@ class Job:
 
     def _keep_claim(self) -> bool:
         """Waits a moment, and renews the lease if that is due. False once there is no reason to go on."""
-        if self.stop.wait(_TICK_SECONDS):
+        if self.stop.wait(TICK_SECONDS):
             return False
         if time.monotonic() >= self._renew_at:
             self._renew_at = time.monotonic() + self._renewal_seconds()
@@ -166,6 +170,7 @@ class Job:
                 start_new_session=True,  # so that it can be ended with all that it started
             )
         try:
+            self.state = "working"
             self._notify(f"started session {self._session}, logging to {self._file('log')}")
             deadline = time.monotonic() + 60 * self._workers.timeout_minutes
             while worker.poll() is None:
@@ -175,13 +180,19 @@ class Job:
                     return "was ended, because its claim was lost"
             return worker.returncode
         finally:
-            _terminate(worker)
+            terminate(worker)
 
     def _outcome_of(self, ending: int | str) -> tuple[Outcome, str]:
         node = self._read_node()
+        if self._pusher and (ending == 0 or self._finished_by_worker(node)) and not self.stop.is_set():
+            self.state = "pushing"
+            self._pusher.push_node(self._worktree.clone, self.key)
+            while self._pusher.is_pushing(self.key) and self._keep_claim():
+                pass
+            node = self._read_node()
         if ending == 0 and node.get("watched") and node["status"] == "claimed":
             # Released now, the node would look ready, and be published or opened a second time.
-            self.uses_slot = False
+            self.uses_slot, self.state = False, "waiting"
             self._notify("the worker is through; waiting to see it done")
             while self._keep_claim():
                 pass
@@ -196,7 +207,8 @@ class Job:
         if node["status"] in ("waiting", "blocked"):
             return "again", f"It waits for {', '.join(node.get('blockers') or [node['resource']])}."
         if self.stop.is_set() and node["status"] != "failed":
-            return "again", "The run was stopped."
+            through = f" The worker had finished, on {self._worktree.branch}." if ending == 0 else ""
+            return "again", f"The run was stopped.{through}"
         how = f"exited with {ending}" if isinstance(ending, int) else ending
         why = node.get("reason") or "Nothing has reported it done."
         return "failed", f"The worker {how}, and the node is not done. {why}"
@@ -216,12 +228,3 @@ class Job:
         except StoatError as error:
             if is_transient(error):  # otherwise the claim has ended already
                 self._notify(f"the claim could not be released, and will lapse: {error}")
-
-
-def _terminate(worker: subprocess.Popen[bytes]) -> None:
-    """Ends the worker and whatever it left running, which could still be writing to the worktree."""
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(worker.pid, number)
-        with suppress(subprocess.TimeoutExpired):
-            worker.wait(_GRACE_SECONDS)

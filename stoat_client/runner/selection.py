@@ -1,6 +1,6 @@
 """Which nodes a run can work on, in which clone, and on top of what."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from stoat_client.connection import Json, Server
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, clones_in, find_checkout
-from stoat_client.plans.worktrees import branch_of
+from stoat_client.plans.worktrees import branch_of, worktrees_folder
 from stoat_client.teams import NoTeamChosen, labels
 from stoat_common.remotes import without_host
 
@@ -24,6 +24,11 @@ def find_clones(start: Path, named: Sequence[Path]) -> list[Checkout]:
     if not clones:
         raise StoatError("Workers need a git checkout. Run this in one or above some, or give --checkout.")
     return clones
+
+
+def distinct(checkouts: Iterable[Checkout]) -> list[Checkout]:
+    """One for each clone: a clone's checkouts share their branches."""
+    return list({worktrees_folder(checkout): checkout for checkout in checkouts}.values())
 
 
 def server_for(clones: Sequence[Checkout]) -> Server:

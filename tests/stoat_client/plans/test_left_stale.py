@@ -22,5 +22,5 @@ def test_the_summary_lists_what_each_node_made_stale_and_did_not_settle(team, ow
 
     with running(clone, "ship", *scripted_worker(tmp_path, WORKER)) as run:
         assert run.status() == 0
-    assert run.output.splitlines()[-2:] == ["a: left these memories stale: retry", "ship is done"]
+    assert "a: left these memories stale: retry\nship is done\n" in run.output
     assert run.output.count("stale") == 1
