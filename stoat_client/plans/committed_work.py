@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
-from stoat_client.git import Checkout, checked_git, git
+from stoat_client.git import Checkout, checked_git
 from stoat_client.plans.gates import changed_files
 from stoat_client.plans.worktrees import Worktree
 from stoat_common.text import shortened
@@ -29,7 +29,7 @@ def why_not_committed(worktree: Worktree, *, no_changes: bool) -> str | None:
     if tracked or untracked:
         names = shortened(", ".join(tracked + untracked), 400)
         return f"These files are not committed: {names}. Commit or remove them."
-    if git(worktree.path, "merge-base", "--is-ancestor", "HEAD", f"refs/heads/{worktree.branch}") is None:
+    if worktree.commits_off_branch():
         return f"Later nodes get only {worktree.branch}, which lacks HEAD. Switch to it and merge the work."
     if not (no_changes or _own_commits(worktree)):
         return "Nothing is committed. Commit the work or, if the task needs none, give `no_changes: true`."

@@ -40,6 +40,13 @@ def fetch(clone: Checkout) -> None:
         checked_git(clone.root, "fetch", *options, "--", clone.remote or "origin", timeout=_FETCH_SECONDS)
 
 
+def commits_of(root: Path, tip: str, *without: str) -> list[str]:
+    """Newest first, each as a short id and its subject."""
+    options = ("--ignore-missing", "--no-commit-header", "--format=%h %s")
+    listed = checked_git(root, "rev-list", *options, tip, "--not", *without, "--")
+    return [line.decode(errors="replace") for line in listed.splitlines()]
+
+
 def _git_folder(root: Path, which: str) -> Path:
     return Path(git_text(root, "rev-parse", "--path-format=absolute", which) or root)
 
@@ -79,6 +86,10 @@ class Worktree:
         """The commits that `prepare` last wanted in it."""
         file = self.file_beside("base")
         return file.read_text().split() if file.exists() else []
+
+    def commits_off_branch(self) -> list[str]:
+        """Those of a worker that switched branches and did not push."""
+        return commits_of(self.path, "HEAD", f"refs/heads/{self.branch}", "--remotes", *self.builds_on())
 
     def prepare(self, base: str | None, earlier_branches: Sequence[str]) -> tuple[str, list[str]]:
         """Makes the worktree, or takes it up as it was left, and merges what the node builds on.

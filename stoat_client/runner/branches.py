@@ -6,9 +6,9 @@ from typing import Literal
 
 from stoat_client.anchors.default_branch import default_tip
 from stoat_client.anchors.history import History
-from stoat_client.git import Checkout, checked_git, git_text
+from stoat_client.git import Checkout, git_text
 from stoat_client.plans.earlier_work import holds_work
-from stoat_client.plans.worktrees import FETCHED_BASE, Worktree, branch_of, node_of
+from stoat_client.plans.worktrees import FETCHED_BASE, Worktree, branch_of, commits_of, node_of
 
 State = Literal["empty", "merged", "pushed", "not pushed"]
 
@@ -35,20 +35,14 @@ def node_branches(clone: Checkout, plan: str, nodes: Collection[str] | None = No
 def _read_branch(worktree: Worktree, node: str, defaults: list[str]) -> NodeBranch:
     clone, reference, builds_on = worktree.clone, f"refs/heads/{worktree.branch}", worktree.builds_on()
     state: State
-    if not commits_of(clone, reference, *builds_on[:1]):
+    if not commits_of(clone.root, reference, *builds_on[:1]):
         state = "empty"
     elif any(holds_work(clone.root, default, reference) for default in defaults):
         state = "merged"
     else:
-        state = "not pushed" if commits_of(clone, reference, "--remotes") else "pushed"
-    own = commits_of(clone, reference, *(builds_on or defaults))
+        state = "not pushed" if commits_of(clone.root, reference, "--remotes") else "pushed"
+    own = commits_of(clone.root, reference, *(builds_on or defaults))
     return NodeBranch(node, worktree.branch, state, own, _push_remote(clone, worktree.branch))
-
-
-def commits_of(clone: Checkout, tip: str, *without: str) -> list[str]:
-    options = ("--ignore-missing", "--no-commit-header", "--format=%h %s")
-    listed = checked_git(clone.root, "rev-list", *options, tip, "--not", *without, "--")
-    return [line.decode(errors="replace") for line in listed.splitlines()]
 
 
 def _push_remote(clone: Checkout, branch: str) -> str | None:

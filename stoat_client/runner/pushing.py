@@ -132,12 +132,12 @@ class Pusher:
         self._stop.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _start(self, clone: Checkout, nodes: Collection[str], states: Collection[State]) -> None:
+    def _start(self, clone: Checkout, nodes: Collection[str], states: Sequence[State]) -> None:
         future = self._pool.submit(self._push, clone, nodes, states)
         self._pushes.append(_Push(future, nodes, time.monotonic() + _HOLD_BACK_SECONDS))
         future.add_done_callback(lambda _: self._wake())
 
-    def _push(self, clone: Checkout, nodes: Collection[str], states: Collection[State]) -> None:
+    def _push(self, clone: Checkout, nodes: Collection[str], states: Sequence[State]) -> None:
         try:
             due = [branch for branch in node_branches(clone, self._plan, nodes) if branch.state in states]
         except (StoatError, OSError) as error:

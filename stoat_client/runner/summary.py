@@ -8,10 +8,10 @@ from dataclasses import asdict
 
 from stoat_client.connection import Json
 from stoat_client.errors import StoatError
-from stoat_client.git import Checkout, GitError, git_text
+from stoat_client.git import Checkout, GitError
 from stoat_client.plans.gates import changed_files
 from stoat_client.plans.worktrees import Worktree, branch_of
-from stoat_client.runner.branches import NodeBranch, commits_of, node_branches
+from stoat_client.runner.branches import NodeBranch, node_branches
 from stoat_client.runner.pushing import NO_REMOTE, Remote, by_remote
 from stoat_client.runner.selection import earlier_branches
 from stoat_common.text import one_line, shortened
@@ -88,11 +88,9 @@ def _left_in(worktree: Worktree) -> Json | None:
     """Work that no push of the node's branch would take along."""
     try:
         tracked, untracked = changed_files(worktree.path)
+        strays = worktree.commits_off_branch()
     except StoatError as error:  # one broken worktree must not hide the others
         return {"path": str(worktree.path), "error": str(error)}
-    head = git_text(worktree.path, "rev-parse", "--verify", "HEAD")
-    saved = (f"refs/heads/{worktree.branch}", "--remotes", *worktree.builds_on())
-    strays = commits_of(worktree.clone, head, *saved) if head else []
     if not (tracked or untracked or strays):
         return None
     return {"path": str(worktree.path), "uncommitted": tracked + untracked, "off_branch": strays}
