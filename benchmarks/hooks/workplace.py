@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import django
+
 from stoat_client.connection import Server
 from stoat_client.logins import Login
 
@@ -47,6 +49,7 @@ class Workplace:
 @contextmanager
 def workplace(*agents: str) -> Iterator[Workplace]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoat_server.settings")
+    django.setup()
     from stoat_server.hosting.up.scratch import scratch_server
 
     with scratch_server(STOAT_RATE_LIMIT="0") as scratch, tempfile.TemporaryDirectory() as top:

@@ -1,0 +1,1 @@
+"""What syncs, commands, hooks and tools cost in a large repository with a real history."""
