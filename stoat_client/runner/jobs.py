@@ -15,7 +15,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from stoat_client.connection import Json, Server
-from stoat_client.errors import Refused, StoatError
+from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.feed import is_transient
 from stoat_client.home import write_private
 from stoat_client.plans.committed_work import why_not_committed
@@ -96,6 +96,8 @@ class Job:
             write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
             ending = self._run_worker()
             outcome, note = self._outcome_of(ending)
+        except Unreachable:  # only a stop ends the wait for the server
+            outcome = "again"
         except Refused as refusal:  # such as that its node was removed
             outcome, note = "failed", f"The worker was ended: {refusal}"
         except (StoatError, OSError) as error:
