@@ -21,7 +21,8 @@ def _causes(anchor: ShownAnchor) -> Iterator[str]:
     if anchor.state == "missing":
         yield f"{anchor.target} is missing"
     if anchor.is_broken:
-        yield f"{anchor.target} no longer holds"
+        if not (anchor.evidence and anchor.evidence.nearly_holds):
+            yield f"{anchor.target} no longer holds"
         return
     if not anchor.evidence:
         return

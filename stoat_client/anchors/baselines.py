@@ -165,7 +165,9 @@ def hash_claims(tree: Tree, claims: list[Claim], tip: str, text: str = "") -> di
             target, source, Neighbours(tree, target, dict.fromkeys(paths, False)), claim.condition
         )
         refuse_lone_password(target, source)
-        follows = [_placed(tree, *use, tip) for use in _followed(tree, source, baseline, text)]
+        # A use that has an anchor of its own is judged by that, which may say what in it matters.
+        uses = [use for use in _followed(tree, source, baseline, text) if use[1].target not in sources]
+        follows = [_placed(tree, *use, tip) for use in uses]
         baseline, committed = _placed(tree, source, _with_mentioned(baseline, text), tip)
         taken[claim] = {
             "target": str(claim),

@@ -10,7 +10,7 @@ from stoat_client.connection import Json
 from stoat_client.fingerprints import Baseline, Source, Target, Unanchorable
 from stoat_client.git import Checkout
 
-_WIDE_FILE, _WIDE_PART = 40, 100  # lines
+_WIDE, _MAX_OFFERED_LINES = 40, 100  # lines
 _MAX_NOTED, _MAX_OFFERED, _MAX_WEIGHED = 2, 3, 300
 
 
@@ -33,10 +33,10 @@ def advice(checkout: Checkout, baselines: list[Json], text: str) -> str:
 def _note(baseline: Baseline, source: Source, mentions: Mentions) -> str:
     spans = source.part(baseline.name).spans
     lines = sum(last - first + 1 for first, last in spans)
-    if lines <= (_WIDE_PART if baseline.name else _WIDE_FILE):
+    if lines <= _WIDE:
         return ""
     offers = [str(Target(baseline.path, name)) for name in _named_parts(baseline, source, mentions)]
-    offers.append(f"{baseline.target} contains <the code that matters>")
+    offers.append(f"{baseline.target} contains <a few words that matter>")
     return (
         f"{baseline.target} has {lines:,} lines, and an edit to any makes this stale. "
         f"If less matters, revise its anchors to {' or '.join(offers)}."
@@ -54,6 +54,6 @@ def _named_parts(baseline: Baseline, source: Source, mentions: Mentions) -> list
             own_name = name.rpartition(".")[2]
             in_name = mentions.found_in(f"{own_name} {own_name.replace('_', ' ')}", "")
             found = mentions.found_in(text, source.path)
-            if (in_name or found) and text.count("\n") <= _WIDE_PART:
+            if (in_name or found) and text.count("\n") <= _MAX_OFFERED_LINES:
                 scores[name] = (-len(in_name), -len(found), len(text))
     return sorted(scores, key=scores.__getitem__)[:_MAX_OFFERED]

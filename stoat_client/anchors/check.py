@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, cast
 
 from stoat_client.anchors import origins
@@ -109,11 +110,19 @@ def _follow_quotation(anchor: Anchor, tree: Tree, origin: str, drifted: Outcome)
     baseline = anchor.baseline
     path, name = drifted.moved_to or (baseline.path, baseline.name)
     now = tree.read(path)
-    old = origins.old_source(anchor, tree.history, origin) if now else None
-    if not (old and now):
+    old = origins.old_source(anchor, tree.history, origin)
+    if not old:
         return None
-    holder = quoted_moves.new_holder(baseline, old, now, name if drifted.state == "changed" else None)
-    return Outcome("moved", CHANGED_AROUND, moved_to=Target(path, holder.name)) if holder else None
+    place = None
+    if now and (
+        holder := quoted_moves.new_holder(baseline, old, now, name if drifted.state == "changed" else None)
+    ):
+        place = Target(path, holder.name)
+    elif drifted.state == "missing" and origin and (words := quoted_moves.quoted_words(baseline)):
+        files = Neighbours(tree, Target(baseline.path, words[0]), tree.changes_since(origin))
+        found = quoted_moves.holder_elsewhere(baseline, old, files, partial(tree.history.read, origin))
+        place = found.target if found else None
+    return Outcome("moved", CHANGED_AROUND, moved_to=place) if place else None
 
 
 def _only_types_were_respelt(anchor: Anchor, tree: Tree, source: Source, origin: str) -> bool:

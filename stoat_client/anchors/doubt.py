@@ -1,19 +1,22 @@
 """Weighs a change to anchored code against what its memory says. The server turns the result into `doubt`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from stoat_client.anchors.diffs import changed_use, current_part, old_part
 from stoat_client.anchors.mentions import Mentions, without_repeats
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
 from stoat_client.connection import Json
-from stoat_client.fingerprints import Part, Source, Target
+from stoat_client.fingerprints import Part, Source, Target, Unanchorable, quotations
 from stoat_client.fingerprints.formats import format_of, has_symbols
-from stoat_common.anchors.conditions import parse_anchor
+from stoat_common.anchors.conditions import BROKEN, parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
 _MAX_COMPARED_BYTES = 1_000_000
+_TOKEN = re.compile(r"\w+|\S")
 _ASSIGNED_LITERAL = re.compile(r"""[^=]*=\s*(-?\d[\w.]*|"[^"]*"|'[^']*'|(?i:true|false))[;,]?""")
 
 
@@ -53,7 +56,7 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
     entered: set[str] = set()
     for place, anchor in uses or [(shown, record)]:
         old, new = old_part(anchor, tree), current_part(place, tree)
-        if _is_a_value(place["target"]) or (uses and (not (old and new) or _is_one_value(*old))):
+        if _is_a_value(place["target"]) or (uses and not (old and new and _may_have_only_grown(old, new))):
             evidence["value_changed"] = True
         if old and new and _can_compare(*old) and _can_compare(*new):
             if (value := _literal(*old)) and value != _literal(*new):
@@ -61,6 +64,8 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
             before, after = _found(mentions, *old), _found(mentions, *new)
             left |= _not_in_uses(before - after, mentions, *new)
             entered |= after - before
+    if finding.get("reason") == BROKEN and _nearly_holds(shown, tree, mentions):
+        evidence["nearly_holds"] = True
     evidence["left"], evidence["entered"] = _listed(left), _listed(entered)
     return evidence
 
@@ -73,9 +78,21 @@ def _is_a_value(anchor: str) -> bool:
     return bool(is_key and not condition)
 
 
-def _is_one_value(source: Source, part: Part) -> bool:
-    """A constant of one line, or a function that only returns one. A longer one may merely have grown."""
-    return any("\n" not in code.strip() for code in source.outline.value_of(part.name))
+def _nearly_holds(shown: Json, tree: Tree, mentions: Mentions) -> bool:
+    condition, now = parse_anchor(shown["target"]).condition, current_part(shown, tree)
+    if not (condition and condition.verb == "contains" and now and _can_compare(*now)):
+        return False
+    with suppress(Unanchorable):
+        return quotations.nearly_holds(
+            condition.text, *now, kept=lambda name: bool(mentions.found_in(name, ""))
+        )
+    return False
+
+
+def _may_have_only_grown(old: tuple[Source, Part], new: tuple[Source, Part]) -> bool:
+    """Not so for a constant of one line, or a function that only returns one, that has lost a token."""
+    was, now = ("".join(source.outline.value_of(part.name)).strip() for source, part in (old, new))
+    return "\n" in was or Counter(_TOKEN.findall(was)) <= Counter(_TOKEN.findall(now))
 
 
 def _literal(source: Source, part: Part) -> str:

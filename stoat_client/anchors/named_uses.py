@@ -20,6 +20,8 @@ _IMPORT_LINE = re.compile(
     re.MULTILINE,
 )
 _NAME_LIST = re.compile(r"\b(?:import|use|const)\b[^\n({]*[({][^)}]*")  # which may run over several lines
+# One string, or one line that works out a number. Lists and patterns share words with a memory by chance.
+_SIMPLE_VALUE = re.compile(r"""(?:[^=\n]*= *)?(?:"[^"]*"|'[^']*'|(?=.*\b\d)[\w .:=*/+<()-]+)[;,]?""")
 # Where files of one folder, or of an imported package, see each other's names without naming them.
 _SHARED_SCOPE = (".go", ".java", ".kt", ".cs", ".swift", ".c", ".cc", ".cpp", ".rb", ".tf")
 
@@ -30,18 +32,22 @@ def named_uses(tree: Tree, source: Source, baseline: Baseline, text: str) -> lis
     mentions = Mentions(text)
     local = ((source, part) for part in source.outline.uses(baseline.name))
     used = chain(local, _imported(tree, source, baseline.name, mentions))
-    mentioned = (use for use in used if _is_mentioned(*use, mentions, is_quoted=bool(baseline.condition)))
+    mentioned = (use for use in used if _is_mentioned(*use, mentions, baseline))
     return list(islice(mentioned, MAX_FOLLOWED))
 
 
-def _is_mentioned(source: Source, part: Part, mentions: Mentions, *, is_quoted: bool) -> bool:
-    """An author who quotes has said what matters, so only a name that is written as code adds to it."""
-    name = part.name.rpartition(".")[2]
-    if mentions.found_in(f" {name}", source.path, strictly=is_quoted):
+def _is_mentioned(source: Source, part: Part, mentions: Mentions, user: Baseline) -> bool:
+    """An author who quotes has said what matters, so only what is plainly meant adds to it."""
+    name, condition = part.name.rpartition(".")[2], user.condition
+    is_namesake = name == user.name.rpartition(".")[2]  # the memory then means the anchored one
+    if mentions.found_in(f" {name}", source.path, strictly=bool(condition)) and not (
+        condition and is_namesake
+    ):
         return True
-    return any(
-        mentions.found_in(code, source.path, strictly=True) for code in source.outline.value_of(part.name)
-    )
+    values = source.outline.value_of(part.name)
+    if condition and name not in re.findall(r"\w+", condition.text):
+        values = [code for code in values if _SIMPLE_VALUE.fullmatch(code.strip())]
+    return any(mentions.found_in(code, source.path, strictly=True) for code in values)
 
 
 def _imported(tree: Tree, source: Source, user: str, mentions: Mentions) -> Iterator[tuple[Source, Part]]:

@@ -48,6 +48,7 @@ class Evidence(TypedDict, total=False):
 
     version: Required[int]  # of the memory
     value_changed: bool
+    nearly_holds: bool
     left: list[str]
     entered: list[str]
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from stoat_client.fingerprints.formats import format_of
@@ -23,6 +23,9 @@ _GAP = re.compile(r"\s(?:\.\.\.|…)\s")
 _ANY_VERSION = re.compile(r"(?<=\d)\n\.\n\*(?=\n)")  # the end of `4.*`, as tokens
 _ASSIGNED_VALUE = re.compile(r"[^=]*=\s*([^\n,\[{]{1,100}?)[\s;,]*")  # but not a collection
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
+# A name that is not called, and is no attribute, constant, type, keyword argument or truth value.
+_VARIABLE = re.compile(r"(?<![\w.:])(?!(?:true|false|null|nil|not|and|or)\b)[a-z_]\w*+(?![(=:])")
+_ADDED_ARGUMENT = r"(?>(?:\n[^\n(),]+){1,8}\n,)??"  # as tokens
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 
 # For files whose reader does not leave comments out. By suffix, or by name where there is none.
@@ -47,12 +50,44 @@ def holds(condition: Condition, source: Source, part: Part) -> bool:
     verb, text = condition
     if verb == "is absent":
         return bool(text) and not _has_part(source, text)
-    quotation = text[1:-1] if re.fullmatch(r"`[^`]+`", text) else text
+    quotation = _without_backticks(text)
     if verb == "contains":
         return _is_in(quotation, source, part)
     # The author may have meant the marks only to set the quotation off.
     bare = quotation[1:-1] if re.fullmatch(_STRING, quotation) else quotation
     return not any(_is_in(reading, source, part) for reading in {quotation, bare})
+
+
+def nearly_holds(text: str, source: Source, part: Part, kept: Callable[[str], bool]) -> bool:
+    """Whether a quotation fails only by letter case, an added argument, or a variable's new name.
+
+    `kept` says whether a name matters too much to be renamed.
+    """
+    runs = [_tokens(piece, source.path).split() for piece in _GAP.split(_without_backticks(text))]
+    code = _tokens(_readings(source, part)[0], source.path)
+    variables = (
+        set(_VARIABLE.findall(re.sub(_STRING, "", text))) if _kind(source.path) == "symbols" else set()
+    )
+    renamed = {name for name in variables if f"\n{name}\n" not in code and not kept(name)}
+    words = {token for run in runs for token in run if token.isidentifier()}
+    if len(words - renamed) <= 2 * len(renamed):  # too little is left to know it by
+        renamed = set()
+
+    def pattern(token: str) -> str:
+        own = r"[^\W\d]\w*" if token in renamed else re.escape(token)
+        return rf"\n{own}" + (_ADDED_ARGUMENT if token in ("(", ",") else "")
+
+    position = 0
+    for run in runs:
+        found = re.compile("".join(map(pattern, run)) + r"(?=\n)", re.IGNORECASE).search(code, position)
+        if not found:
+            return False
+        position = found.end()
+    return True
+
+
+def _without_backticks(text: str) -> str:
+    return text[1:-1] if re.fullmatch(r"`[^`]+`", text) else text
 
 
 def require_holding(claim: Claim, source: Source, part: Part) -> None:

@@ -1,19 +1,21 @@
-"""Follows a quotation that has left its symbol: into a helper, or because the symbol was renamed."""
+"""Follows a quotation that has left its symbol: into a helper, or to the symbol's new name and file."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from stoat_client.fingerprints import quotations
 from stoat_client.fingerprints.formats import has_symbols
-from stoat_client.fingerprints.parts import Part
+from stoat_client.fingerprints.moves import Place, SourceAtBaseline
+from stoat_client.fingerprints.parts import Part, Unanchorable
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.conditions import REDACTED
 from stoat_common.anchors.records import Baseline
 
 _LEAST_DISTINCTIVE = 6  # characters: a shorter quotation could be in other code by chance
-_MAX_CALL_DEPTH, _MAX_TRIED = 3, 100
+_MAX_CALL_DEPTH, _MAX_TRIED, _MAX_PARSED = 3, 100, 5
 _RENAME_SIMILARITY = 0.6
 
 
@@ -25,18 +27,41 @@ def can_follow(baseline: Baseline) -> bool:
 
 def new_holder(baseline: Baseline, old: Source, now: Source, name: str | None) -> Part | None:
     """The symbol of `now` that has gained the quotation. `name` is the anchored one's, unless it is gone."""
-
-    def holds(file: Source, symbol: str) -> bool:
-        part = file.outline.find(symbol)
-        return bool(part and baseline.condition and quotations.holds(baseline.condition, file, part))
-
     # A value that is worked out from another is not that one, so a constant can only be renamed.
     is_value = old.outline.value_of(baseline.name)
-    candidates = _reached_from(now, name) if name and not is_value else _renamings(baseline, old, now)
+    candidates = _reached_from(now, name) if name and not is_value else _renamings(baseline, old, now, old)
     for symbol in islice(candidates, _MAX_TRIED):
-        if holds(now, symbol) and not holds(old, symbol):
+        if _holds(baseline, now, symbol) and not _holds(baseline, old, symbol):
             return now.outline.find(symbol)
     return None
+
+
+def holder_elsewhere(
+    baseline: Baseline, old: Source, files: Iterable[Source], before: SourceAtBaseline
+) -> Place | None:
+    """For a symbol that is gone: the one much like it that has brought the quotation to another file."""
+    if baseline.twins:  # any of them could pass for it
+        return None
+    words, namesakes = quoted_words(baseline), {namesake.selector for namesake in baseline.namesakes}
+    for file in islice((file for file in files if all(map(file.has_word, words))), _MAX_PARSED):
+        with suppress(Unanchorable):
+            earlier = before(file.path)
+            for symbol in _renamings(baseline, old, file, earlier):
+                if symbol not in namesakes and _holds(baseline, file, symbol):
+                    return Place(file, file.part(symbol))
+    return None
+
+
+def quoted_words(baseline: Baseline) -> list[str]:
+    """The longest first."""
+    return sorted(
+        re.findall(r"\w+", baseline.condition.text if baseline.condition else ""), key=len, reverse=True
+    )
+
+
+def _holds(baseline: Baseline, file: Source, symbol: str) -> bool:
+    part = file.outline.find(symbol)
+    return bool(part and baseline.condition and quotations.holds(baseline.condition, file, part))
 
 
 def _reached_from(source: Source, start: str) -> Iterator[str]:
@@ -51,9 +76,9 @@ def _reached_from(source: Source, start: str) -> Iterator[str]:
         yield from level
 
 
-def _renamings(baseline: Baseline, old: Source, now: Source) -> Iterator[str]:
+def _renamings(baseline: Baseline, old: Source, now: Source, earlier: Source | None) -> Iterator[str]:
     """The new symbols that are much like the one that is gone, and keep the names that its memory uses."""
-    was, known = Counter(_words(old, baseline.name)), set(old.outline.names())
+    was, known = Counter(_words(old, baseline.name)), set(earlier.outline.names() if earlier else ())
     for name in now.outline.names():
         if name not in known and set(baseline.mentioned) <= set(name.split(".")):
             words = Counter(_words(now, name))

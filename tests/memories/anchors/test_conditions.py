@@ -71,6 +71,41 @@ def test_a_quotation_is_followed_into_a_helper_or_a_renamed_symbol_but_not_to_ot
     ]
 
 
+def test_a_quotation_follows_a_symbol_that_was_renamed_and_moved_but_not_to_a_copy(mine):
+    save = "def save(rows):\n    check(rows)\n    write(rows, sync=True)\n    return len(rows)\n"
+    wait = "def wait(job):\n    start(job)\n    poll(job, every=5)\n    return job\n"
+    mine.commit({"db.py": save + wait, "old.py": save.replace("save", "dump"), "twin.py": wait})
+    slugs = [
+        mine.record("db.py#save contains sync=True", title="Rows reach the disk at once"),
+        mine.record("db.py#save contains sync=True", title="`save` is durable"),
+        mine.record("db.py#wait contains every=5", title="Jobs are polled"),
+    ]
+    mine.write({"db.py": "", "old.py": "A = 1\n" + save.replace("save", "dump")})
+    assert mine.state(slugs[0]) == "missing"
+
+    mine.write({"new.py": save.replace("save", "store") + wait.replace("wait", "watch"), "twin.py": ""})
+    assert [mine.state(slug) for slug in slugs] == ["moved", "missing", "missing"]
+    assert anchor(mine, slugs[0])["moved_to"] == "new.py#store contains sync=True"
+
+
+def test_a_quoted_anchor_follows_only_the_uses_that_its_memory_plainly_means(mine):
+    code = (
+        "VERBS = ['get', 'put']\nSAFE = ['get']\nWAIT = 5 * 60\ndef sign(): pass\ndef read(): open(mode='r')\n"
+        "def send(verb):\n    sign(VERBS, WAIT, read())\n    return verb in SAFE\n"
+    )
+    mine.commit({"a.py": code})
+    text = "Only `get` is sent, after `sign` and `read`, for five minutes"
+
+    def followed(*anchors):
+        with mine.logged_in():
+            hashed = hash_anchors(find_checkout(mine.folder), anchors, text=text)
+        baseline = Baseline.from_json(hashed["baselines"][0]["anchors"][0]["fingerprints"])
+        return {used.name for used in baseline.follows}
+
+    assert followed("a.py#send") == {"VERBS", "SAFE", "WAIT", "sign", "read"}
+    assert followed("a.py#send contains in SAFE", "a.py#read contains mode='r'") == {"SAFE", "WAIT", "sign"}
+
+
 def test_conditions_on_files_are_found_by_path_and_judged_in_a_listing(mine, owner):
     anchors = ["src/app.py lacks https://a.io/*", "src/old.py is absent"]
     slugs = [mine.record(one, title=f"Note {number}") for number, one in enumerate(anchors)]
@@ -172,6 +207,9 @@ def test_the_reply_offers_narrower_anchors_than_a_large_file(mine):
     notice = mine.tool("record_memory", **arguments, anchors=["src/app.py", "README.md"])["notice"]
     assert f"revise its anchors to {RETRY} or src/app.py contains" in notice
     assert "README" not in notice
+
+    mine.commit({"long.py": "def run():\n" + "    step()\n" * 40})
+    assert "long.py#run has 41 lines" in mine.tool("record_memory", **arguments, anchors=["long.py#run"])["notice"]
 
 
 def test_a_constant_that_the_memory_mentions_makes_it_stale_even_from_another_file(mine, theirs, owner):

@@ -4,6 +4,8 @@ import pytest
 
 from memories.review.queries import review_lists
 from stoat_client.anchors.mentions import Mentions
+from stoat_client.fingerprints import Source
+from stoat_client.fingerprints.quotations import nearly_holds
 from streams.tenancy import in_team
 from tests.support.clones import APP, EDITED, RETRY
 
@@ -54,6 +56,40 @@ def test_doubt_is_low_if_a_followed_list_only_grew_or_a_value_went_into_a_helper
     assert [doubt(mine.get(slug)) for slug in (passed, waits)] == [("low", None)] * 2
     mine.write({"run.py": code.replace("HOME", "TERM")})
     assert doubt(mine.get(passed)) == ("high", "`SAFE`, which run.py#env uses, changed")
+
+
+@pytest.mark.parametrize(
+    ("quotation", "code", "is_near"),
+    [
+        ("find('docs'", "find('README', 'docs')", True),
+        ("Depth exceeded", "fail('depth exceeded')", True),
+        ("save(rows, sync=True)", "save(batch, sync=True)", True),
+        ("save(rows, sync=True)", "save(batch, sync=True); rows.clear()", False),
+        ("save(named, sync=True)", "save(batch, sync=True)", False),
+        ("save(rows, sync=True)", "save(rows, sync=False)", False),
+        ("save(rows, sync=True)", "store(rows, sync=True)", False),
+        ("timeout=30", "run(timeout=300, tries=30)", False),
+        ("size > limit", "size >= limit", False),
+        ("size > limit", "size > other", False),
+        ("build( ... push(", "push(); build()", False),
+    ],
+)
+def test_a_quotation_nearly_holds_if_only_a_detail_differs(quotation, code, is_near):
+    source = Source("a.py", f"def f():\n    {code}\n".encode())
+    assert nearly_holds(quotation, source, source.part("f"), kept="named".__eq__) == is_near
+
+
+def test_doubt_is_low_if_a_quotation_nearly_holds_or_a_followed_line_only_grew(mine):
+    code = "SAFE = ['HOME']\ndef env(): return pick(SAFE, 'strict')\n"
+    mine.commit({"run.py": code})
+    slugs = [
+        mine.record("run.py#env contains (SAFE, 'strict'", title="Variables are picked with care"),
+        mine.record("run.py#env contains SAFE", title="`SAFE` lists what is passed on"),
+    ]
+    mine.write({"run.py": code.replace("'HOME'", "'HOME', 'TERM'").replace("(SAFE", "(os.environ, SAFE")})
+    assert [doubt(mine.get(slug))[0] for slug in slugs] == ["low", "low"]
+    mine.write({"run.py": code.replace("HOME", "TERM").replace("strict", "loose")})
+    assert [doubt(mine.get(slug))[0] for slug in slugs] == ["high", "high"]
 
 
 def test_doubt_is_high_if_an_anchored_constant_has_another_value_and_not_just_a_type(mine):
