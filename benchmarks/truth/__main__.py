@@ -25,6 +25,7 @@ def main() -> int:
     options = parser.parse_args()
 
     splits = {split: read_split(split) for split in SPLITS if options.split in (None, split)}
+    splits = {split: projects for split, projects in splits.items() if projects}
     projects = [project for split in splits.values() for project in split]
     memories = [memory for project in projects for memory in project.memories]
     if not memories:

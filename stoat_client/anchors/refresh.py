@@ -12,7 +12,7 @@ from stoat_client.anchors.neighbours import MAX_BYTES
 from stoat_client.anchors.origins import MALFORMED, Anchor, Witness, is_inside, origin
 from stoat_client.anchors.state import AnchorRecord, CachedFinding, Finding, OutOfTime, TreeFindings
 from stoat_client.anchors.trees import Changes, Tree
-from stoat_client.fingerprints import InvalidTarget, could_hold, search_word
+from stoat_client.fingerprints import InvalidTarget, could_hold, quoted_moves, search_word
 from stoat_client.fingerprints.baselines import look_alikes
 from stoat_common.anchors.conditions import parse_anchor
 from stoat_common.anchors.states import INTACT
@@ -173,6 +173,6 @@ def _may_have_turned_up(record: AnchorRecord, entry: CachedFinding, tree: Tree, 
             return True
         with suppress(FileUnavailable):
             source = tree.read(path, MAX_BYTES) if could_hold(baseline.target, path) else None
-            if source and look_alikes(baseline, source):
+            if source and (look_alikes(baseline, source) or quoted_moves.may_hold(baseline, source)):
                 return True
     return False

@@ -42,14 +42,19 @@ def holder_elsewhere(
     """For a symbol that is gone: the one much like it that has brought the quotation to another file."""
     if baseline.twins:  # any of them could pass for it
         return None
-    words, namesakes = quoted_words(baseline), {namesake.selector for namesake in baseline.namesakes}
-    for file in islice((file for file in files if all(map(file.has_word, words))), _MAX_PARSED):
+    namesakes = {namesake.selector for namesake in baseline.namesakes}
+    for file in islice((file for file in files if may_hold(baseline, file)), _MAX_PARSED):
         with suppress(Unanchorable):
             earlier = before(file.path)
             for symbol in _renamings(baseline, old, file, earlier):
                 if symbol not in namesakes and _holds(baseline, file, symbol):
                     return Place(file, file.part(symbol))
     return None
+
+
+def may_hold(baseline: Baseline, file: Source) -> bool:
+    """As far as can be told without parsing it."""
+    return can_follow(baseline) and all(map(file.has_word, quoted_words(baseline)))
 
 
 def quoted_words(baseline: Baseline) -> list[str]:

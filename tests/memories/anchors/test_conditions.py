@@ -90,7 +90,8 @@ def test_a_quotation_follows_a_symbol_that_was_renamed_and_moved_but_not_to_a_co
 
 def test_a_quoted_anchor_follows_only_the_uses_that_its_memory_plainly_means(mine):
     code = (
-        "VERBS = ['get', 'put']\nSAFE = ['get']\nWAIT = 5 * 60\ndef sign(): pass\ndef read(): open(mode='r')\n"
+        "VERBS = ['get', 'put']\nSAFE = ['get']\nWAIT = 5 * 60\ndef sign(): pass\n"
+        "def read(): open(mode='r')\n"
         "def send(verb):\n    sign(VERBS, WAIT, read())\n    return verb in SAFE\n"
     )
     mine.commit({"a.py": code})
@@ -209,7 +210,10 @@ def test_the_reply_offers_narrower_anchors_than_a_large_file(mine):
     assert "README" not in notice
 
     mine.commit({"long.py": "def run():\n" + "    step()\n" * 40})
-    assert "long.py#run has 41 lines" in mine.tool("record_memory", **arguments, anchors=["long.py#run"])["notice"]
+    assert (
+        "long.py#run has 41 lines"
+        in mine.tool("record_memory", **arguments, anchors=["long.py#run"])["notice"]
+    )
 
 
 def test_a_constant_that_the_memory_mentions_makes_it_stale_even_from_another_file(mine, theirs, owner):
