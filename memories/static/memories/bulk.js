@@ -8,8 +8,8 @@ function count() {
   bar.querySelector("output").value = `${new Set(ticked.map((box) => box.value)).size} selected`;
 }
 
-document.addEventListener("change", count);
-bar.querySelector("[data-tick-all]").addEventListener("click", () => {
+if (bar) document.addEventListener("change", count);
+bar?.querySelector("[data-tick-all]").addEventListener("click", () => {
   for (const box of boxes()) box.checked = true;
   count();
 });
