@@ -1,11 +1,13 @@
 """Adapters for django-allauth."""
 
+import time
 import uuid
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
@@ -16,7 +18,9 @@ from accounts import encryption
 from accounts.actions.invitations import accept, open_invitations
 from accounts.actions.people import get_or_create_person, set_password, verify_email
 from accounts.models import CacheEntry, Person
+from streams.refusals import Forbidden
 
+_FRESH_SIGN_IN_SECONDS = 300
 _SUPPRESSED_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
 
 
@@ -42,6 +46,12 @@ def _is_trusted_proxy(address: IPv4Address | IPv6Address) -> bool:
     return False
 
 
+def require_fresh_sign_in(request: HttpRequest) -> None:
+    earliest = time.time() - _FRESH_SIGN_IN_SECONDS
+    if not any(record["at"] > earliest for record in get_authentication_records(request, request.user)):
+        raise Forbidden("Sign out and in again, then do this within five minutes.")
+
+
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
@@ -65,8 +75,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         self._delete_login_attempts_cached_email(self.request, email=user.email)
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
-        """Someone who signs in only through a provider has no password or code to enter."""
-        return bool(self.get_reauthentication_methods(self.request.user))
+        """Someone who signs in only through a provider has nothing to enter, so must have just signed in."""
+        if self.get_reauthentication_methods(self.request.user):
+            return True
+        require_fresh_sign_in(self.request)
+        return False
 
     def add_message(
         self,

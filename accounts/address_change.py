@@ -4,7 +4,6 @@ import time
 from datetime import timedelta
 
 from allauth.account.adapter import get_adapter
-from allauth.account.authentication import get_authentication_records
 from allauth.core import ratelimit
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
@@ -12,12 +11,12 @@ from django.utils.crypto import constant_time_compare
 
 from accounts import mail
 from accounts.actions.addresses import change_address, checked_address
+from accounts.adapters import require_fresh_sign_in
 from accounts.models import Person
 from accounts.token_format import code_from, digest_of, new_code
-from streams.refusals import Forbidden, Invalid, TooManyRequests, Unavailable
+from streams.refusals import Invalid, TooManyRequests, Unavailable
 
 _CODE_LIFETIME = timedelta(hours=1)
-_FRESH_SIGN_IN = timedelta(minutes=5)
 _PENDING = "new_address"
 
 
@@ -30,9 +29,7 @@ def require_proof(request: HttpRequest, person: Person, password: str) -> None:
         except ValidationError as error:
             raise TooManyRequests(error.messages[0]) from None
         return
-    earliest = time.time() - _FRESH_SIGN_IN.total_seconds()
-    if not any(record["at"] > earliest for record in get_authentication_records(request, person)):
-        raise Forbidden("Sign out and in again, then change your address within five minutes.")
+    require_fresh_sign_in(request)
 
 
 def start(request: HttpRequest, person: Person, email: str, password: str = "") -> None:

@@ -63,12 +63,12 @@ def audit_log(
         events = events.filter(type=kind)
     if day:
         events = events.filter(at__date=day)
-    entries = within_bytes(map(_entry, events[:limit].iterator(chunk_size=PAGE_SIZE)))
+    entries = within_bytes(map(audit_entry, events[:limit].iterator(chunk_size=PAGE_SIZE)))
     has_older = entries and events.filter(position__lt=entries[-1].position).exists()
     return AuditPage(entries, entries[-1].position if has_older else None)
 
 
-def _entry(event: Event) -> AuditEntry:
+def audit_entry(event: Event) -> AuditEntry:
     payload = payload_to_show(event)
     data = payload.model_dump(mode="json")
     summary = getattr(payload, "summary", "").format_map(data) or _label(event.type)

@@ -1,6 +1,6 @@
 """Most validation is in the actions, so that the pages and the API give the same errors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -72,6 +72,27 @@ class RoleForm(MemberForm):
     role = forms.ChoiceField(choices=Role.choices)
 
 
+class RepositoryCheckboxes(forms.CheckboxSelectMultiple):
+    """An alias ticks its repository, since a page may have been open while that was renamed."""
+
+    def __init__(self, repositories: Mapping[str, list[str]]) -> None:
+        super().__init__()
+        self.names = {alias: name for name, aliases in repositories.items() for alias in aliases}
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        ticked = super().value_from_datadict(data, files, name) or []
+        return [self.names.get(value, value) for value in ticked]
+
+
+def offer_repositories(form: forms.Form, repositories: Mapping[str, list[str]]) -> None:
+    """In the form's `repositories` field, which is left out if there are none."""
+    field: Any = form.fields["repositories"]
+    field.widget = RepositoryCheckboxes(repositories)
+    field.choices = [(name, name) for name in repositories]
+    if not repositories:
+        del form.fields["repositories"]
+
+
 class GrantForm(forms.Form):
     """For a new token, or with `token` for one that exists."""
 
@@ -86,14 +107,13 @@ class GrantForm(forms.Form):
         label="Limit to repositories",
         help_text="With none ticked, it reaches all of them, and new ones too.",
         required=False,
-        widget=forms.CheckboxSelectMultiple,
     )
 
     def __init__(
         self,
         data: Any,
         offered: Iterable[TokenAccess],
-        repositories: Iterable[str],
+        repositories: Mapping[str, list[str]],
         token: Token | None = None,
     ) -> None:
         super().__init__(data)
@@ -101,9 +121,7 @@ class GrantForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["access"].choices = [(access.value, _ACCESS_LABELS[access]) for access in offered]
         fields["expires"].choices = _LIFETIMES
-        fields["repositories"].choices = [(name, name) for name in repositories]
-        if not fields["repositories"].choices:
-            del fields["repositories"]
+        offer_repositories(self, repositories)
         if token:
             del fields["name"]
             self.initial = {"access": token.access, "repositories": token.repositories}

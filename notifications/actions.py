@@ -71,7 +71,8 @@ def change_destination(principal: Principal, destination_id: UUID, **fields: Unp
             destination.failures, destination.delivered_at = 0, None
         destination.save()
         if changed or replaced:
-            append_audit_event(principal, events.DestinationChanged(**after, changed=changed + replaced))
+            change = events.DestinationChanged(**after, changed=changed + replaced, previous=before)
+            append_audit_event(principal, change)
     return destination
 
 

@@ -17,11 +17,13 @@ class DestinationEvent(AuditEvent, frozen=True):
 @stored_as("DestinationAdded", version=1)
 class DestinationAdded(DestinationEvent, frozen=True):
     summary = "Added the notification destination {name}"
+    compared = ("service", "topics", "repositories")
 
 
 @stored_as("DestinationChanged", version=1)
 class DestinationChanged(DestinationEvent, frozen=True):
     summary = "Changed the notification destination {name}"
+    compared = ("changed", "name", "topics", "repositories")
 
     changed: list[str]  # the names of the fields
 

@@ -1,8 +1,9 @@
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
+from accounts.forms import offer_repositories
 from notifications.actions import MAX_NAME_LENGTH, SECRET_HELP
 from notifications.models import Destination, Topic
 from notifications.services import SERVICES
@@ -35,17 +36,14 @@ class DestinationForm(forms.Form):
         label="Limit to repositories",
         help_text="With none ticked, it hears of all of them, and new ones too.",
         required=False,
-        widget=forms.CheckboxSelectMultiple,
     )
 
     def __init__(
-        self, data: Any, repositories: Iterable[str], destination: Destination | None = None
+        self, data: Any, repositories: Mapping[str, list[str]], destination: Destination | None = None
     ) -> None:
         super().__init__(data)
         fields: dict[str, Any] = self.fields
-        fields["repositories"].choices = [(name, name) for name in repositories]
-        if not fields["repositories"].choices:
-            del fields["repositories"]
+        offer_repositories(self, repositories)
         if destination:
             self.initial = {name: getattr(destination, name) for name in ("name", "topics", "repositories")}
             for field in (fields["url"], fields["secret"]):

@@ -9,7 +9,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.queries import repositories
 from accounts.views.access import TeamRequest, refusals_as_form_errors, refusals_as_messages, team_page
+from accounts.views.old_pages import require_unchanged
 from notifications import actions, queries
+from notifications.events import DestinationChanged
 from notifications.forms import DestinationForm
 from notifications.models import Topic
 from notifications.services import SERVICES
@@ -37,12 +39,13 @@ def destinations(request: TeamRequest, principal: Principal) -> HttpResponse:
     return render(request, "notifications/destinations.html", context)
 
 
-@team_page(Access.ADMIN)
+@team_page(Access.ADMIN, alone=True)
 def destination(request: TeamRequest, principal: Principal, destination_id: UUID) -> HttpResponse:
     found = queries.access_destination(principal, destination_id)
     form = DestinationForm(request.POST or None, repositories(principal), found)
     if form.is_valid():
         with refusals_as_form_errors(form):
+            require_unchanged(request, DestinationChanged, destination=str(destination_id))
             changed = actions.change_destination(principal, destination_id, **form.cleaned_data)
             messages.success(request, f"Saved {changed.name}.")
             return redirect("destinations", request.team)

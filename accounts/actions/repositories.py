@@ -11,6 +11,7 @@ from streams.tenancy.principal import Access, Principal
 
 MAX_NAMES = 5000  # of repositories and aliases in a team, since clients fetch the whole list
 _NAMES_LOCK = "repository names"
+_NOT_A_REMOTE = "must be a remote URL, host/org/name or org/name."
 
 
 def register_repository(principal: Principal, spelling: str) -> str:
@@ -28,6 +29,8 @@ def register_repository(principal: Principal, spelling: str) -> str:
             allowed = ", ".join(sorted(principal.repositories))
             raise Forbidden(f"this token is limited to {allowed}.", field="repository")
         if repository is None:
+            if " " in name.partition("/")[0]:  # words, which no remote begins with
+                raise Invalid(_NOT_A_REMOTE, field="repository")
             _require_room_for_name("repository")
             append_audit_event(principal, events.RepositoryRegistered(repository=name))
         elif _adds_host(name, repository):
@@ -89,8 +92,8 @@ def _add_alias_if_free(principal: Principal, repository: str, name: str, field: 
 def _require_remote(name: str, field: str) -> None:
     """Only the path behind a host, such as an Azure project's, can have spaces or punctuation."""
     host_or_all = name if name == without_host(name) else name.partition("/")[0]
-    if not re.fullmatch(r"[\w./-]+", host_or_all):
-        raise Invalid("must be a remote URL, host/org/name or org/name.", field=field)
+    if not re.fullmatch(r"[\w./+~-]+", host_or_all):
+        raise Invalid(_NOT_A_REMOTE, field=field)
 
 
 def remove_alias(principal: Principal, alias: str) -> None:

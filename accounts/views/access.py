@@ -96,8 +96,10 @@ def team_page(access: Access, *, alone: bool = False) -> Callable[[View], View]:
         def page(request: PersonRequest, team: str, **arguments: Any) -> HttpResponseBase:
             membership = access_team(request.user, team)
             slug, principal = membership.team.slug, member_principal(membership)
-            if slug != team and request.method != "POST":  # it has been renamed
-                return redirect(request.get_full_path().replace(team_home(team), team_home(slug), 1))
+            # A form from before the team was renamed is answered as if it had been sent to the new name.
+            request.path = request.path.replace(team_home(team), team_home(slug), 1)
+            if slug != team and request.method != "POST":
+                return redirect(request.get_full_path())
             request = cast(TeamRequest, request)
             request.team, request.principal = slug, principal
             principal.require(access)

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from accounts import mail, queries
 from accounts.actions import invitations, teams
+from accounts.events import MemberRoleChanged
 from accounts.forms import InvitationForm, MemberForm, RoleForm, assignable_roles
 from accounts.models import Role
 from accounts.views.access import (
@@ -17,6 +18,7 @@ from accounts.views.access import (
     team_page,
     validated_data,
 )
+from accounts.views.old_pages import require_unchanged
 from streams.tenancy.principal import Access, Principal
 
 
@@ -51,11 +53,12 @@ def members(request: TeamRequest, principal: Principal) -> HttpResponse:
     return render(request, "accounts/members.html", context)
 
 
-@team_page(Access.ADMIN)
+@team_page(Access.ADMIN, alone=True)
 @require_POST
 def change_role(request: TeamRequest, principal: Principal) -> HttpResponse:
     given = validated_data(RoleForm(request.POST))
     with refusals_as_messages(request):
+        require_unchanged(request, MemberRoleChanged, email=given["email"])
         member = teams.change_role(principal, given["email"], Role(given["role"]))
         messages.success(request, f"{member.person.email} is now {member.role}.")
     return redirect("members", request.team)

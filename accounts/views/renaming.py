@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from accounts import address_change, mail, starter
 from accounts.actions import teams
 from accounts.actions.addresses import starter_membership, take_ownership
+from accounts.events import TeamRenamed
 from accounts.forms import AddressForm, MailedCodeForm, TeamNameForm, WelcomeForm
 from accounts.models import Team
 from accounts.queries import memberships_of
@@ -20,6 +21,7 @@ from accounts.views.access import (
     team_home,
     team_page,
 )
+from accounts.views.old_pages import require_unchanged
 from streams.tenancy.principal import Access, Principal
 
 
@@ -84,11 +86,12 @@ def new_team(request: PersonRequest) -> HttpResponse:
     return render(request, "accounts/new_team.html", {"form": form})
 
 
-@team_page(Access.OWNER)
+@team_page(Access.OWNER, alone=True)
 def team(request: TeamRequest, principal: Principal) -> HttpResponse:
     form = TeamNameForm(request.POST or None, initial={"slug": request.team})
     if form.is_valid():
         with refusals_as_form_errors(form):
+            require_unchanged(request, TeamRenamed)
             renamed = teams.rename_team(principal, form.cleaned_data["slug"])
             messages.success(request, f"The team is now {renamed.slug}.")
             return redirect("team_settings", renamed.slug)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 
 from accounts.events import ADMINISTRATION, TokenCreated, TokenLimited
 from accounts.forms import GrantForm
 from accounts.models import Token
-from accounts.views.access import TeamRequest, validated_data
+from accounts.views.access import TeamRequest
+from accounts.views.old_pages import seen_position
 from streams.log.payloads import payload_of
 from streams.models import Event
 from streams.tenancy.principal import Actor
@@ -17,15 +17,11 @@ from streams.tenancy.principal import Actor
 _ATTRIBUTES = {"access": "access", "repositories": "repositories", "expires": "expires_at"}  # by form field
 
 
-class _SeenForm(forms.Form):
-    position = forms.IntegerField(required=False, min_value=0, max_value=2**53)
-
-
 def merged_form(request: TeamRequest, token: Token, form_for: Callable[[Any, Token], GrantForm]) -> GrantForm:
     """The posted form, with their value where the person changed nothing, and an error where both did."""
     types = [TokenCreated.stored_type, TokenLimited.stored_type]
     history = Event.objects.filter(stream=ADMINISTRATION, type__in=types, data__token=str(token.id))
-    position = validated_data(_SeenForm(request.POST))["position"] or 0
+    position = seen_position(request) or 0
     seen = history.filter(position__lte=position).order_by("position").last()
     actors = history.filter(position__gt=position).order_by("position").values_list("actor", flat=True)
     if not (seen and actors):

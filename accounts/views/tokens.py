@@ -37,7 +37,7 @@ def tokens(request: TeamRequest, principal: Principal) -> HttpResponse:
 def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpResponse:
     def form_for(data: Any, limited: Token) -> GrantForm:
         if limited.is_admin:
-            return GrantForm(data, [TokenAccess.ADMIN], [], limited)
+            return GrantForm(data, [TokenAccess.ADMIN], {}, limited)
         return GrantForm(
             data, [TokenAccess.WRITE, TokenAccess.READ], queries.repositories(principal), limited
         )

@@ -60,13 +60,19 @@ class PlaceForm(forms.Form):
 
     def __init__(self, principal: Principal, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["place"].choices = [  # type: ignore[attr-defined]
+        known = repositories(principal)
+        field: Any = self.fields["place"]
+        places = [
             ("", "Choose a place"),
             ("global:", "The whole team"),
             ("personal:", "Only me"),
-            ("Repositories", [(f"repository:{name}", name) for name in repositories(principal)]),
+            ("Repositories", [(f"repository:{name}", name) for name in known]),
             ("Plans", [(f"plan:{slug}", slug) for slug in sorted(plan_repositories())]),
         ]
+        # Accepted but not shown: a page may have been open while its repository was renamed.
+        aliases = [(f"repository:{alias}", alias) for names in known.values() for alias in names]
+        field.choices = places + aliases
+        field.widget.choices = places
 
     def place_arguments(self) -> dict[str, str]:
         scope, _, name = self.cleaned_data["place"].partition(":")

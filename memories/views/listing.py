@@ -1,6 +1,7 @@
 """The list of memories: the agents' own search, narrowed by the facets in the URL."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -8,12 +9,14 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
+from accounts.queries import find_repository
 from accounts.views.access import TeamRequest, team_page
 from memories.facets.queries import Selection
 from memories.presentation import cards
 from memories.queries import visible_memories
 from memories.search.ranking import search_widely
 from memories.views.bulk import BulkForm
+from streams.refusals import Invalid
 from streams.tenancy.principal import Access, Principal
 
 MAX_MATCHES = 1000
@@ -37,7 +40,7 @@ def memories(request: TeamRequest, principal: Principal) -> HttpResponse:
     # Facets narrow what the search found and never steer it, or a click would not give its count.
     results = search_widely(principal, text, limit=MAX_MATCHES, archived=archived) if text else None
     hits = {hit.memory_id: hit for hit in results.hits} if results else {}
-    selection = Selection(principal, _chosen(request.GET), archived, hits if results else None)
+    selection = Selection(principal, _chosen(principal, request.GET), archived, hits if results else None)
     counts = selection.counts()
     page = Paginator(range(counts["kind"].total()), PAGE_SIZE).get_page(request.GET.get("page"))
     ids = _best_first(selection, page) if results else _newest_first(selection, page)
@@ -65,8 +68,10 @@ def memories(request: TeamRequest, principal: Principal) -> HttpResponse:
     return render(request, "memories/list.html", context)
 
 
-def _chosen(query: QueryDict) -> dict[str, list[str]]:
+def _chosen(principal: Principal, query: QueryDict) -> dict[str, list[str]]:
     given = {facet: list(filter(None, query.getlist(facet))) for facet in _FACET_ORDER}
+    with suppress(Invalid):  # a link may be older than the repository's name
+        given["repository"] = [find_repository(principal, name) or name for name in given["repository"][-1:]]
     return {
         facet: values[-_MAX_TAGS if facet == "tag" else -1 :] for facet, values in given.items() if values
     }

@@ -140,6 +140,12 @@ def test_someone_with_no_password_must_have_just_signed_in(team, provider):
         later = time.time() + 600
         patch.setattr(time, "time", lambda: later)
         assert "Sign out and in again" in change(visitor, team.email("newer")).text
+        # Nor may they make themselves something to enter instead.
+        for page in "password/set", "two-factor/totp/activate":
+            refused = visitor.post(f"/account/{page}/", {"password1": PASSWORD, "password2": PASSWORD})
+            assert "Sign out and in again" in refused.text
+    visitor.post("/account/password/set/", {"password1": PASSWORD, "password2": PASSWORD})
+    assert Visitor().sign_in(team.email("new")).status_code == 302
 
 
 def test_once_there_is_mail_a_claimed_address_gets_no_reset_link_until_it_is_confirmed(team, member, request):

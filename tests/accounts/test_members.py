@@ -15,6 +15,19 @@ def send(person, team, action, **given):
     return person.post(f"/t/{team.slug}/settings/members/{action}/", given, follow=True)
 
 
+def test_a_role_from_an_old_page_replaces_no_change_that_it_did_not_show(team, sign_in):
+    owner, admin, email = sign_in(), sign_in("admin"), team.member("member").person.email
+    seen = admin.get(f"/t/{team.slug}/settings/members/").wsgi_request.position
+    send(owner, team, "role", email=email, role="viewer", position=seen)
+
+    refused = send(admin, team, "role", email=email, role="admin", position=seen)
+
+    assert f"{team.email('owner')} changed this meanwhile (role: viewer)" in refused.text
+    assert roles(team)[email] == "viewer"
+    send(admin, team, "role", email=email, role="admin", position=refused.wsgi_request.position)
+    assert roles(team)[email] == "admin"
+
+
 def test_the_last_owner_can_neither_leave_nor_step_down(team, sign_in):
     owner, email = sign_in(), team.email("owner")
 

@@ -60,6 +60,13 @@ def test_an_alias_has_spaces_only_behind_a_host(team, owner):
             add_alias(team.operator, API, words)
 
 
+def test_words_register_no_repository_but_any_remote_does(owner):
+    for words in ("not a repo", "see the wiki/acme/api"):
+        problem = owner.refusal("record_memory", title="x", body="x", kind="todo", repository=words)
+        assert (problem["status"], problem["field"]) == (422, "repository")
+    assert [filed_in(owner, name) for name in ("git@nas:my app", "acme/c++")] == ["nas/my app", "acme/c++"]
+
+
 def test_a_team_at_its_limit_of_names_gets_no_more_and_keeps_writing(team, owner, monkeypatch):
     monkeypatch.setattr("accounts.actions.repositories.MAX_NAMES", 1)
     filed_in(owner, API)

@@ -24,6 +24,9 @@ def test_a_renamed_team_answers_to_its_old_names_and_nobody_else_can_take_them(
     assert person.get(f"/t/{first}/memories/{slug}/?a=b").url == f"/t/{third}/memories/{slug}/?a=b"
     person.post(f"/t/{second}/memories/{slug}/vouch/", {"version": 1})  # from a page that was open
     assert owner.get(slug)["vouched_by"] == [owner.email]
+    assert "is required" in person.post(f"/t/{second}/settings/tokens/", {"name": ""}).text
+    late = person.post(f"/t/{first}/settings/team/", {"slug": new_name(), "position": 1})
+    assert f"meanwhile (slug: {third})" in late.text
     other = make_team()
     assert sign_in(of=other).get(f"/t/{first}/").status_code == 404
     for command in ("renameteam", other.slug, first), ("createteam", second, "--owner", owner.email):

@@ -1,5 +1,6 @@
 from zipfile import ZipFile
 
+from accounts.audit import audit_log
 from accounts.models import Team
 from stoat_server.hosting.archives.saving import export_team
 from streams.models import Event
@@ -38,6 +39,19 @@ def test_an_admin_adds_tests_changes_and_removes_a_destination_in_settings(chat,
     assert "Removed builds." in post(f"{own}remove/")
     assert "It may have been removed." in post(f"{own}remove/")
     assert [page for page in pages if CREDENTIAL in page or SIGNING_SECRET in page] == []
+
+
+def test_an_old_page_replaces_no_change_unseen_and_the_audit_log_shows_each(chat, team, sign_in):
+    admin = sign_in("admin")
+    page = f"/t/{team.slug}/settings/notifications/{chat.add(team, topics=['plan_stuck']).id}/"
+    fields = {"name": "slack", "position": admin.get(page).wsgi_request.position}
+    sign_in().post(page, {**fields, "topics": ["plan_done"]})
+
+    assert "topics: plan_done" in admin.post(page, {**fields, "topics": ["gate_failed"]}).text
+
+    assert destinations(team)[0].topics == ["plan_done"]
+    with in_team(team.id):
+        assert ("topics", "plan_stuck", "plan_done") in audit_log(team.operator).entries[0].changes
 
 
 def test_with_no_listed_host_the_page_says_what_the_operator_must_set(team, sign_in):

@@ -139,3 +139,18 @@ def test_an_upgrade_ends_the_vouches_that_a_replay_would(team, owner, sign_in):
         execute(import_module("memories.migrations.0023_vouches_of_removed_members").END_VOUCHES, {})
 
     assert owner.get(slug)["vouched_by"] == [team.email("owner"), team.email("member")]
+
+
+def test_links_and_open_forms_follow_a_repositorys_new_name(team, admin, owner, sign_in):
+    person, home = sign_in(), f"/t/{team.slug}/"
+    filed, moved = owner.record("Filed there", repository=API), owner.record("To be moved", scope="global")
+    admin.call("POST", "repositories/rename/", repository=API, name=NEW)
+
+    assert filed in person.get(f"{home}memories/", {"repository": API}).text
+    person.post(f"{home}memories/{moved}/refile/", {"place": f"repository:{API}", "version": 1})
+    assert owner.get(moved)["repository"] == NEW
+    token = {"access": "write", "repositories": [API]}
+    refused = person.post(f"{home}settings/tokens/", token)  # shown again, it must keep its limit
+    assert refused.context["form"]["repositories"].value() == [NEW]
+    made = person.post(f"{home}settings/tokens/", {**token, "name": "limited"})
+    assert made.context["token"].repositories == [NEW]

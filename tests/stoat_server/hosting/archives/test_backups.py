@@ -78,6 +78,25 @@ def test_a_restore_over_an_untouched_starter_team_brings_everything_back(source,
     assert [event["data"]["slug"] for event in team.owner.events(after=cursor_from_before)] == [written]
 
 
+def test_a_restored_destination_is_told_only_what_is_new(services, http, chat, settings, tmp_path):
+    def call_wrong(title):
+        slug = team.owner.record(title)
+        team.owner.call("rate_memory", slug=slug, verdict="wrong")
+        told = [one["memory"] for post in chat.deliver(team) for one in post.json["data"]["notifications"]]
+        assert told == [slug]
+
+    with using_database(services.migrated_database()):
+        team = ScratchTeam(http)
+        chat.add(team, "webhook")
+        call_wrong("Told before the backup")
+        run("backup", tmp_path / "backup.zip")
+    settings.SECRET_KEY = "the key of another server" * 3
+    with using_database(services.migrated_database()):
+        run("restore", tmp_path / "backup.zip")
+        assert chat.deliver(team) == []
+        call_wrong("Told after the restore")
+
+
 def test_a_backup_is_for_its_owner_alone(source):
     assert stat.S_IMODE(source.backup.stat().st_mode) == 0o600
 
