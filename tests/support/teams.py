@@ -145,6 +145,9 @@ def make_team(http, monkeypatch):
     monkeypatch.setattr(fair_share, "scheduler", fair_share.Scheduler())  # no earlier test's team competes
     teams = []
     yield lambda: teams.append(ScratchTeam(http)) or teams[-1]
+    # A count that was saved in between would make the two states differ.
+    monkeypatch.setattr("memories.usage.counting.save_counts", lambda: None)
+    save_counts()
     for team in teams:
         stored = team.snapshots()
         rebuild(team.id)
