@@ -1,5 +1,6 @@
 """Reads of teams, members and repositories."""
 
+from datetime import datetime
 from uuid import UUID
 
 from allauth.account.models import EmailAddress
@@ -53,14 +54,31 @@ def own_membership(principal: Principal) -> Membership:
     return access_member(principal, principal.actor.person or "")
 
 
+class AddressHistory:
+    """The changes of address in the current team's log."""
+
+    def __init__(self) -> None:
+        changes = Event.objects.filter(administrative=True, type=MemberAddressChanged.stored_type)
+        self._changes = list(changes.order_by("position").values_list("at", "data"))
+
+    def addresses_of(self, email: str) -> list[str]:
+        """This address, and those by which the log named its holder before."""
+        addresses = [email]
+        for _, change in reversed(self._changes):
+            if change["email"] == addresses[-1]:
+                addresses.append(change["previous"]["email"])
+        return addresses
+
+    def present_address(self, email: str, held_at: datetime) -> str:
+        """Of whoever had `email` at that time."""
+        for at, change in self._changes:
+            if at > held_at and change["previous"]["email"] == email:
+                email = change["email"]
+        return email
+
+
 def addresses_of(email: str) -> list[str]:
-    """This address, and those by which the current team's log named its holder before."""
-    addresses = [email]
-    changes = Event.objects.filter(administrative=True, type=MemberAddressChanged.stored_type)
-    for change in changes.order_by("-position").values_list("data", flat=True):
-        if change["email"] == addresses[-1]:
-            addresses.append(change["previous"]["email"])
-    return addresses
+    return AddressHistory().addresses_of(email)
 
 
 def members(principal: Principal) -> QuerySet[Membership]:

@@ -8,11 +8,11 @@ from accounts import queries as accounts
 from accounts.actions import repositories
 from accounts.models import Team
 from memories.anchors.queries import pending_checks, team_views
-from memories.schemas import RepositorySpelling, Slug
+from memories.schemas import RepositorySpelling
 from memories.search.embedder import embedder
 from memories.search.embedding import pending_embeddings
 from memories.usage.queries import keeps_unanswered
-from plans import journal
+from plans import journal, sessions
 from stoat_common import __version__
 from stoat_server.api.catalog import tool_list
 from stoat_server.api.feed_arguments import FollowArguments
@@ -147,15 +147,6 @@ def events(principal: Principal, arguments: FeedArguments) -> Feed | Parked[Feed
 _SessionName = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class SessionsArguments(Arguments):
-    plan: Slug | None = None
-    limit: Annotated[int, Field(ge=1, le=200)] = 20
-
-
-class Sessions(BaseModel):
-    sessions: list[journal.SessionCard]
-
-
 class JournalArguments(Arguments):
     session: _SessionName
     agent: _SessionName | None = Field(
@@ -164,9 +155,9 @@ class JournalArguments(Arguments):
 
 
 @operation("GET", "/sessions", Access.READ, tool=False)
-def list_sessions(principal: Principal, arguments: SessionsArguments) -> Sessions:
-    """The agents' sessions that were active last."""
-    return Sessions(sessions=journal.sessions(principal, plan=arguments.plan, limit=arguments.limit))
+def list_sessions(principal: Principal, arguments: sessions.SessionsArguments) -> sessions.Sessions:
+    """The agents' sessions that were active last. Counts and times are of what passes the filters."""
+    return sessions.list_sessions(principal, arguments)
 
 
 @operation("GET", "/journal", Access.READ, tool=False)

@@ -93,6 +93,10 @@ GITLAB_URL = _checked(
     "GitLab's own address, like https://gitlab.example.com, without /api/v4, or none",
 ).rstrip("/")
 REGISTRY_URLS = {name: env.str(f"STOAT_{name.upper()}_URL", "") for name in ("nuget", "pypi", "npm")}
+RELEASE_PAGES = {
+    name: _checked(f"STOAT_{name.upper()}_RELEASE_PAGE", "", r"https?://\S+", "an http or https address")
+    for name in REGISTRY_URLS
+}
 POLL_SECONDS = env.float("STOAT_POLL_SECONDS", 30)
 
 # Review links to these, besides the hosts whose names say what they are.

@@ -3,12 +3,15 @@ from typing import ClassVar, Self, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from streams.tenancy import current
 from streams.tenancy.constraints import TeamIsolation
 
 _Row = TypeVar("_Row", bound=models.Model)
+
+IN_SESSION = ~models.Q(session="")  # of events
 
 
 class Tenant(models.Model):
@@ -66,8 +69,11 @@ class Event(TeamRow):
     schema_version = models.SmallIntegerField()
     origin = models.TextField()
     actor = models.JSONField()
-    # A copy of `actor.session`: under row-level security, an index on a JSON key cannot be used.
+    # Copies from `actor`: under row-level security, an index on a JSON key cannot be used.
     session = models.TextField(blank=True, db_collation="C")
+    person = models.GeneratedField(
+        expression=KT("actor__person"), output_field=models.TextField(), db_persist=True
+    )
     at = models.DateTimeField()
     repository = models.TextField(blank=True)
     plan = models.TextField(blank=True)
@@ -88,6 +94,11 @@ class Event(TeamRow):
                 name="event_administrative",
             ),
             models.Index(fields=["team", "session", "position"], name="event_by_session"),
+            models.Index(fields=["team", "at"], condition=IN_SESSION, name="event_by_time"),
+            models.Index(fields=["team", "person", "at"], condition=IN_SESSION, name="event_by_person"),
+            models.Index(
+                fields=["team", "repository", "at"], condition=IN_SESSION, name="event_by_repository"
+            ),
         ]
 
     @property

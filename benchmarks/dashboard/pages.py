@@ -4,6 +4,7 @@ import re
 import time
 from statistics import median
 from types import SimpleNamespace
+from urllib.parse import quote
 from uuid import UUID
 
 from django.db import connection
@@ -14,6 +15,8 @@ from accounts.actions.logins import request_login
 from accounts.models import Team
 from benchmarks.dashboard.fill import WORDS
 from notifications.models import Destination
+from streams import log
+from streams.models import Event
 from streams.tenancy import in_team
 from streams.tenancy.principal import Principal
 from tests.stoat_server.page_table import TEAM_PAGES
@@ -50,6 +53,17 @@ QUERIES = {
         f"repository={REPOSITORY}",
         f"repository={REPOSITORY}&days=364&show=undelivered",
     ],
+    "sessions/": [
+        "",
+        "before={halfway}",
+        "person=member-1@example.com",
+        "person=nobody@example.com",
+        f"repository={REPOSITORY}",
+        "repository=example.com/shop/web",
+        "day={day}",
+        "day=2020-01-01",
+        f"person=member-1@example.com&repository={REPOSITORY}&day={{day}}",
+    ],
     "sessions/<uuid:token>/": ["session=session-1"],
 }
 
@@ -58,6 +72,8 @@ def addresses(team: Team) -> dict[str, str]:
     """Every page in the tests' table of who may open what, so that a new one is timed too."""
     with in_team(team.pk):
         destination = Destination.objects.first()
+        halfway = Event.objects.get(position=log.head(team.pk) // 2).at
+    times = {"halfway": quote(halfway.isoformat()), "day": halfway.date()}
     destination = destination or unused_destination(SimpleNamespace(operator=Principal.server(team.pk)))
     values = {
         "destination_id": destination.id,
@@ -73,7 +89,9 @@ def addresses(team: Team) -> dict[str, str]:
         values["slug"] = "partial-refunds" if route.startswith("plans/") else "retry-ceiling"
         path = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(values[part[1]]), route)
         for query in QUERIES.get(route, [""]):
-            found[f"/{route}?{query}".rstrip("?")] = f"/t/{team.slug}/{path}?{query.format(middle=middle)}"
+            found[f"/{route}?{query}".rstrip("?")] = (
+                f"/t/{team.slug}/{path}?{query.format(**times, middle=middle)}"
+            )
     return found
 
 

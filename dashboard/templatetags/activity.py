@@ -8,6 +8,9 @@ from django import template
 
 from accounts.views.access import TeamRequest
 from memories.queries import visible_memories
+from plans.events import NumberAttached
+from plans.references import References, issue_nodes, references_in
+from plans.sessions import journal_types
 from streams.log.feed import ShownEvent
 
 register = template.Library()
@@ -51,6 +54,8 @@ class ActivityItem(NamedTuple):
     icon: str
     title: str  # of the memory that it is about
     note: str
+    references: References
+    in_journal: bool
 
 
 @register.filter
@@ -72,9 +77,16 @@ def activity(
     slugs = {event.data["slug"] for event in events if "slug" in event.data}
     named = visible_memories(context["request"].principal).filter(slug__in=slugs)
     titles = dict(named.values_list("slug", "title"))
+    issues = issue_nodes([event.stream for event in events if event.type == NumberAttached.stored_type])
+    journalled = journal_types()
     items = [
         ActivityItem(
-            event, _icon_and_verb(event)[0], titles.get(event.data.get("slug", ""), ""), _note(event)
+            event,
+            _icon_and_verb(event)[0],
+            titles.get(event.data.get("slug", ""), ""),
+            _note(event),
+            references_in(event, issues),
+            event.type in journalled,
         )
         for event in events
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from django import template
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import dateformat, timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import mark_safe
@@ -81,6 +82,18 @@ def ago(moment: datetime) -> str:
     )
 
 
+@register.filter
+def exact(moment: datetime) -> str:
+    """In UTC, which the page must say, with the age on hover."""
+    return format_html(
+        '<time datetime="{}" title="{}"><span class="nowrap">{}</span> {}</time>',
+        moment.isoformat(),
+        _relative_time(moment),
+        dateformat.format(moment, "j M Y,"),
+        dateformat.format(moment, "H:i:s"),
+    )
+
+
 def _relative_time(moment: datetime) -> str:
     passed = timezone.now() - moment
     if abs(passed) > _RECENT:
@@ -101,6 +114,12 @@ def short_actor(who: Actor | Mapping[str, Any]) -> str:
     named = Actor.model_validate(who)
     name = named.agent or named.person or "Stoat"
     return name if named.imported is None else f"{name} (imported)"
+
+
+@register.simple_tag(takes_context=True)
+def session_url(context: template.Context, who: Actor | Mapping[str, Any]) -> str:
+    named = Actor.model_validate(who)
+    return reverse("session", args=[context["request"].team, named.token], query={"session": named.session})
 
 
 @register.filter

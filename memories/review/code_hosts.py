@@ -12,19 +12,45 @@ class _Paths(NamedTuple):
     commit: str
     compare: str
     file_history: str
+    pull_request: str
+    issue: str = "issues/{number}"
+    checks: str = ""  # if the commit's own page does not list them
 
 
 _PATHS = {
-    "github": _Paths("commit/{commit}", "compare/{base}...{commit}", "commits/{commit}/{path}"),
-    "gitlab": _Paths("-/commit/{commit}", "-/compare/{base}...{commit}", "-/commits/{commit}/{path}"),
-    "gitea": _Paths("commit/{commit}", "compare/{base}...{commit}", "commits/commit/{commit}/{path}"),
+    "github": _Paths(
+        commit="commit/{commit}",
+        compare="compare/{base}...{commit}",
+        file_history="commits/{commit}/{path}",
+        pull_request="pull/{number}",
+        checks="commit/{commit}/checks",
+    ),
+    "gitlab": _Paths(
+        commit="-/commit/{commit}",
+        compare="-/compare/{base}...{commit}",
+        file_history="-/commits/{commit}/{path}",
+        pull_request="-/merge_requests/{number}",
+        issue="-/issues/{number}",
+        checks="-/commit/{commit}/pipelines",
+    ),
+    "gitea": _Paths(
+        commit="commit/{commit}",
+        compare="compare/{base}...{commit}",
+        file_history="commits/commit/{commit}/{path}",
+        pull_request="pulls/{number}",
+    ),
     "bitbucket": _Paths(
-        "commits/{commit}", "branches/compare/{commit}%0D{base}#diff", "history-node/{commit}/{path}"
+        commit="commits/{commit}",
+        compare="branches/compare/{commit}%0D{base}#diff",
+        file_history="history-node/{commit}/{path}",
+        pull_request="pull-requests/{number}",
     ),
     "azure": _Paths(
-        "commit/{commit}",
-        "branchCompare?baseVersion=GC{base}&targetVersion=GC{commit}&_a=files",
-        "?path=/{path}&version=GC{commit}&_a=history",
+        commit="commit/{commit}",
+        compare="branchCompare?baseVersion=GC{base}&targetVersion=GC{commit}&_a=files",
+        file_history="?path=/{path}&version=GC{commit}&_a=history",
+        pull_request="pullrequest/{number}",
+        issue="../../_workitems/edit/{number}",  # they belong to the project
     ),
 }
 _PUBLIC_HOSTS = {"bitbucket.org": "bitbucket", "dev.azure.com": "azure", "codeberg.org": "gitea"}
@@ -44,6 +70,15 @@ class RepositoryPages(NamedTuple):
 
     def file_history(self, path: str, commit: str) -> str:
         return self._page(self.paths.file_history, path=path, commit=commit)
+
+    def pull_request(self, number: int) -> str:
+        return self._page(self.paths.pull_request, number=str(number))
+
+    def issue(self, number: int) -> str:
+        return self._page(self.paths.issue, number=str(number))
+
+    def checks(self, commit: str) -> str:
+        return self._page(self.paths.checks or self.paths.commit, commit=commit)
 
     def _page(self, template: str, **values: str) -> str:
         page = template.format_map({name: quote(value) for name, value in values.items()})

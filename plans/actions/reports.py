@@ -1,7 +1,5 @@
 """Progress reports from a claim's holder."""
 
-import re
-
 from accounts.gitlab import is_same_project
 from accounts.queries import find_repository
 from plans.actions.claims import require_claim
@@ -15,17 +13,12 @@ from plans.actions.stream import (
 from plans.board import Board, NodeState
 from plans.events import NodeReported, NumberAttached, TaskCompleted
 from plans.leases import lease_end
+from plans.references import PULL_REQUEST
 from plans.schemas import ReportArguments
 from plans.watches import poll_soon
 from stoat_common.remotes import repository_name
 from streams.refusals import Conflict, Invalid
 from streams.tenancy.principal import Principal
-
-_PULL_REQUEST = re.compile(
-    r"[#!]?(?P<bare>[1-9]\d{0,8})"
-    r"|(?P<repository>.+?)(?:[#!]|/pull/|(?:/-)?/merge_requests/)(?P<number>[1-9]\d{0,8})(?:[/?#].*)?",
-    re.ASCII,
-)
 
 
 def report(principal: Principal, arguments: ReportArguments) -> Board:
@@ -89,6 +82,6 @@ def _pull_request_numbers(principal: Principal, repository: str, references: lis
 
     return {
         int(match["bare"] or match["number"])
-        for match in map(_PULL_REQUEST.fullmatch, references)
+        for match in map(PULL_REQUEST.fullmatch, references)
         if match and (match["bare"] or is_here(match["repository"]))
     }

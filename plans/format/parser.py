@@ -47,6 +47,7 @@ class Definition(NamedTuple):
     nodes: list[NodeSpec]
     source: str
     lines: dict[str, int]  # where each node starts
+    name_line: int
 
 
 def parse_plan(text: str) -> Definition:
@@ -74,6 +75,7 @@ def parse_plan(text: str) -> Definition:
         nodes=nodes,
         source=source,
         lines=lines,
+        name_line=given["plan"].line,
     )
 
 

@@ -1,4 +1,3 @@
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -11,6 +10,7 @@ from plans import presentation, queries
 from plans.board import Board, load_boards
 from plans.related_memories import relevant_memories
 from plans.seen import node_digest, plan_digest
+from plans.views.evidence import evidence_rows, number_of
 from plans.views.graph_layout import draw
 from streams.tenancy.principal import Access, Principal
 
@@ -61,7 +61,8 @@ def _node_context(principal: Principal, board: Board, key: str) -> dict[str, Any
     return {
         "node": presentation.node_card(board, node),
         "details": node.spec.rules.details(node.spec),
-        "evidence": list(_evidence_rows(node.outcome.evidence)) if node.outcome else [],
+        "evidence": evidence_rows(node),
+        "number": number_of(node),
         "history": presentation.history(principal, board, key)[::-1],
         "memories": cards(principal, relevant_memories(principal, board, node)),
         "answer_memory": node.outcome and queries.answer_memory(principal, node.outcome.evidence),
@@ -70,14 +71,3 @@ def _node_context(principal: Principal, board: Board, key: str) -> dict[str, Any
         "reopen_seen": node_digest(node, also=guards),
         "reopened_with_it": [guard.spec.id for guard in guards],
     }
-
-
-def _evidence_rows(evidence: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in evidence.items():
-        label = prefix + name.replace("_", " ")
-        if isinstance(value, dict):
-            yield from _evidence_rows(value, f"{label} ")
-        elif isinstance(value, bool):
-            yield label, "yes" if value else "no"
-        elif value is not None and name != "memory":  # which the page links to
-            yield label, ", ".join(map(str, value)) if isinstance(value, list) else str(value)

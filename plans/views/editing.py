@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -13,12 +14,13 @@ from memories.views.merging import merge_form
 from plans import queries
 from plans.actions import claims, editing, reopening
 from plans.actions.stream import lock_plan
-from plans.format.parser import parse_plan
+from plans.format.document import refusal_at
+from plans.format.parser import Definition, parse_plan
 from plans.kinds import KINDS
 from plans.models import Plan
 from plans.schemas import SaveArguments
 from plans.versions import editors_since, source_at
-from streams.refusals import Conflict, Invalid
+from streams.refusals import Conflict
 from streams.tenancy.principal import Access, Principal
 
 _EXAMPLE = """\
@@ -34,6 +36,11 @@ nodes:
 class PlanForm(forms.Form):
     yaml = SourceField(label="Plan, in YAML", rows=24, wrap="off")
     version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
+
+    def error_line(self) -> str:
+        """A refusal of a plan's text starts with its line."""
+        named = re.match(r"Line (\d+)", " ".join(map(str, self.errors.get("yaml", []))))
+        return named[1] if named else ""
 
 
 @team_page(Access.WRITE)
@@ -56,7 +63,7 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
     if form.is_valid() and not conflict:
         text, discard = form.cleaned_data["yaml"], request.POST.get("discard")
         with refusals_as_form_errors(form):
-            _check_name(principal, plan, parse_plan(text).slug)
+            _check_name(principal, plan, parse_plan(text))
             arguments = SaveArguments.parse({"yaml": text, "expected_version": version, "discard": discard})
             try:
                 return redirect("plan", request.team, editing.save(principal, arguments).plan)
@@ -67,11 +74,12 @@ def edit(request: TeamRequest, principal: Principal, slug: str | None = None) ->
     return render(request, "plans/edit.html", context)
 
 
-def _check_name(principal: Principal, plan: Plan | None, named: str) -> None:
+def _check_name(principal: Principal, plan: Plan | None, written: Definition) -> None:
+    named, line = written.slug, written.name_line
     if plan and named != plan.slug:
-        raise Invalid(f"a plan keeps its name. Leave it as `plan: {plan.slug}`.", field="yaml")
+        raise refusal_at(line, f"a plan keeps its name. Leave it as `plan: {plan.slug}`.")
     if not plan and queries.visible_plans(principal).filter(slug=named).exists():
-        raise Invalid(f"there is a plan '{named}' already. Choose another name.", field="yaml")
+        raise refusal_at(line, f"there is a plan '{named}' already. Choose another name.")
 
 
 @require_POST

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from plans.schemas import NodeCard
 
-NODE_WIDTH, NODE_HEIGHT = 186, 92
+NODE_WIDTH, NODE_HEIGHT = 186, 108
 _ROW_PITCH = NODE_HEIGHT + 34
 _GAP = 14
 _NODES_IN_A_ROW = 3
@@ -38,10 +38,10 @@ class Box(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """An untitled issue's number comes first, since the end of a long name is broken or cut off."""
+        """Without the repository, which has a line of its own."""
         node = self.node
-        untitled = node.title == f"{node.repository}#{node.number}"
-        return f"#{node.number} in {node.repository}" if untitled else node.title
+        untitled = node.number and node.title[: -len(str(node.number)) - 1] == node.repository
+        return node.title.removeprefix(node.repository) if untitled else node.title
 
 
 class Edge(NamedTuple):

@@ -162,13 +162,20 @@ def journal(parser: ArgumentParser) -> Run:
     parser.add_argument("--agent", metavar="NAME", help="the token that used this session id, if several did")
     parser.add_argument("--list", action="store_true", help="list the latest sessions")
     parser.add_argument("--plan", help="list the sessions that worked on this plan")
+    parser.add_argument("--person", metavar="EMAIL", help="list this person's sessions")
+    parser.add_argument("--repository", help="list the sessions that worked in this repository")
+    parser.add_argument("--day", metavar="YYYY-MM-DD", help="list the sessions of this day, in UTC")
+    parser.add_argument(
+        "--before", metavar="TIME", help="list the sessions that were last active before this"
+    )
     add_json_option(parser)
 
     def run(options: Namespace) -> None:
         server = Server.current()
         session = options.session or server.session
-        if options.list or options.plan or not session:
-            show(options, server.call("list_sessions", {"plan": options.plan}), drawing.sessions)
+        filters = {name: vars(options)[name] for name in ("plan", "person", "repository", "day", "before")}
+        if options.list or any(filters.values()) or not session:
+            show(options, server.call("list_sessions", filters), drawing.sessions)
         else:
             show(
                 options,

@@ -124,7 +124,8 @@ def _session(card: Json) -> str:
 
 
 def sessions(result: Json) -> list[str]:
-    return [*map(_session, result["sessions"])] or ["No session has done anything yet."]
+    more = [f"For older ones, add --before {result['before']}"] if result.get("before") else []
+    return [*map(_session, result["sessions"]), *more] or ["No session was found."]
 
 
 def journal(result: Json) -> Iterator[str]:
@@ -135,6 +136,7 @@ def journal(result: Json) -> Iterator[str]:
         yield f"{rendering.moment(entry['at'])}  {entry['deed']} {subject}"
         if entry["text"]:
             yield quoted(entry["text"])
-        for name in ("commits", "pull_requests"):
-            if entry[name]:
-                yield f"  {name.replace('_', ' ')}: {', '.join(entry[name])}"
+        links = entry.get("links", {})
+        for kind in ("commits", "pull_requests", "issues"):
+            if names := entry.get(kind):
+                yield f"  {kind.replace('_', ' ')}: {', '.join(links.get(name, name) for name in names)}"

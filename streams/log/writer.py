@@ -29,7 +29,9 @@ FROM head, jsonb_populate_recordset(NULL::streams_event, %(events)s::jsonb) WITH
 RETURNING position
 """
 _HEAD = "SELECT position FROM streams_loghead WHERE team_id = %(team)s"
-_COLUMNS = [field.name for field in Event._meta.concrete_fields if field.name not in ("team", "position")]
+_COLUMNS = [
+    field.name for field in Event._meta.concrete_fields if field.name not in ("team", "position", "person")
+]
 
 
 def open_log() -> Tenant:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 from streams.log.wakeups import parked_count
-from tests.support.plans import WorkedPlan, plan_text
+from tests.support.plans import CONSOLE, CORE, WorkedPlan, plan_text
 from tests.support.waiting import wait_until
 
 BUILD = "id: build, kind: task"
@@ -174,3 +174,46 @@ def test_the_graph_is_live_and_tells_observed_from_asserted(visit, team, owner):
     expect(tests).to_be_focused()
     page.go_back()
     expect(page.locator("#node-title")).to_have_text("Build")
+
+
+def test_the_editor_numbers_a_long_plan_and_goes_to_its_error_on_a_phone_too(visit):
+    nodes = [f"id: n{number}, kind: task, title: 😀 {'long ' * 30}" for number in range(1000)]
+    text = plan_text(*nodes).replace("  - {id: n900,", "\t- {id: n900,")
+    page = visit("plans/-/new/", viewport={"width": 360, "height": 740}, has_touch=True)
+    editor, mark = page.get_by_label("Plan, in YAML"), page.locator(".gutter mark")
+    expect(page.locator(".gutter")).to_have_text("1 2 3 4 5 6 7")
+    editor.evaluate("(field, text) => field.value = text", text)
+    page.get_by_role("button", name="Save plan").click()
+
+    expect(mark).to_have_text("903")
+    expect(mark).to_be_in_viewport()
+    expect(page.get_by_text("Line 903: is indented with a tab")).to_be_in_viewport()
+    expect(editor).to_be_focused()
+    assert editor.evaluate("field => field.value.slice(field.selectionStart)").startswith("\t- {id: n900,")
+    place = mark.bounding_box()
+    editor.press("ArrowUp")
+    page.mouse.click(150, place["y"] + place["height"] / 2)
+    assert editor.evaluate("field => field.value.slice(0, field.selectionStart)").count("\n") == 902
+    editor.press("Enter")
+    expect(mark).to_have_count(0)
+    expect(page.locator(".gutter")).to_contain_text("1004")
+
+
+def test_one_number_in_two_repositories_is_two_links_and_a_phone_lists_the_nodes(visit, team, owner):
+    nodes = (f"id: {key}, kind: task, repository: {name}" for key, name in (("a", CORE), ("b", CONSOLE)))
+    plan = WorkedPlan(team, owner.in_session("monday"), *nodes)
+    for key in "ab":
+        plan.call("report_node", key, claim=plan.claim(key), note="Opened", pull_requests=[44])
+    page = visit("plans/ship/")
+    expect(page.locator("#box-b")).to_contain_text("acme/console")
+    expect(page.locator("#node-list")).to_be_hidden()
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    expect(page.locator(".graph")).to_be_hidden()
+    page.locator("#node-list").get_by_role("link", name="acme/console").click()
+    expect(page.locator("#node")).to_contain_text(CONSOLE)
+    page.locator("#reports").get_by_role("link", name="owner-agent").first.click()
+
+    for name in (CORE, CONSOLE):
+        link = page.get_by_label("About this session").get_by_role("link", name=f"{name}#44")
+        expect(link).to_have_attribute("href", f"https://{name}/pull/44")

@@ -30,7 +30,11 @@ def test_a_journal_shows_claims_reports_commits_pull_requests_and_memories(worke
         ("recorded", "in-core", "Core needs a clean cache"),
         ("recorded", "in-console", "The console is slow"),
     ]
-    assert (journal["commits"], journal["pull_requests"], journal["memories"]) == ([COMMIT], ["44"], 2)
+    assert (journal["commits"], journal["pull_requests"], journal["memories"]) == (
+        [COMMIT],
+        [f"{CORE}#44"],
+        2,
+    )
     assert [card["session"] for card in teammate.call("list_sessions")["sessions"]] == ["tuesday", "monday"]
     assert [card["session"] for card in teammate.call("list_sessions", plan="ship")["sessions"]] == ["monday"]
 
@@ -59,7 +63,7 @@ def test_one_session_id_under_two_tokens_is_two_journals(team, worker, teammate)
 
 
 def test_the_latest_sessions_are_listed_once_however_far_back_they_began(teammate, monkeypatch):
-    monkeypatch.setattr("plans.journal._FIRST_STRETCH", 1)
+    monkeypatch.setattr("plans.sessions._FIRST_STRETCH", 1)
     for number, session in enumerate("abcaddddd"):
         teammate.in_session(session).record(f"Note {number}")
 

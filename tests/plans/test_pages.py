@@ -43,8 +43,8 @@ def test_the_example_in_the_editor_is_a_plan_that_saves(team, sign_in, post):
 @pytest.mark.parametrize(
     ("page", "version", "text", "cause"),
     [
-        ("-/new/", 0, plan_text(GO), "There is a plan 'ship' already"),
-        ("ship/edit/", 1, plan_text(GO, slug="other"), "A plan keeps its name"),
+        ("-/new/", 0, plan_text(GO), "Line 1: there is a plan 'ship' already"),
+        ("ship/edit/", 1, plan_text(GO, slug="other"), "Line 1: a plan keeps its name"),
         ("ship/edit/", 1, plan_text("id: a, kind: task, needs: [b]"), "Line 3"),
     ],
 )
@@ -194,9 +194,10 @@ def test_a_page_refuses_a_person_without_speaking_of_tools_or_tokens(team, owner
     assert owner.refusal("get_plan", plan="nope")["detail"].endswith("See list_plans.")
 
 
-def test_an_untitled_issue_is_drawn_with_its_number_first(team, owner, sign_in):
+def test_an_untitled_issue_is_drawn_with_its_number_and_its_repository(team, owner, sign_in):
     WorkedPlan(team, owner, f"id: fix, kind: issue, repository: {CORE}, number: 41")
-    assert f">#41 in {CORE}<" in sign_in().get(f"/t/{team.slug}/plans/ship/").text
+    page = sign_in().get(f"/t/{team.slug}/plans/ship/").text
+    assert re.search(r">#41</span>\s*<span[^>]*>acme/core<", page)
 
 
 def test_no_node_covers_another_and_no_edge_runs_behind_one(team, owner):

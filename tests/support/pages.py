@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 from accounts.models import Team
-from plans import journal
+from plans.sessions import SessionsArguments, list_sessions
 from stoat_server.hosting.sample import fill_sample_team
 from streams.tenancy import in_team
 
@@ -14,7 +14,7 @@ LISTS = ["", "memories/", "review/", "plans/", "inbox/", "sessions/", "insights/
 
 def team_pages(team, memory, plan, nodes):
     with in_team(team.id):
-        session = journal.sessions(team.operator)[0]
+        session = list_sessions(team.operator, SessionsArguments()).sessions[0]
     return [
         *LISTS,
         "memories/?q=payment",

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.apps import apps
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Model, QuerySet, Value
+from django.db.models import Field, Model, QuerySet, Value
 from django.utils import timezone
 
 from accounts.encryption import data_keys
@@ -80,9 +80,7 @@ class _Archive:
 
     @contextmanager
     def _table(self, model: type[Model]) -> Iterator[IO[bytes]]:
-        columns = self._tables[model._meta.db_table] = [
-            str(field.column) for field in model._meta.concrete_fields
-        ]
+        columns = self._tables[model._meta.db_table] = [str(field.column) for field in _stored_fields(model)]
         with self._file.open(member_name(model._meta.db_table), "w", force_zip64=True) as stream:
             stream.write("\t".join(columns).encode() + b"\n")
             yield stream
@@ -101,8 +99,13 @@ class _Archive:
         return manifest
 
 
+def _stored_fields(model: type[Model]) -> "list[Field[Any, Any]]":
+    """Postgres computes the others again."""
+    return [field for field in model._meta.concrete_fields if not field.generated]
+
+
 def _copy(rows: QuerySet[Any], stream: IO[bytes], replaced: dict[str, Value]) -> None:
-    columns = [replaced.get(field.attname, field.attname) for field in rows.model._meta.concrete_fields]
+    columns = [replaced.get(field.attname, field.attname) for field in _stored_fields(rows.model)]
     select, parameters = rows.values_list(*columns).query.sql_with_params()
     with connection.cursor() as cursor, cursor.copy(f"COPY ({select}) TO STDOUT", parameters) as copy:
         for row in copy:

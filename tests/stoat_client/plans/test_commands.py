@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stoat_client.plans import drawing
-from tests.support.plans import CORE, RELEASE, WorkedPlan, plan_text
+from tests.support.plans import CONSOLE, CORE, RELEASE, WorkedPlan, plan_text
 
 REPORT = "<testsuite><testcase/><testcase/></testsuite>"
 
@@ -159,6 +159,20 @@ def test_the_journal_is_this_sessions_or_a_list(team, owner, checkout):
 
     assert "reported on ship/a\n  | Finished" in checkout.stoat("journal", STOAT_SESSION="monday").stdout
     assert checkout.stoat("journal").stdout.startswith("monday  owner@")
+
+
+def test_the_journal_links_one_number_in_two_repositories_and_its_list_is_filtered(team, owner, checkout):
+    nodes = (f"id: {key}, kind: task, repository: {name}" for key, name in (("a", CORE), ("b", CONSOLE)))
+    plan = WorkedPlan(team, owner.in_session("monday"), *nodes)
+    for key in "ab":
+        plan.call("report_node", key, claim=plan.claim(key), note="Opened", pull_requests=[44])
+    owner.in_session("tuesday").record("Later", repository=CORE)
+
+    journal = checkout.stoat("journal", "monday").stdout
+
+    assert f"https://{CORE}/pull/44" in journal
+    assert f"https://{CONSOLE}/pull/44" in journal
+    assert checkout.stoat("journal", "--repository", CONSOLE).stdout.startswith("monday  ")
 
 
 def test_a_claims_memories_are_judged_in_the_callers_checkout(team, owner, checkout):

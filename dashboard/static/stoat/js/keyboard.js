@@ -3,7 +3,7 @@
 let prefix = "";
 
 function step(by) {
-  const rows = [...document.querySelectorAll("[data-row]")];
+  const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.getClientRects().length);
   const from = rows.indexOf(document.activeElement);
   const next = from + by < 0 ? document.querySelector("input[type=search]") : rows[from + by];
   next?.focus();
