@@ -57,7 +57,7 @@ def journal_types() -> frozenset[str]:
 
 def session_events(principal: Principal) -> QuerySet[Event]:
     """The events that belong in a journal and that the caller may see."""
-    return visible_events(principal).filter(type__in=journal_types(), actor__has_key="token")
+    return visible_events(principal).filter(IN_SESSION, type__in=journal_types(), actor__has_key="token")
 
 
 def list_sessions(principal: Principal, asked: SessionsArguments) -> Sessions:

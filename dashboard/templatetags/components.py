@@ -86,10 +86,10 @@ def ago(moment: datetime) -> str:
 def exact(moment: datetime) -> str:
     """In UTC, which the page must say, with the age on hover."""
     return format_html(
-        '<time datetime="{}" title="{}"><span class="nowrap">{}</span> {}</time>',
+        '<time class="exact" datetime="{}" title="{}"><span>{}</span> {}</time>',
         moment.isoformat(),
         _relative_time(moment),
-        dateformat.format(moment, "j M Y,"),
+        dateformat.format(moment, "j M Y"),
         dateformat.format(moment, "H:i:s"),
     )
 

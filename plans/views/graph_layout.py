@@ -3,6 +3,7 @@
 An edge that passes other rows runs in a lane beside their nodes. Edges that share an end share a lane.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from itertools import count, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from plans.kinds import KINDS
+from plans.observers.catalog import host_of
 from plans.schemas import NodeCard
 
 NODE_WIDTH, NODE_HEIGHT = 186, 108
@@ -38,10 +41,12 @@ class Box(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """Without the repository, which has a line of its own."""
+        """An untitled issue or pull request goes by its number, since its repository has its own line."""
         node = self.node
-        untitled = node.number and node.title[: -len(str(node.number)) - 1] == node.repository
-        return node.title.removeprefix(node.repository) if untitled else node.title
+        if not node.number or not re.fullmatch(rf"{re.escape(node.repository)}([#!]\d+)?", node.title):
+            return node.title
+        sign = host_of(node.repository).pull_request_sign if KINDS[node.kind].is_pull_request else "#"
+        return f"{sign}{node.number}"
 
 
 class Edge(NamedTuple):

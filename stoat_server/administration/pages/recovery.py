@@ -34,7 +34,7 @@ class WritesForm(forms.Form):
         label="Until (UTC)",
         required=False,
         widget=_TIME_INPUT,
-        help_text="If you have rotated the token: then.",
+        help_text="When you rotated the token, if you did.",
     )
 
 
