@@ -165,9 +165,7 @@ def hash_claims(tree: Tree, claims: list[Claim], tip: str, text: str = "") -> di
             target, source, Neighbours(tree, target, dict.fromkeys(paths, False)), claim.condition
         )
         refuse_lone_password(target, source)
-        # A use that has an anchor of its own is judged by that, which may say what in it matters.
-        uses = [use for use in _followed(tree, source, baseline, text) if use[1].target not in sources]
-        follows = [_placed(tree, *use, tip) for use in uses]
+        follows = [_placed(tree, *use, tip) for use in _followed(tree, source, baseline, text, targets)]
         baseline, committed = _placed(tree, source, _with_mentioned(baseline, text), tip)
         taken[claim] = {
             "target": str(claim),
@@ -194,10 +192,15 @@ def _with_mentioned(baseline: Baseline, text: str) -> Baseline:
     )
 
 
-def _followed(tree: Tree, source: Source, baseline: Baseline, text: str) -> Iterator[tuple[Source, Baseline]]:
+def _followed(
+    tree: Tree, source: Source, baseline: Baseline, text: str, anchored: list[Target]
+) -> Iterator[tuple[Source, Baseline]]:
     is_quoted = baseline.condition and baseline.condition.verb == "contains"
     versions = [] if is_quoted else version_places(tree, source, source.part(baseline.selector))
-    for file, part in [*versions, *named_uses(tree, source, baseline, text)]:
+    # A use that has an anchor of its own is judged by that, which may say what in it matters.
+    named = named_uses(tree, source, baseline, text)
+    uses = [(file, part) for file, part in named if Target(file.path, part.name) not in anchored]
+    for file, part in [*versions, *uses]:
         target = Target(file.path, part.name)
         with suppress(Unanchorable):
             refuse_lone_password(target, file)

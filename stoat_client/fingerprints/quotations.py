@@ -26,6 +26,7 @@ _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have sever
 # A name that is not called, and is no attribute, constant, type, keyword argument or truth value.
 _VARIABLE = re.compile(r"(?<![\w.:])(?!(?:true|false|null|nil|not|and|or)\b)[a-z_]\w*+(?![(=:])")
 _ADDED_ARGUMENT = r"(?>(?:\n[^\n(),]+){1,8}\n,)??"  # as tokens
+_MAX_ADDED = 4  # each place that may have one doubles the search
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 
 # For files whose reader does not leave comments out. By suffix, or by name where there is none.
@@ -73,13 +74,12 @@ def nearly_holds(text: str, source: Source, part: Part, kept: Callable[[str], bo
     if len(words - renamed) <= 2 * len(renamed):  # too little is left to know it by
         renamed = set()
 
-    def pattern(token: str) -> str:
-        own = r"[^\W\d]\w*" if token in renamed else re.escape(token)
-        return rf"\n{own}" + (_ADDED_ARGUMENT if token in ("(", ",") else "")
-
     position = 0
     for run in runs:
-        found = re.compile("".join(map(pattern, run)) + r"(?=\n)", re.IGNORECASE).search(code, position)
+        patterns = [r"\n[^\W\d]\w*" if token in renamed else rf"\n{re.escape(token)}" for token in run]
+        for index in [index for index, token in enumerate(run) if token in ("(", ",")][:_MAX_ADDED]:
+            patterns[index] += _ADDED_ARGUMENT
+        found = re.compile("".join(patterns) + r"(?=\n)", re.IGNORECASE).search(code, position)
         if not found:
             return False
         position = found.end()

@@ -71,6 +71,7 @@ def test_doubt_is_low_if_a_followed_list_only_grew_or_a_value_went_into_a_helper
         ("timeout=30", "run(timeout=300, tries=30)", False),
         ("size > limit", "size >= limit", False),
         ("size > limit", "size > other", False),
+        pytest.param("0," * 60 + "1", "0," * 200, False, id="a long list"),
         ("build( ... push(", "push(); build()", False),
     ],
 )
