@@ -10,7 +10,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from plans.observers.catalog import CODE_HOSTS
 from stoat_server.hosting.services.process import LOOPBACK, Child, ServiceError, free_port
 from stoat_server.hosting.services.programs import install_programs
 from stoat_server.hosting.up.address import is_listening
@@ -28,7 +27,8 @@ class ScratchCommands:
             "STOAT_DATA_DIR": str(self.data),
             "STOAT_CACHE_DIR": str(settings.CACHE_DIR),
             "STOAT_EMBEDDING_MODEL": settings.EMBEDDING_MODEL,
-            **{host.address_setting: "none" for host in CODE_HOSTS},
+            "STOAT_GITHUB_API_URL": "none",
+            "STOAT_GITLAB_URL": "none",
             **variables,
         }
 
