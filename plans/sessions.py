@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Count, Func, JSONField, Max, Min, Q, QuerySet
 from pydantic import AwareDatetime, BaseModel, Field
 
-from accounts.queries import AddressHistory, find_repository, repositories
+from accounts.queries import AddressHistory, find_repository, members, repositories
 from memories.events import MemoryLinked, MemoryUnlinked, memory_event_types
 from memories.schemas import Slug
 from memories.usage.events import MemoryReportedWrong
@@ -27,7 +27,7 @@ _Name = Annotated[str, Field(max_length=500)]
 
 class SessionsArguments(Arguments):
     plan: Slug | None = None
-    person: _Name | None = Field(None, description="Their present e-mail address.")
+    person: _Name | None = Field(None, description="Their e-mail address, present or former.")
     repository: _Name | None = None
     day: date | None = Field(None, description="In UTC.")
     before: AwareDatetime | None = Field(None, description="The last page's `before`.")
@@ -64,6 +64,8 @@ def list_sessions(principal: Principal, asked: SessionsArguments) -> Sessions:
     """The most recently active first. Counts and times are of the events that pass the filters."""
     history = AddressHistory()
     person = (asked.person or "").strip().lower()
+    if person and not members(principal).filter(person__email=person).exists():
+        person = history.present_address(person, held_at=datetime.min.replace(tzinfo=UTC))
     filters = _filters(principal, asked, history.addresses_of(person) if person else [])
     if filters is None:
         return Sessions(sessions=[])

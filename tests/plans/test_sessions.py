@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from accounts.actions.addresses import change_address
+from stoat_server.administration.repositories import rename_repository
+from streams.tenancy import writing
 from tests.support.plans import CONSOLE, CORE
 
 
@@ -69,7 +71,7 @@ def test_the_page_leads_to_older_sessions_with_its_filters(team, owner, sign_in,
 def test_someone_who_changes_their_address_stays_one_person(team, owner):
     owner.in_session("before").record("One")
     owner.in_session("across").record("Two")
-    new = f"new-{team.email('owner')}"
+    old, new = team.email("owner"), f"new-{team.email('owner')}"
     change_address(team.member("owner").person, new, proved=True)
     owner.in_session("across").record("Three")
 
@@ -80,6 +82,16 @@ def test_someone_who_changes_their_address_stays_one_person(team, owner):
         ("before", new, 1),
     ]
     assert len(owner.call("get_journal", session="across")["entries"]) == 2
+    assert listed(owner, person=old) == ["across", "before"]
+
+
+def test_a_renamed_repository_keeps_its_sessions(team, owner):
+    owner.in_session("before").record("One", repository=CORE)
+    with writing(team.id):
+        rename_repository(team.operator, CORE, "github.com/acme/kernel")
+    owner.in_session("after").record("Two", repository="github.com/acme/kernel")
+
+    assert listed(owner, repository="acme/kernel") == listed(owner, repository=CORE) == ["after", "before"]
 
 
 def test_no_filter_or_cursor_tells_of_work_that_the_caller_cannot_see(team, owner, teammate):
