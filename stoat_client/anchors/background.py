@@ -1,29 +1,28 @@
 """A sync that goes on after its caller has had an answer. Run as a module, it is that sync."""
 
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock
 
 from stoat_client.anchors import cache
 from stoat_client.anchors.sync import sync
 from stoat_client.background import run_in_background
 from stoat_client.connection import Server
 from stoat_client.git import Checkout, find_checkout, require_repository
+from stoat_client.locks import LockError, file_lock
 from stoat_client.logins import Login
 
 
 def start_sync(login: Login, checkout: Checkout) -> None:
     """Does nothing if one is under way, or if there is nowhere to keep its findings."""
-    with suppress(OSError):  # which a lock's timeout is too
+    with suppress(LockError, OSError):
         with _lock(login, checkout):
             pass
         run_in_background(__name__, require_repository(checkout), cwd=checkout.root)
 
 
-def _lock(login: Login, checkout: Checkout, seconds: float = 0) -> BaseFileLock:
-    return FileLock(cache.state_file(login, checkout).with_suffix(".background"), seconds, mode=0o600)
+def _lock(login: Login, checkout: Checkout, seconds: float = 0) -> AbstractContextManager[None]:
+    return file_lock(cache.state_file(login, checkout).with_suffix(".background"), seconds)
 
 
 def _sync_here(repository: str) -> None:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, Required, TypedDict
 
-from filelock import FileLock, Timeout
-
 from stoat_client.anchors import cache
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
+from stoat_client.locks import LockError, file_lock
 from stoat_client.logins import Login
 from stoat_common import __version__
 from stoat_common.anchors.conditions import path_of
@@ -161,16 +160,12 @@ def load_sync_state(login: Login, checkout: Checkout) -> SyncState:
 
 @contextmanager
 def open_sync_state(login: Login, checkout: Checkout, lock_seconds: float) -> Iterator[SyncState]:
-    """Locks and loads the state. It is saved even after an error, so that a timed-out sync can resume.
-
-    The system frees the lock of a process that was killed.
-    """
+    """Locks and loads the state. It is saved even after an error, so that a timed-out sync can resume."""
     path = cache.state_file(login, checkout)
-    lock = FileLock(path.with_suffix(".lock"), mode=0o600)
     with ExitStack() as stack:
         try:
-            stack.enter_context(lock.acquire(timeout=lock_seconds, poll_interval=0.01))
-        except Timeout:
+            stack.enter_context(file_lock(path.with_suffix(".lock"), lock_seconds))
+        except LockError:
             raise OutOfTime from None
         except OSError:  # with no writable home, going ahead repeats work but gives no wrong verdict
             pass

@@ -12,12 +12,11 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.feed import is_transient
 from stoat_client.home import write_private
+from stoat_client.locks import LockError, file_lock
 from stoat_client.plans.committed_work import why_not_committed
 from stoat_client.plans.worktrees import Worktree
 from stoat_client.runner.left_stale import left_stale
@@ -74,14 +73,14 @@ class Job:
 
     def run(self) -> Outcome:
         try:
-            with FileLock(self._file("lock"), blocking=False):
+            with file_lock(self._file("lock")):
                 start, unmerged = self._worktree.prepare(self._workers.base, self._builds_on)
                 try:
                     return self._attempt(unmerged)
                 finally:
                     for line in self._worktree.remove_if_saved(start):
                         self._notify(line)
-        except Timeout:  # another run on this machine has the worktree
+        except LockError:  # another run on this machine has the worktree
             self.stop.wait(_RETRY_SECONDS)
             return "again"
         except (StoatError, OSError) as error:
