@@ -29,7 +29,7 @@ def require_unchanged(request: HttpRequest, change: type[AuditEvent], **data: An
     changes = Event.objects.filter(stream=ADMINISTRATION, type=change.stored_type, data__contains=data)
     if latest := changes.filter(position__gt=position).order_by("position").last():
         entry = audit_entry(latest)
-        theirs = "; ".join(f"{one.field}: {one.after}" for one in entry.changes)
+        theirs = "; ".join(f"{one.field}: {one.after}" for one in entry.changes) or entry.summary
         raise Conflict(
             f"{entry.actor} changed this meanwhile ({theirs}), so nothing was saved. "
             "Send it again to replace that."

@@ -12,9 +12,17 @@ from django.views.decorators.http import require_POST
 
 from accounts import queries
 from accounts.actions import tokens as actions
+from accounts.events import TokenRotated
 from accounts.forms import GrantForm, agent_access
 from accounts.models import Token, TokenAccess
-from accounts.views.access import TeamRequest, paginate, refusals_as_form_errors, team_page
+from accounts.views.access import (
+    TeamRequest,
+    paginate,
+    refusals_as_form_errors,
+    refusals_as_messages,
+    team_page,
+)
+from accounts.views.old_pages import require_unchanged
 from accounts.views.token_merging import merged_form
 from streams.tenancy import lock
 from streams.tenancy.principal import Access, Principal
@@ -57,8 +65,12 @@ def token(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpRes
 @team_page(Access.READ)
 @require_POST
 def rotate(request: TeamRequest, principal: Principal, token_id: UUID) -> HttpResponse:
+    lock(actions.TOKENS_LOCK)
     name = queries.access_token(principal, token_id).name
-    return _show_secret(request, *actions.rotate_token(principal, name))
+    with refusals_as_messages(request):
+        require_unchanged(request, TokenRotated, token=str(token_id))
+        return _show_secret(request, *actions.rotate_token(principal, name))
+    return redirect("token", request.team, token_id)
 
 
 @team_page(Access.READ)

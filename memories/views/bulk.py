@@ -88,4 +88,5 @@ def _action(principal: Principal, name: str, form: BulkForm) -> bulk.Action:
         raise Invalid("type the tags to add or remove.", field="tags")
     if name == "tag":
         return lambda memory: bulk.retag(principal, memory, add=tags)
-    return lambda memory: bulk.retag(principal, memory, remove=tags)
+    removed = [*tags, *(tag.removeprefix("#") for tag in tags)]  # lists show a tag with that sign
+    return lambda memory: bulk.retag(principal, memory, remove=removed)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.http import HttpRequest
 
-from memories.views.reading import Change
+from memories.views.reading import Change, as_text
 from stoat_common.text import as_list
 from streams.tenancy.principal import Actor
 
@@ -66,7 +66,7 @@ def _merge_field(name: str, base: str, ours: str, theirs: str) -> tuple[str, str
     if name in _LIST_FIELDS and isinstance(as_list(ours), list):
         before, our_items, their_items = (list(map(str, as_list(text))) for text in (base, ours, theirs))
         removed = set(before) - (set(our_items) & set(their_items))
-        merged = ", ".join(item for item in dict.fromkeys(their_items + our_items) if item not in removed)
+        merged = as_text([item for item in dict.fromkeys(their_items + our_items) if item not in removed])
         return merged, merged
     return merge_lines(base, ours, theirs)
 

@@ -1,5 +1,6 @@
 """One memory, and its history."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from memories.models import Memory
 from memories.usage.counting import count
 from memories.usage.votes import own_rating
 from memories.views.forms import HistoryForm, LinksPageForm
+from stoat_common.text import as_list
 from streams.log.feed import ShownEvent
 from streams.models import Event
 from streams.tenancy.principal import Access, Principal
@@ -46,8 +48,11 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]
 
 
 def as_text(value: str | list[str]) -> str:
-    """A field's value as a person types it into the form."""
-    return value if isinstance(value, str) else ", ".join(value)
+    """A field's value as a person types it into the form. A list is JSON if commas would split an item."""
+    if isinstance(value, str):
+        return value
+    typed = ", ".join(value)
+    return typed if as_list(typed) == list(value) else json.dumps(value, ensure_ascii=False)
 
 
 @team_page(Access.READ)

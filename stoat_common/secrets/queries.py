@@ -18,6 +18,11 @@ _PERSONAL = re.compile(
     r"[\w.+-]{1,64}@[\w-]{1,63}\.[a-z][\w.-]*|\b\d{1,3}(?:\.\d{1,3}){3}\b|[/\\](?:home|Users)[/\\][^\s/\\]+"
     r"|\b\d(?:[ -]?\d){8,}"
 )
+# In full or with `::`. It must have a digit, so that `Face::add` stays.
+_IPV6 = re.compile(
+    r"\b(?=[a-f:]{0,9}\d)(?:(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|(?:[\da-f]{1,4}:){1,7}(?::[\da-f]{1,4}){1,7})\b",
+    re.IGNORECASE,
+)
 _KEPT_LENGTH = 300
 
 
@@ -28,4 +33,4 @@ def without_credentials(text: str) -> str:
 def anonymous_query(query: str) -> str:
     """As much of a query as may be stored. The mark that lets a secret into a memory does not count here."""
     text = without_credentials(visible(query).replace(NOT_A_SECRET, ""))
-    return shortened(one_line(_PERSONAL.sub(" ", text)), _KEPT_LENGTH)
+    return shortened(one_line(_PERSONAL.sub(" ", _IPV6.sub(" ", text))), _KEPT_LENGTH)

@@ -129,3 +129,12 @@ def test_an_old_form_keeps_a_limit_set_since_and_asks_before_replacing_one(team,
     assert token.get() == ("read", [API])
     client.post(url, {"access": "read", "repositories": WEB, "expires": "kept", "position": position(asked)})
     assert token.get() == ("read", [WEB])
+
+
+def test_an_old_page_does_not_rotate_away_a_secret_that_was_just_made(team, owner, sign_in):
+    person, page = sign_in(), page_of(team, owner)
+    seen = {"position": person.get(page).wsgi_request.position}
+    secret = person.post(f"{page}rotate/", seen).context["secret"]
+
+    assert "changed this meanwhile" in person.post(f"{page}rotate/", seen, follow=True).text
+    assert token_principal(secret)

@@ -23,7 +23,7 @@ def test_each_action_changes_all_that_are_ticked_and_does_nothing_more_when_sent
     untouched = owner.record("Three")
     steps = [
         ("tag", {"tags": "CI, slow"}, "Tagged", "tags", ["old", "ci", "slow"]),
-        ("untag", {"tags": "old"}, "Removed the tags from", "tags", ["ci", "slow"]),
+        ("untag", {"tags": "#old"}, "Removed the tags from", "tags", ["ci", "slow"]),
         ("refile", {"place": f"repository:{WEB}"}, "Refiled", "repository", WEB),
         ("archive", {}, "Archived", "archived", True),
         ("restore", {}, "Restored", "archived", False),

@@ -102,7 +102,12 @@ def test_an_edit_leaves_alone_what_the_person_did_not_touch(post, owner):
     before = owner.get(slug)
     as_a_browser_sends_it = before["body"].replace("\n", "\r\n")
     post(
-        f"memories/{slug}/edit/", title="Note", body=as_a_browser_sends_it, tags="a,b", kind="todo", version=1
+        f"memories/{slug}/edit/",
+        title="Note",
+        body=as_a_browser_sends_it,
+        tags='["a,b"]',
+        kind="todo",
+        version=1,
     )
     after = owner.get(slug)
     assert after["kind"] == "todo"
@@ -205,3 +210,14 @@ def test_recall_review_the_briefing_and_pages_agree_on_what_is_superseded(get, o
         assert {one["slug"] for one in owner.call("briefing", repository=API)["memories"]} == current
         assert get(f"memories/{old}/").context["memory"].superseded_by == successors
         assert in_review(get, "contradictions") == ([] if successors else [[rival, old]])
+
+
+def test_a_tag_with_a_comma_outlasts_an_edit_of_the_others(team, owner, sign_in):
+    person, slug = sign_in(), owner.record(tags=["a,b", "old"])
+    page = f"/t/{team.slug}/memories/{slug}/edit/"
+    shown = person.get(page).context["form"].initial
+    owner.call("revise_memory", slug=slug, expected_version=1, tags=["a,b", "old", "theirs"])
+
+    person.post(page, {**shown, "tags": shown["tags"].replace("old", "new")})
+
+    assert owner.get(slug)["tags"] == ["a,b", "theirs", "new"]

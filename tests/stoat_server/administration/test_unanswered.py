@@ -9,6 +9,7 @@ from django.utils import timezone
 from memories.unanswered import query_groups
 from stoat_client.diagnosis import diagnose
 from stoat_common.limits import UNANSWERED_NOTICE
+from stoat_common.secrets.queries import anonymous_query
 from stoat_server.tasks import run_maintenance
 from streams.tenancy import in_team
 from tests.support.teams import API, WEB
@@ -44,7 +45,7 @@ def test_they_are_kept_by_an_audited_choice_scrubbed_and_erased_when_it_is_rever
     ask(
         owner,
         "zebra crossings",
-        f"login fails for jo@example.com at 10.1.2.3 ghp_{'a1B2c3D4e5F6' * 3} password=pw",
+        f"login fails for jo@example.com at 10.1.2.3 2001:db8::7 ghp_{'a1B2c3D4e5F6' * 3} password=pw",
     )
     ask(owner, "a person's prompt", counted=False)
     ask(owner, "an older hook's prompt", min_relevance=0.55)
@@ -110,3 +111,8 @@ def test_clients_and_doctor_say_that_they_are_kept(admin, mine):
     assert UNANSWERED_NOTICE in mine.stoat("hook", "session-start", stdin='{"session_id": "one"}').stdout
     with mine.logged_in():
         assert any(check.detail == UNANSWERED_NOTICE for check in diagnose(mine.folder))
+
+
+def test_an_ipv6_address_is_cut_out_but_code_and_times_are_not():
+    query = "Face::add at 12:30:45 in a.rs:3:14 from 2001:db8:0:0:0:0:2:1 FE80::1"
+    assert anonymous_query(query) == "Face::add at 12:30:45 in a.rs:3:14 from"
