@@ -7,6 +7,8 @@ import psycopg
 from django.conf import settings
 from django.db import connection
 
+from memories.usage.counting import save_counts
+
 END_OTHER_CONNECTIONS = """
 SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()
@@ -31,4 +33,5 @@ def using_database(url):
     try:
         yield
     finally:
+        save_counts()  # or they would go to a team with the same id in the next database
         use_database(shared)
