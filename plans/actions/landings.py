@@ -18,6 +18,8 @@ _PAGE_SIZE = 400  # anchors, which then fit in one request
 _WHY_NOT: dict[Presence, str] = {
     "no_file": "there is no such file",
     "no_part": "the file has no such part, or has several, or sets its version elsewhere",
+    "never_there": "that clone's recent history does not show what was to be removed. Check the spelling, "
+    "or fetch in a full clone and run `stoat sync`",
     "unmet": "its condition is not met",
     "unreadable": "the file cannot be read for it",
 }
@@ -76,13 +78,16 @@ def _event_if_changed(
 ) -> NodeObserved | None:
     found, earlier = report.findings[node.spec.holds], node.outcome
     was = earlier.state if earlier else None
-    if earlier and earlier.evidence.get("found") == found:
+    found_before = earlier.evidence.get("found") if earlier else None
+    if found == "never_there" and found_before in ("unmet", "holds"):  # the server remembers that it was
+        found = "holds"
+    if found == found_before:
         return None
     where = f"on {branch} at {report.commit[:7]}"
     state: State
     if found == "holds":
         state, reason = "done", f"It holds {where}."
-    elif found == "unreadable":
+    elif found in ("unreadable", "never_there"):
         if was in ("done", "failed"):
             return None  # failing to see something is no proof that it has gone
         state, reason = "unknown", f"It cannot be told {where}: {_WHY_NOT[found]}."
@@ -102,7 +107,7 @@ def _is_overtaken(node: NodeState, report: LandingReport) -> bool:
     place = _place(node.spec.holds)
     return any(
         later.repository == node.spec.repository
-        and report.findings.get(later.holds) == "holds"
+        and report.findings.get(later.holds) in ("holds", "never_there")
         and (_place(later.holds) == place or later.holds == f"{place.path} {NO_FILE.verb}")
         for later in node.work_after
         if later.holds

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from stoat_client.anchors.history import WITHHELD, FileUnavailable, History
 from stoat_client.anchors.state import TeamView
@@ -14,6 +15,9 @@ from stoat_client.fingerprints.quotations import holds, require_holding
 from stoat_common.anchors.conditions import NO_FILE, REDACTED, Claim, Condition, parse_anchor
 from stoat_common.anchors.states import Presence
 
+# How far back a removal is looked for. A recall may be waiting.
+_RECENT_CHANGES = ("--max-count=20", "--since=6.months")
+
 
 def report_awaited(call: Callable[..., Json], history: History, view: TeamView) -> None:
     """Judges them at the view's own commit, and leaves in `view` those that this clone cannot."""
@@ -21,11 +25,30 @@ def report_awaited(call: Callable[..., Json], history: History, view: TeamView) 
         return
     tree = CommitTree(history, view["commit"])
     while True:
-        judged = {anchor: _presence(anchor, tree) for anchor in view["awaited"]}
+        judged = {anchor: _finding(anchor, tree) for anchor in view["awaited"]}
         findings = {anchor: found for anchor, found in judged.items() if found}
         if not findings:
             return
         view["awaited"] = call("report_landed", commit=tree.commit, findings=findings)["awaited"]
+
+
+def holds_at_head(anchor: str, root: Path) -> bool:
+    with History(root) as history:
+        return _presence(anchor, CommitTree(history, history.head()[0])) == "holds"
+
+
+def _finding(anchor: str, tree: CommitTree) -> Presence | None:
+    """What is misspelt, or newer than this commit, is absent too. So a removal must show in the history."""
+    found = _presence(anchor, tree)
+    if found != "holds":
+        return found
+    claim, history = parse_anchor(anchor), tree.history
+    if not claim.condition or claim.condition.verb == "contains":
+        return found
+    changes = history.lines("rev-list", *_RECENT_CHANGES, tree.commit, "--", claim.place.path)
+    before = (parent for commit in changes for parent in history.parents(commit) if history.has(parent))
+    was_there = any(_presence(anchor, CommitTree(history, commit)) == "unmet" for commit in before)
+    return found if was_there else "never_there"
 
 
 def _presence(anchor: str, tree: CommitTree) -> Presence | None:

@@ -7,4 +7,5 @@ INTACT = ("valid", "moved")
 DRIFTED = ("changed", "missing")
 
 # Of an anchor that a plan awaits, which has no baseline to be compared with.
-Presence = Literal["holds", "no_file", "no_part", "unmet", "unreadable"]
+# `never_there`: an `is absent` or a `lacks` holds, with no sign in recent history that it once did not.
+Presence = Literal["holds", "never_there", "no_file", "no_part", "unmet", "unreadable"]

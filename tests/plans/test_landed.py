@@ -97,11 +97,14 @@ def test_anchors_are_judged_without_a_baseline(team, owner, mine):
         "new.py": "ready",
         "src/app.py#retry": "done",
         "src/app.py#backoff": "ready",
-        "src/app.py#retry lacks sleep(": "done",
+        "src/app.py#retry lacks sleep(": "unknown",
+        "order.py#Order.lock lacks sleep(": "done",
         "src/app.py#retry lacks range(": "ready",
         "src/app.py#retyr lacks sleep(": "ready",
         "src/ap.py lacks sleep(": "ready",
         "setup.py is absent": "done",
+        "setpu.py is absent": "unknown",
+        "order.py#Order.unlcok is absent": "unknown",
         "README.md is absent": "ready",
         "src is absent": "ready",
         "order.py#Order.unlock is absent": "done",
@@ -110,10 +113,33 @@ def test_anchors_are_judged_without_a_baseline(team, owner, mine):
     }
     plan = WorkedPlan(team, owner, *(landed(holds, f"n{index}") for index, holds in enumerate(expected)))
 
+    mine.push(
+        {
+            "setup.py": "",
+            "order.py": "class Order:\n    def lock(self): sleep(1)\n    def unlock(self): ...\n",
+        }
+    )
+    mine.git("rm", "--quiet", "setup.py")
     mine.push(files)
     mine.sync()
 
     assert dict(zip(expected, plan.statuses().values(), strict=True)) == expected
+
+
+def test_what_an_old_team_view_never_had_is_not_removed(team, owner, mine, theirs, make_clone):
+    theirs.push({"legacy.py": "OLD = 1\n"})
+    plan = WorkedPlan(team, owner, landed("legacy.py is absent"))
+
+    mine.sync()  # it has not fetched since
+    assert plan.statuses()["bump"] == "unknown"
+    assert "Check the spelling" in plan.node("bump")["reason"]
+    theirs.sync()
+    assert plan.statuses()["bump"] == "ready"
+
+    theirs.git("rm", "--quiet", "legacy.py")
+    theirs.push({"new.py": "NEW = 1\n"})
+    make_clone(owner, "--depth=1").sync()  # as in CI, with no history
+    assert plan.statuses()["bump"] == "done"
 
 
 @pytest.mark.parametrize(
@@ -202,6 +228,8 @@ def test_redaction_reaches_the_anchor_that_clients_are_sent(team, owner, mine):
     plan = WorkedPlan(
         team, owner, landed(f"README.md contains {secret}"), landed(f"src/app.py lacks {secret}", "b")
     )
+    mine.push({"src/app.py": f"{secret} = 1\n"})
+    mine.push({"src/app.py": "clean = 1\n"})
     mine.sync()
     plan.claim("bump")
 
