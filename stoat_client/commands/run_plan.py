@@ -34,7 +34,7 @@ def run_plan(parser: ArgumentParser) -> Run:
         "COMMAND is the worker or, with --agent, more options for that agent. A worker gets its prompt on "
         "standard input, and STOAT_TEAM, STOAT_PLAN, STOAT_NODE, STOAT_CLAIM, STOAT_SESSION and "
         "STOAT_PROMPT_FILE in its environment. "
-        "Exits 0 when the plan is done, and 1 when it can go no further."
+        "Exits 0 when the plan is done, and 1 when it can go no further or a push has failed."
     )
     add = parser.add_argument
     add("plan", metavar="PLAN", type=str.lower)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Literal
 
+from stoat_client.anchors.awaited import holds_at_head
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError, Unreachable
 from stoat_client.feed import is_transient
@@ -66,6 +67,7 @@ class Job:
         self._server = server._replace(session=self._session)
         self._workers, self._worktree, self._builds_on, self._notify = workers, worktree, builds_on, notify
         self._node = {"plan": node["plan"], "node": node["id"]}
+        self._holds = node.get("holds")
         self._pusher = pusher
         self._file = worktree.file_beside
         self._claim = ""
@@ -92,9 +94,7 @@ class Job:
             return "again"
         note = "The run was stopped."
         try:
-            write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
-            ending = self._run_worker()
-            outcome, note = self._outcome_of(ending)
+            outcome, note = self._outcome_of(self._work(claimed, unmerged))
         except Unreachable:  # only a stop ends the wait for the server
             outcome = "again"
         except Refused as refusal:  # such as that its node was removed
@@ -109,6 +109,24 @@ class Job:
             with suppress(StoatError):  # the node's outcome stands
                 self.left_stale = left_stale(self._server, self._worktree)
         return outcome
+
+    def _work(self, claimed: Json, unmerged: Sequence[str]) -> int | str:
+        """Runs a worker, unless an earlier run's has finished and only the merge of its work is missing."""
+        finished = self._file("finished")
+        if (
+            self._holds
+            and not unmerged
+            and finished.exists()
+            and holds_at_head(self._holds, self._worktree.path)
+        ):
+            self._notify(f"needs no worker: its work is on {self._worktree.branch}, and awaits its merge")
+            return 0
+        finished.unlink(missing_ok=True)
+        write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
+        ending = self._run_worker()
+        if self._holds and ending == 0:
+            finished.touch()
+        return ending
 
     def _take_claim(self) -> Json | None:
         arguments = {**self._node, "minutes": self._workers.lease_minutes}

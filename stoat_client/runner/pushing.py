@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from stoat_client.errors import StoatError
 from stoat_client.git import Checkout, GitError, git
-from stoat_client.plans.worktrees import branch_of
+from stoat_client.plans.worktrees import branch_of, node_of
 from stoat_client.runner.branches import NodeBranch, State, node_branches
 from stoat_client.runner.processes import TICK_SECONDS, terminate
 from stoat_common.text import one_line, shortened
@@ -107,6 +107,7 @@ class Pusher:
         self._pool = ThreadPoolExecutor(_MAX_PUSHES)
         self._pushes: list[_Push] = []
         self._stop = threading.Event()
+        self.failed: set[str] = set()  # the nodes whose last push did
 
     @property
     def is_busy(self) -> bool:
@@ -141,12 +142,15 @@ class Pusher:
         try:
             due = [branch for branch in node_branches(clone, self._plan, nodes) if branch.state in states]
         except (StoatError, OSError) as error:
+            self.failed.update(nodes)
             self._notify(f"could not push: {error}")
             return
         for remote, branches in by_remote(due).items():
             try:
                 self._push_to(clone, remote, branches)
+                self.failed.difference_update(map(node_of, branches))
             except (StoatError, OSError) as error:
+                self.failed.update(map(node_of, branches))
                 self._notify(f"could not push {', '.join(branches)}: {error}")
 
     def _push_to(self, clone: Checkout, name: str | None, branches: list[str]) -> None:

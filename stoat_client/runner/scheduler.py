@@ -208,7 +208,10 @@ class Scheduler:
             for key, why in dead_ends.items():
                 self._show(key, why)
             self._show(None, "can go no further" if dead_ends else "is done")
-            return int(bool(dead_ends))
+            unpushed = sorted(self._pusher.failed) if self._pusher else []
+            if unpushed:
+                self._show(None, f"could not push the work of {', '.join(unpushed)}")
+            return int(bool(dead_ends or unpushed))
         waiting_for = "a push to end" if is_pushing else ", ".join(awaited)
         if any(job.uses_slot or job.stop.is_set() for job, _ in self._jobs.values()):
             waiting_for = ""

@@ -194,8 +194,25 @@ finish(done=node == "a")
     with running(core, *arguments) as run:
         assert run.status() == 0
 
+    assert "bump: needs no worker" in run.output
+    assert "started session" not in run.output
     assert run.output.count("pushed stoat/ship/bump to origin") == 1
     assert all(said in run.output for said in ("stoat/ship/a: pushed", "stoat/ship/bump: merged"))
+
+
+def test_a_run_whose_push_fails_exits_1_although_the_plan_is_done(team, owner, make_checkout, tmp_path):
+    clone = clone_of(make_checkout, owner, CORE)
+    WorkedPlan(team, owner, f"id: a, {TASK}")
+    worker = scripted_worker(tmp_path, "sh('touch a; git add .; git commit -m A'); finish()")
+    add_hook(clone, "pre-receive", "exit 1")
+
+    refused = clone.stoat("run-plan", "ship", "--push", *worker)
+    add_hook(clone, "pre-receive", "exit 0")
+    again = clone.stoat("run-plan", "ship", "--push", *worker)
+
+    assert (refused.returncode, again.returncode) == (1, 0)
+    assert all(said in refused.stdout for said in ("is done", "could not push the work of a"))
+    assert "stoat/ship/a" in refs(clone.home / "remote.git")
 
 
 def test_a_terminal_shows_workers_and_ctrl_c_ends_a_push_that_hangs(team, owner, make_checkout, tmp_path):
