@@ -43,6 +43,10 @@ class VersionForm(forms.Form):
     version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
 
 
+class VouchForm(VersionForm):
+    latest = forms.DateTimeField(required=False)
+
+
 class HistoryForm(forms.Form):
     upto = forms.IntegerField(min_value=1, max_value=2**31 - 1)
 

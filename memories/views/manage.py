@@ -10,7 +10,7 @@ from memories.actions import archiving, links, refiling, reverting, vouching
 from memories.queries import access_memory
 from memories.schemas import LinkArguments, ReasonArguments, RefileArguments, RestoreArguments
 from memories.search.ranking import search
-from memories.views.forms import LinkForm, PlaceForm, ReasonForm, VersionForm, place_choice
+from memories.views.forms import LinkForm, PlaceForm, ReasonForm, VouchForm, place_choice
 from memories.views.returning import redirect_back
 from memories.views.version_checks import checking_versions, versioned_page
 from streams.tenancy.principal import Principal
@@ -96,7 +96,8 @@ def unlink(request: TeamRequest, principal: Principal, slug: str) -> HttpRespons
 @versioned_page
 def vouch(request: TeamRequest, principal: Principal, slug: str) -> HttpResponse:
     with checking_versions(request, slug):
-        vouching.vouch(principal, slug, validated_data(VersionForm(request.POST))["version"])
+        read = validated_data(VouchForm(request.POST))
+        vouching.vouch(principal, slug, read["version"], read["latest"])
     return redirect_back(request, slug, "Agents now see that you vouch for this wording.")
 
 

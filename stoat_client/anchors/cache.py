@@ -30,6 +30,10 @@ def seen_file(login: Login, checkout: Checkout, slug: str, version: int) -> Path
     return _file("seen", *login, checkout.root, slug, version)
 
 
+def seen_report_file(login: Login, session: str, slug: str, at: str) -> Path:
+    return _file("seen", *login, session, slug, at)
+
+
 def paths_file(login: Login, checkout: Checkout) -> Path:
     return state_file(login, checkout).with_suffix(".paths")
 

@@ -16,6 +16,7 @@ from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import InvalidArgument, Refused, StoatError
 from stoat_client.git import Checkout, require_repository
+from stoat_client.rendering import wrong_report
 from stoat_common.text import as_list
 
 Send = Callable[[Json], Json]  # makes the tool's request with these arguments
@@ -83,6 +84,7 @@ def read_memories(
             return read_memories(server, checkout, arguments, send, key=key)
         raise
     memories = result[key] if key else [result]
+    seen.note_reports(server, memories)
     if any(memory["trust"] == "stale" for memory in memories):
         with History(checkout.root) as history:
             tree = WorkingTree(history)
@@ -158,6 +160,12 @@ def _confirmation(server: Server, arguments: Json, checkout: Checkout) -> Json:
     synced = sync(server, checkout) if checkout.repository else None
     named = {"checkout": synced.name} if synced else {}
     memory = server.memory(arguments.get("slug"), **named)
+    if unseen := seen.note_reports(server, [memory]):
+        reports = "; ".join(map(wrong_report, unseen))
+        raise StoatError(
+            "Confirming it would settle a report that you were not shown. Check that, then confirm again. "
+            f"It was reported wrong {reports}"
+        )
     if not memory["anchors"]:
         return {}
     require_repository(checkout)

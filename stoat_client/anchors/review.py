@@ -79,6 +79,7 @@ def stale_memories(
                 break
             seen.note(server, checkout, [memory], tree)
             page.append(entry)
+    seen.note_reports(server, page)
     remaining = len(due) - len(page)
     cursor = staleness.position(due[len(page) - 1]) if remaining else None
     return {"memories": page, "remaining": remaining, "next": cursor}

@@ -1,4 +1,4 @@
-"""Remembers the code that was shown with a stale memory, so that it is not settled for other code."""
+"""Remembers the code and the reports that were shown with a memory, so that it is not settled for others."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +29,21 @@ def has_changed(server: Server, checkout: Checkout, memory: Json, baseline: Json
     own = [by_session[session] for session in (server.session, _EVERY_SESSION) if session in by_session]
     taken = [anchor["fingerprints"]["fingerprint"] for anchor in baseline["anchors"]]
     return bool(by_session) and not any(_same(seen, taken) for seen in own or by_session.values())
+
+
+def note_reports(server: Server, memories: list[Json]) -> list[Json]:
+    """For memories that are being shown. Returns the reports that are new to this session."""
+    new = []
+    for memory in memories:
+        for report in memory.get("reported_wrong", []):
+            path = cache.seen_report_file(
+                server.login, server.session or _EVERY_SESSION, memory["slug"], report["at"]
+            )
+            if not path.exists():
+                cache.save(path, {})
+                # With no writable home, it would be new for ever.
+                new += [report] if path.exists() else []
+    return new
 
 
 def _same(seen: list[str], taken: list[str]) -> bool:

@@ -1,6 +1,24 @@
 """Usage, ratings and reports on the dashboard, and in the review of a caller with no checkout."""
 
+import re
+
 from tests.support.teams import API, WEB
+
+
+def test_a_vouch_from_an_old_page_settles_no_later_report(team, owner, sign_in):
+    slug, me = owner.record(repository=API), sign_in("member")
+    url = f"/t/{team.slug}/memories/{slug}/"
+
+    def vouch_from(page):
+        latest = re.search(r'/vouch/">.*?name="latest" value="(.*?)"', page, re.DOTALL)[1]
+        me.post(url + "vouch/", {"version": 1, "latest": latest})
+        return bool(owner.get(slug)["vouched_by"]), bool(owner.get(slug).get("reported_wrong"))
+
+    for note in ("First", "Second"):
+        old_page = me.get(url).text
+        owner.call("rate_memory", slug=slug, verdict="wrong", note=note)
+        assert vouch_from(old_page) == (False, True)
+    assert vouch_from(me.get(url).text) == (True, False)
 
 
 def test_a_person_rates_from_the_page_which_shows_usage_and_counts_as_opened(team, owner, sign_in):

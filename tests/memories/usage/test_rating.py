@@ -106,6 +106,26 @@ def test_wrong_is_one_event_and_shows_on_results_until_it_is_settled(owner, team
     assert notes(owner, slug) == ["Still"]
 
 
+def test_a_confirmation_settles_no_report_that_its_session_was_not_shown(owner, teammate, mine):
+    slug = owner.record(repository=API)
+    rate(teammate, slug, "wrong", note="First")
+    mine.tool("review_memories")
+    rate(teammate, slug, "wrong", note="Second")
+    item = {"slug": slug, "expected_version": 1, "action": "confirm"}
+
+    [refused] = mine.tool("settle_memories", items=[item])["outcomes"]
+
+    assert (refused["status"], notes(owner, slug)) == ("refused", ["Second"])
+    assert "Second" in refused["detail"]
+    mine.tool("settle_memories", items=[item])
+    assert notes(owner, slug) == []
+
+    rate(teammate, slug, "wrong", note="Third")
+    mine.tool("get_memory", slug=slug)
+    mine.tool("confirm_memory", slug=slug)
+    assert notes(owner, slug) == []
+
+
 def test_withdrawing_a_confirmation_reopens_what_it_settled(owner, teammate, slug):
     rate(teammate, slug, "wrong", note="No")
     owner.call("confirm_memory", slug=slug, withdraw=owner.call("confirm_memory", slug=slug)["version"])
