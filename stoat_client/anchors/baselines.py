@@ -18,7 +18,7 @@ from stoat_client.anchors.neighbours import Neighbours
 from stoat_client.anchors.origins import holds
 from stoat_client.anchors.permalinks import linked_place
 from stoat_client.anchors.trees import Tree, WorkingTree
-from stoat_client.anchors.versions import quoted_place, version_places
+from stoat_client.anchors.versions import Versions, is_about_version, quoted_place
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
 from stoat_client.fingerprints import (
@@ -28,6 +28,7 @@ from stoat_client.fingerprints import (
     Target,
     Unanchorable,
     parse_target,
+    quotations,
     search_word,
     take_baseline,
 )
@@ -114,10 +115,7 @@ def _in_full(tree: Tree, claim: Claim) -> Claim:
     path, selector = claim.place
     if not selector:
         return claim
-    source = _read_for_anchoring(tree, path)
-    file, part = quoted_place(tree, source, source.part(selector), claim.condition)
-    place = Target(path, source.full_name(selector)) if file is source else Target(file.path, part.name)
-    return claim._replace(place=place)
+    return claim._replace(place=Target(path, _read_for_anchoring(tree, path).full_name(selector)))
 
 
 def locate(checkout: Checkout, typed: str, workdir: Path) -> Target:
@@ -161,15 +159,17 @@ def hash_claims(tree: Tree, claims: list[Claim], tip: str, text: str = "") -> di
         paths = matching_paths if search_texts[target] else tree.paths()
         if not target.selector:
             paths = [*paths, *_same_file_name(tree, target.path)]
-        baseline = take_baseline(
-            target, source, Neighbours(tree, target, dict.fromkeys(paths, False)), claim.condition
-        )
+        part, others = source.part(target.selector), Neighbours(tree, target, dict.fromkeys(paths, False))
+        is_own = quoted_place(tree, source, part, claim.condition) == (source, part)
+        baseline = take_baseline(target, source, others, claim.condition if is_own else None)
+        baseline = replace(baseline, condition=claim.condition)
         refuse_lone_password(target, source)
         follows = [_placed(tree, *use, tip) for use in _followed(tree, source, baseline, text, targets)]
+        baseline = replace(baseline, follows=[used for used, _ in follows])
         baseline, committed = _placed(tree, source, _with_mentioned(baseline, text), tip)
         taken[claim] = {
             "target": str(claim),
-            "fingerprints": replace(baseline, follows=[used for used, _ in follows]).to_json(),
+            "fingerprints": baseline.to_json(),
             "committed": committed and all(is_committed for _, is_committed in follows),
         }
     return taken
@@ -195,16 +195,19 @@ def _with_mentioned(baseline: Baseline, text: str) -> Baseline:
 def _followed(
     tree: Tree, source: Source, baseline: Baseline, text: str, anchored: list[Target]
 ) -> Iterator[tuple[Source, Baseline]]:
-    is_quoted = baseline.condition and baseline.condition.verb == "contains"
-    versions = [] if is_quoted else version_places(tree, source, source.part(baseline.selector))
+    quotation = baseline.condition if baseline.condition and baseline.condition.verb == "contains" else None
+    versions = Versions(tree).places(source, source.part(baseline.selector), required=not quotation)
     # A use that has an anchor of its own is judged by that, which may say what in it matters.
     named = named_uses(tree, source, baseline, text)
     uses = [(file, part) for file, part in named if Target(file.path, part.name) not in anchored]
-    for file, part in [*versions, *uses]:
-        target = Target(file.path, part.name)
+    quoted = [place for place in versions if quotation and quotations.holds(quotation, *place)]
+    for file, part in [*(versions if is_about_version(quotation) else quoted), *uses]:
+        target, condition = Target(file.path, part.name), quotation if (file, part) in quoted else None
         with suppress(Unanchorable):
             refuse_lone_password(target, file)
-            yield file, replace(take_baseline(target, file), uses={})
+            used = take_baseline(target, file, condition=condition)
+            # The quotation is stored once, where redaction finds it.
+            yield file, replace(used, uses={}, condition=None, is_quoted=bool(condition))
 
 
 def _no_file(tree: Tree, claim: Claim, tip: str) -> Json:

@@ -10,6 +10,7 @@ from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.markers import Marker, arrival
 from stoat_client.anchors.neighbours import Neighbours, find_rename
 from stoat_client.anchors.origins import Anchor, Witness
+from stoat_client.anchors.rivals import find_rivals
 from stoat_client.anchors.state import AnchorRecord, Finding
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge, quoted_moves
@@ -73,8 +74,10 @@ def _check_claim(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome
         return own._replace(reason=BROKEN) if baseline.condition and own.state == "changed" else own
     uses = {used.baseline.target: _check(used, tree, witness) for used in anchor.followed()}
     places = [*uses, *(use.moved_to for use in uses.values() if use.moved_to)]
-    own = own._replace(depends_on=(baseline.path, *(place.path for place in places)))
+    rivals, searched = find_rivals(anchor, tree, own.moved_to or baseline.target)
+    own = own._replace(depends_on=(baseline.path, *(place.path for place in places), *sorted(searched)))
     drifted = {use.moved_to or place: use for place, use in uses.items() if use.state in DRIFTED}
+    drifted = drifted or {rival: Outcome("changed") for rival in rivals if rival not in places}
     if drifted:
         home = (own.moved_to or baseline.target).path
         names = tuple(place.selector if place.path == home else str(place) for place in drifted)

@@ -7,11 +7,13 @@ from contextlib import suppress
 
 from stoat_client.anchors.diffs import changed_use, current_part, old_part
 from stoat_client.anchors.mentions import Mentions, without_repeats
+from stoat_client.anchors.origins import Anchor
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
+from stoat_client.anchors.versions import is_key
 from stoat_client.connection import Json
 from stoat_client.fingerprints import Part, Source, Target, Unanchorable, quotations
-from stoat_client.fingerprints.formats import format_of, has_symbols
+from stoat_client.fingerprints.formats import has_symbols
 from stoat_common.anchors.conditions import BROKEN, parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
 
@@ -64,7 +66,7 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
             before, after = _found(mentions, *old), _found(mentions, *new)
             left |= _not_in_uses(before - after, mentions, *new)
             entered |= after - before
-    if finding.get("reason") == BROKEN and _nearly_holds(shown, tree, mentions):
+    if finding.get("reason") == BROKEN and _nearly_holds(shown, record, tree, mentions):
         evidence["nearly_holds"] = True
     evidence["left"], evidence["entered"] = _listed(left), _listed(entered)
     return evidence
@@ -73,18 +75,19 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
 def _is_a_value(anchor: str) -> bool:
     """Whether it is a key or a pin."""
     target, condition = parse_anchor(anchor)
-    file_format = format_of(target.path)
-    is_key = target.selector and not target.lines and file_format and file_format.parts == "keys"
-    return bool(is_key and not condition)
+    return is_key(target) and not condition
 
 
-def _nearly_holds(shown: Json, tree: Tree, mentions: Mentions) -> bool:
+def _nearly_holds(shown: Json, record: AnchorRecord, tree: Tree, mentions: Mentions) -> bool:
     condition, now = parse_anchor(shown["target"]).condition, current_part(shown, tree)
     if not (condition and condition.verb == "contains" and now and _can_compare(*now)):
         return False
     with suppress(Unanchorable):
         return quotations.nearly_holds(
-            condition.text, *now, kept=lambda name: bool(mentions.found_in(name, ""))
+            condition.text,
+            *now,
+            kept=lambda name: bool(mentions.found_in(name, "")),
+            outside=Anchor.of(record).baseline.outside,
         )
     return False
 

@@ -30,7 +30,11 @@ def named_uses(tree: Tree, source: Source, baseline: Baseline, text: str) -> lis
     if not (text and baseline.selector) or baseline.landmarks:
         return []
     mentions = Mentions(text)
-    local = ((source, part) for part in source.outline.uses(baseline.name))
+    outline = source.outline
+    direct = outline.uses(baseline.name)
+    # A constant may only pass on the value of another.
+    behind = [other for part in direct if outline.value_of(part.name) for other in outline.uses(part.name)]
+    local = ((source, part) for part in dict.fromkeys([*direct, *behind]) if part.name != baseline.name)
     used = chain(local, _imported(tree, source, baseline.name, mentions))
     mentioned = (use for use in used if _is_mentioned(*use, mentions, baseline))
     return list(islice(mentioned, MAX_FOLLOWED))

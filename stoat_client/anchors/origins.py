@@ -43,7 +43,11 @@ class Anchor(NamedTuple):
         """An anchor for each constant or function that this one follows."""
         if not all(is_inside(used.path) for used in self.baseline.follows):
             raise InvalidTarget(self.baseline.path)
-        return [self._replace(baseline=used) for used in self.baseline.follows]
+        condition = self.baseline.condition
+        return [
+            self._replace(baseline=replace(used, condition=condition) if used.is_quoted else used)
+            for used in self.baseline.follows
+        ]
 
 
 def is_inside(path: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from stoat_client.fingerprints.formats import format_of
 from stoat_client.fingerprints.parts import Part, Unanchorable
-from stoat_client.fingerprints.quotations import require_holding
+from stoat_client.fingerprints.quotations import require_holding, settings_avoided
 from stoat_client.fingerprints.sources import Source
 from stoat_common.anchors.conditions import NO_FILE, Condition
 from stoat_common.anchors.digests import compare
@@ -26,6 +26,7 @@ def take_baseline(
         target.path, target.selector, part.name, part.fingerprint, source.fingerprint, condition=condition
     )
     require_holding(baseline.claim, source, part)
+    baseline = replace(baseline, outside=settings_avoided(condition, source, part))
     if target.lines:
         if source.lines.is_blank(*target.lines):
             raise Unanchorable(f"{target} is blank, so it could not be found again.")

@@ -81,7 +81,13 @@ def _compare_at(
     comparison = compare(baseline.fingerprint, part.fingerprint)
     # A quotation that was cut says nothing, so the whole part counts.
     if baseline.condition and REDACTED not in baseline.condition.text:
-        if not quotations.holds(baseline.condition, place.source, part):
+        # A version that is quoted from another file is judged there, while the pin still leads to it.
+        is_judged_elsewhere = any(used.is_quoted for used in baseline.follows) and (
+            comparison == "same" or place.source.outline.has_version_elsewhere(part)
+        )
+        if not (
+            is_judged_elsewhere or quotations.holds(baseline.condition, place.source, part, baseline.outside)
+        ):
             return AnchorResult("changed", part, moved_to)
         uses, around = _changed_uses(baseline, place, moved), comparison == "different"
         return AnchorResult("moved" if moved else "valid", part, moved_to, uses, changed_around=around)

@@ -54,6 +54,10 @@ class Outline(ABC):
         """The code of a constant, or what a function returns if that is all that it does."""
         return []
 
+    def has_version_elsewhere(self, part: Part) -> bool:
+        """Whether the part is a pin that leaves its version to another file."""
+        return False
+
     def quotable(self, part: Part) -> list[str]:
         """The part without comments, in each way that it might be quoted. If empty, its lines serve."""
         return []

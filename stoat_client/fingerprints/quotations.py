@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from stoat_client.fingerprints.formats import format_of
@@ -28,11 +28,21 @@ _VARIABLE = re.compile(r"(?<![\w.:])(?!(?:true|false|null|nil|not|and|or)\b)[a-z
 _ADDED_ARGUMENT = r"(?>(?:\n[^\n(),]+){1,8}\n,)??"  # as tokens
 _MAX_ADDED = 4  # each place that may have one doubles the search
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
+# Where the same tokens mean something else. A quotation that stood outside one must stay outside it.
+_SETTINGS = {
+    "arithmetic": re.compile(r"\b\d[\w.]*+(?= *(?:[-+*/%]|<<))|(?<=[-+*/%]) ?\d[\w.]*"),  # 30 * 60, -30
+    "flag": re.compile(r"(?<![\w-])--?[a-z]\w*+(?:-[\w-]+|=false\b)"),  # --no-cache, --force-with-lease
+    "bound": re.compile(
+        r"(?:<|!=) ?\d[\w.]*|\bpython_(?:full_)?version\W+[\d.]+"
+    ),  # a version that is not used
+    "message": re.compile(_STRING),
+}
 
 # For files whose reader does not leave comments out. By suffix, or by name where there is none.
+_HASH_COMMENT = r"(?<!\S)@?#.*"
 _COMMENTS = {
-    r"(?<!\S)#.*": """.py .rb .yaml .yml .toml .sh .bash .zsh .ps1 .r .pl .ex .exs .cfg .conf .ini .env
-        .properties .mk .cmake .nix .graphql .in .gitignore .dockerignore makefile gnumakefile dockerfile
+    _HASH_COMMENT: """.py .rb .yaml .yml .toml .sh .bash .zsh .r .pl .ex .exs .conf .env
+        .mk .cmake .nix .graphql .in .gitignore .dockerignore makefile gnumakefile dockerfile
         gemfile justfile codeowners requirements.txt constraints.txt cmakelists.txt""",
     r"(?<![^\s;{},])//.*|(?<![^\s;{},(])/\*(?s:.*?)(?:\*/|\Z)": """.c .h .cc .cpp .hpp .m .cs .go .mod .java
         .js .jsx .ts .tsx .json .jsonc .json5 .kt .kts .gradle .groovy .scala .swift .dart .rs .php .proto
@@ -40,32 +50,73 @@ _COMMENTS = {
     r"(?<!\S)(?:#|//).*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)": ".tf .tfvars .hcl",
     r"<!--(?s:.*?)(?:-->|\Z)|(?<!\S)//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z)": " ".join(_COMPONENTS),
     r"--.*|/\*(?s:.*?)(?:\*/|\Z)": ".sql .lua .hs",
-    r"<!--(?s:.*?)(?:-->|\Z)": """.md .markdown .mdx .mdc .html .xml .svg .csproj .fsproj .vbproj
+    r"<!--(?s:.*?)(?:-->|\Z)": """.md .markdown .mdx .mdc .xml .svg .csproj .fsproj .vbproj
         .props .targets .config""",
+    r"<!--(?s:.*?)(?:-->|\Z)|(?<!\S)//.*|\{#.*?#\}": ".html .htm",
+    r"\{#(?s:.*?)(?:#\}|\Z)": ".jinja .jinja2 .j2 .twig",
+    r"(?<!\S)[#;].*": ".ini .cfg .editorconfig .npmrc .service",
+    r"(?m:^[ \t]*[#!].*)": ".properties",
+    r"<#(?s:.*?)(?:#>|\Z)|(?<!\S)#.*": ".ps1 .psm1",
+    r"(?im:^[ \t]*(?:@?rem\b|::).*)": ".bat .cmd",
 }
 _COMMENT_OF = {name: pattern for pattern, names in _COMMENTS.items() for name in names.split()}
 
 
-def holds(condition: Condition, source: Source, part: Part) -> bool:
-    """Raises Unreadable if that cannot be told."""
+def holds(condition: Condition, source: Source, part: Part, outside: Sequence[str] = ()) -> bool:
+    """Raises Unreadable if that cannot be told. A quotation does not count in the settings of `outside`."""
     verb, text = condition
     if verb == "is absent":
         return bool(text) and not _has_part(source, text)
     quotation = _without_backticks(text)
     if verb == "contains":
-        return _is_in(quotation, source, part)
+        return _is_in(quotation, source, part, outside)
     # The author may have meant the marks only to set the quotation off.
     bare = quotation[1:-1] if re.fullmatch(_STRING, quotation) else quotation
-    return not any(_is_in(reading, source, part) for reading in {quotation, bare})
+    return not any(_is_in(reading, source, part) for reading in {quotation, *_spellings(bare, source.path)})
 
 
-def nearly_holds(text: str, source: Source, part: Part, kept: Callable[[str], bool]) -> bool:
+def _spellings(code: str, path: str) -> list[str]:
+    """The ways to write what `lacks` rules out: SQL in either case, and a call with types or no brackets."""
+    if path.endswith(".sql"):
+        return [code, code.lower(), code.upper()]
+    if _kind(path) != "symbols" or not re.search(r"\w\($", code):
+        return [code]
+    return [code, code[:-1] if path.endswith((".rb", ".rake")) else f"{code[:-1]}<"]
+
+
+def settings_avoided(condition: Condition | None, source: Source, part: Part) -> list[str]:
+    """Those of `_SETTINGS` that could mislead about a quotation, and that it holds without."""
+    if not condition or condition.verb != "contains":
+        return []
+    is_code, has_number = _kind(source.path) == "symbols", re.search(r"\b\d", condition.text)
+    could_mislead = {
+        "arithmetic": is_code and has_number,
+        "flag": True,
+        "bound": not is_code and has_number,
+        "message": is_code and "(" in condition.text,
+    }
+    avoided: list[str] = []
+    for name in _SETTINGS:
+        if could_mislead[name] and holds(condition, source, part, [*avoided, name]):
+            avoided.append(name)
+    return avoided
+
+
+def _masked(text: str, settings: Sequence[str]) -> str:
+    for name, pattern in _SETTINGS.items():
+        text = pattern.sub(" \0 ", text) if name in settings else text
+    return text
+
+
+def nearly_holds(
+    text: str, source: Source, part: Part, kept: Callable[[str], bool], outside: Sequence[str] = ()
+) -> bool:
     """Whether a quotation fails only by letter case, an added argument, or a variable's new name.
 
     `kept` says whether a name matters too much to be renamed.
     """
     runs = [_tokens(piece, source.path).split() for piece in _GAP.split(_without_backticks(text))]
-    code = _tokens(_readings(source, part)[0], source.path)
+    code = _tokens(_masked(_readings(source, part)[0], outside), source.path)
     variables = (
         set(_VARIABLE.findall(re.sub(_STRING, "", text))) if _kind(source.path) == "symbols" else set()
     )
@@ -110,12 +161,14 @@ def _has_part(source: Source, selector: str) -> bool:
         raise
     except Unanchorable:  # it is there several times, or with its version elsewhere
         return True
+    if _kind(source.path) == "symbols" and any(name.endswith(f".{selector}") for name in outline.names()):
+        return True  # a method, named without its class
     if outline.damaged and re.split(r"\W+", selector)[-1].encode() in source.content:
         raise Unreadable(f"Some of {source.path} does not parse, and may define {selector}.")
     return False
 
 
-def _is_in(quotation: str, source: Source, part: Part) -> bool:
+def _is_in(quotation: str, source: Source, part: Part, outside: Sequence[str] = ()) -> bool:
     runs = [_tokens(piece, source.path) for piece in _GAP.split(quotation)]
     strings = (
         [found[1:-1] for found in re.findall(_STRING, quotation)] if _kind(source.path) == "symbols" else []
@@ -123,7 +176,7 @@ def _is_in(quotation: str, source: Source, part: Part) -> bool:
     pieces = (piece for text in strings for piece in _GAP.split(text))
     spacing = [re.sub(r"""\\?["']""", "", text) for text in pieces if " " in text]  # counts inside a string
     return bool("".join(runs).strip()) and any(
-        _has_in_order(runs, _tokens(text, source.path))
+        _has_in_order(runs, _tokens(_masked(text, outside), source.path))
         and all(one in re.sub(r"""\\?["']""", "", text) for one in spacing)
         for text in _with_constants(_readings(source, part), source, part)
     )
@@ -149,11 +202,18 @@ def _readings(source: Source, part: Part) -> list[str]:
         if is_read_whole and (texts := source.outline.quotable(part)):
             return texts
     text = source.excerpt(part) if part.name else decoded(source.content)
-    name = posixpath.basename(source.path).lower()
-    comment = _COMMENT_OF.get(name) or _COMMENT_OF.get("." + name.rpartition(".")[2])
-    if comment:
+    if comment := _comment_pattern(source):
         text = re.sub(f"({_STRING})|{comment}", lambda found: found[1] or " ", text)
     return [_own_entry(text, part.name) if part.name and _kind(source.path) == "keys" else text]
+
+
+def _comment_pattern(source: Source) -> str | None:
+    """By the file's name, its last known suffix as in `.env.example`, its stem, or its `#!` line."""
+    name = posixpath.basename(source.path).lower()
+    stem, *suffixes = name.split(".")
+    keys = [name, *(f".{suffix}" for suffix in reversed(suffixes)), stem]
+    otherwise = _HASH_COMMENT if source.content.startswith(b"#!") else None
+    return next((_COMMENT_OF[key] for key in keys if key in _COMMENT_OF), otherwise)
 
 
 def _with_constants(texts: list[str], source: Source, part: Part) -> Iterator[str]:

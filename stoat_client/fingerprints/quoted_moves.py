@@ -17,6 +17,7 @@ from stoat_common.anchors.records import Baseline
 _LEAST_DISTINCTIVE = 6  # characters: a shorter quotation could be in other code by chance
 _MAX_CALL_DEPTH, _MAX_TRIED, _MAX_PARSED = 3, 100, 5
 _RENAME_SIMILARITY = 0.6
+_WORD_OR_MEMBER = r"(?:(?<!\.)\.)?\w+"
 
 
 def can_follow(baseline: Baseline) -> bool:
@@ -66,17 +67,22 @@ def quoted_words(baseline: Baseline) -> list[str]:
 
 def _holds(baseline: Baseline, file: Source, symbol: str) -> bool:
     part = file.outline.find(symbol)
-    return bool(part and baseline.condition and quotations.holds(baseline.condition, file, part))
+    return bool(
+        part and baseline.condition and quotations.holds(baseline.condition, file, part, baseline.outside)
+    )
 
 
 def _reached_from(source: Source, start: str) -> Iterator[str]:
     """The functions and constants that a symbol names, then those that they name."""
     unreached = defaultdict(list)
     for name in filter(source.outline.is_usable, source.outline.names()):
-        unreached[name.rpartition(".")[2].rstrip("?!")].append(name)
+        word = name.rpartition(".")[2].rstrip("?!")
+        unreached[word].append(name)
+        if "." in name:  # `other.save()` may be a method, but is not the file's own `save`
+            unreached[f".{word}"].append(name)
     level = [start]
     for _ in range(_MAX_CALL_DEPTH):
-        words = [word for name in level for word in _words(source, name)]
+        words = [word for name in level for word in _words(source, name, _WORD_OR_MEMBER)]
         level = [name for word in words for name in unreached.pop(word, [])]
         yield from level
 
@@ -91,6 +97,6 @@ def _renamings(baseline: Baseline, old: Source, now: Source, earlier: Source | N
                 yield name
 
 
-def _words(source: Source, name: str) -> list[str]:
+def _words(source: Source, name: str, pattern: str = r"\w+") -> list[str]:
     part = source.outline.find(name)
-    return re.findall(r"\w+", source.outline.quotable(part)[0]) if part else []
+    return re.findall(pattern, source.outline.quotable(part)[0]) if part else []

@@ -39,6 +39,8 @@ class Baseline:
     condition: Condition | None = None
     follows: list["Baseline"] = field(default_factory=list)  # what the part uses and its memory mentions
     mentioned: list[str] = field(default_factory=list)  # of a quoted symbol's names, which a move must keep
+    outside: list[str] = field(default_factory=list)  # the settings that its quotation did not rely on
+    is_quoted: bool = False  # of a place that is followed: it is judged by the anchor's condition
 
     @property
     def target(self) -> Target:
@@ -52,7 +54,7 @@ class Baseline:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
         unknown = [] if self.blobs else ["blobs", "earlier_blobs"]
         unknown += [] if self.former_path else ["former_path"]
-        unknown += [] if self.mentioned else ["mentioned"]
+        unknown += [name for name in ("mentioned", "outside", "is_quoted") if not getattr(self, name)]
         left_out = [*unknown, "condition", "follows"]
         stored = {name: value for name, value in asdict(self).items() if name not in left_out} | places
         if self.condition:

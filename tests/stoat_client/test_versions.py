@@ -89,6 +89,57 @@ def test_a_pin_expires_with_the_version_in_another_file_and_with_no_other(checko
     assert states("a.workspace = true", 'a = "1"')[:2] == ["changed"] * 2
 
 
+def state_after(checkout, anchor, edits, text=""):
+    [baseline] = hash_anchors(checkout, [anchor], text=text)["baselines"]
+    record = {
+        **baseline,
+        **baseline["anchors"][0],
+        "outdated": False,
+        "taken_at": "2027-01-01T00:00:00+00:00",
+    }
+    for name, content in edits.items():
+        (checkout.root / name).write_text(content)
+    with History(checkout.root) as history:
+        outcome = check_anchor(record, WorkingTree(history))
+    assert set(edits) <= set(outcome.depends_on)
+    run_git(checkout.root, "stash", "--include-untracked")
+    return outcome.state
+
+
+def test_a_pin_expires_when_another_place_takes_over_its_version(checkout):
+    nearer = FILES["Directory.Packages.props"].replace("$(V)", "7.0")
+    for anchor, edits in {
+        "m/Cargo.toml#a": {"m/Cargo.toml": '[dependencies]\na = "7.0"'},
+        "m/a.csproj#A": {"m/Directory.Packages.props": nearer},
+        "m/n/pom.xml#a": {"m/pom.xml": FILES["m/pom.xml"].replace("${v}", "7.0")},
+        "m/package.json#b": {"package.json": '{"overrides": {"b": "7.0.0"}}'},
+        "m/package.json#dependencies.b": {"package.json": '{"resolutions": {"b": "7.0.0"}}'},
+    }.items():
+        assert state_after(checkout, anchor, edits) == "changed"
+        assert state_after(checkout, f"{anchor} contains 6.*", edits) == "changed"
+    for edits in (
+        {"Cargo.toml": FILES["Cargo.toml"].replace("6.1", "6.2")},
+        {"m/Cargo.toml": "[dependencies]\na = {workspace = true, optional = true}"},
+    ):
+        assert state_after(checkout, "m/Cargo.toml#a contains 6.*", edits) == "valid"
+
+
+def test_a_mentioned_constant_is_the_one_that_its_name_now_stands_for(checkout):
+    code = "{}\ndef f(): return WAIT\n"
+    files = {"a.py": code.format("from k import WAIT"), "k.py": "WAIT = 45", "j.py": "WAIT = 90"}
+    for name, content in (files | {"b.py": code.format("B = 45\nWAIT = B")}).items():
+        (checkout.root / name).write_text(content)
+    for command in (["add", "."], ["commit", "-m", "Wait"]):
+        run_git(checkout.root, *command)
+    for path, start, state in [
+        ("a.py", "from j import WAIT", "changed"),
+        ("a.py", "WAIT = 90", "changed"),
+        ("a.py", "WAIT = 45", "valid"),
+        ("b.py", "B = 90\nWAIT = B", "changed"),
+    ]:
+        assert state_after(checkout, f"{path}#f", {path: code.format(start)}, "It waits 45 seconds") == state
+
+
 def test_a_plan_can_await_a_version_that_another_file_sets(checkout):
     expected = {"m/Cargo.toml#a contains 6.1": "holds", "m/Cargo.toml#a contains 7.0": "unmet"}
     reported = {}

@@ -21,7 +21,11 @@ def readings(text: bytes, nodes: Iterable[Node], normaliser: Normaliser) -> list
         pending = [(top, "")]
         while pending:
             node, parent = pending.pop()
-            if (is_comment(node) and not normaliser.is_directive(node)) or _is_docstring(node):
+            if (
+                (is_comment(node) and not normaliser.is_directive(node))
+                or _is_docstring(node)
+                or _is_if_0(node)
+            ):
                 cuts.append(node)
                 continue
             if node.type == "parenthesized_expression" and node.child_count and _WRAPPING.search(parent):
@@ -36,6 +40,12 @@ def _is_docstring(node: Node) -> bool:
     """Only Python's strings have a `string_start`. JavaScript's "use client" is code."""
     value = node.named_child(0) if node.type == "expression_statement" and node.child_count == 1 else None
     return bool(value and value.type == "string" and value.children[0].type == "string_start")
+
+
+def _is_if_0(node: Node) -> bool:
+    """C's other way to comment code out."""
+    condition = node.child_by_field_name("condition") if node.type == "preproc_if" else None
+    return bool(condition and condition.text == b"0" and not node.child_by_field_name("alternative"))
 
 
 def _without(text: bytes, top: Node, cuts: list[Node]) -> str:

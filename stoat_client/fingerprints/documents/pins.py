@@ -65,6 +65,13 @@ class WithPins(Outline):
             pin for pin in on_its_lines if re.search(rf"[.\"']{re.escape(pin.package)}(?![\w-])", part.name)
         ]
 
+    def pins_of(self, part: Part) -> list[Pin]:
+        return self.pins(part.name) or self.pins_at_key(part)
+
+    def has_version_elsewhere(self, part: Part) -> bool:
+        pins = self.pins_of(part)
+        return bool(pins) and all(pin.elsewhere for pin in pins)
+
     def find(self, selector: str) -> Part | None:
         key, pins = self._keys.find(selector), self.pins(selector)
         if not pins:
@@ -119,6 +126,13 @@ def _in_catalog(package: str, version: str) -> Elsewhere | None:
     places = [Target(file, f"{table}.{package}") for file in files for table in tables]
     places += [Target("package.json", f"workspaces.{table}.{package}") for table in tables]
     return Elsewhere("the workspace's catalog", tuple(places))
+
+
+def npm_overrides(package: str) -> Elsewhere:
+    """Where a workspace can set a package's version over what its members ask for."""
+    tables = ("overrides", "resolutions", "pnpm.overrides")
+    places = [Target("package.json", f"{table}.{package}") for table in tables]
+    return Elsewhere("", (Target("pnpm-workspace.yaml", f"overrides.{package}"), *places))
 
 
 def cargo_pins(document: Value) -> Iterator[Pin]:

@@ -11,6 +11,7 @@ from stoat_client.fingerprints.parts import Part, Span
 from stoat_common.anchors.digests import digest, fingerprint
 
 MAX_SUGGESTED = 20_000
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*\n", re.MULTILINE)  # in a script such as a CI step
 
 
 @dataclass(eq=False)
@@ -105,7 +106,7 @@ def _words(key: str, value: Value) -> Iterator[str]:
     pending, seen = [("" if key.isdigit() else key, value)], set()
     while pending:
         key, value = pending.pop()
-        yield from (key, value.written)
+        yield from (key, _COMMENT_LINE.sub("", value.written))
         if id(value.entries) not in seen:
             seen.add(id(value.entries))
             entries = enumerate(_own_and_merged(value))

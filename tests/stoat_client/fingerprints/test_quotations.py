@@ -95,6 +95,30 @@ CASES = [
     ),
     ("A.vue lacks v-html", "<p/>", "<p/><!-- v-html --><script>\n// v-html\n</script>", "<p v-html='x'/>"),
     ("notes.xyz lacks TODO", "done", "TODOS", "# TODO"),
+    ("a.py#run is absent", "class A: x = 1", "class A: rerun = 1", "class A:\n def run(self): pass"),
+    ("a.rb#f lacks sleep(", "def f\n go\nend", "def f\n asleep\nend", "def f\n sleep 1\nend"),
+    ("a.ts lacks fetch(", "go()", "go(fetch)", "fetch<User>(url)"),
+    ("a.sql lacks DROP TABLE", "select 1;", "-- drop table a;", "drop table a;"),
+    (
+        "a.c contains lock(",
+        "int a = lock();",
+        "#if 1\nint a = lock();\n#endif",
+        "#if 0\nint a = lock();\n#endif",
+    ),
+    ("a.yml#run contains lock", "run: lock", "run: |\n  # first\n  lock\n", "run: |\n  go\n  # lock\n"),
+    *(
+        (f"{name} contains lock", "#!/bin/sh\nlock", "#!/bin/sh\ngo\nlock", f"#!/bin/sh\n{comment}")
+        for name, comment in {
+            "a.ini": "; lock",
+            "a.properties": "! lock",
+            ".env.example": "#lock",
+            "Dockerfile.prod": "# lock",
+            "a.ps1": "<#\nlock\n#>",
+            "a.html": "{# lock #}",
+            "a.bat": "REM lock",
+            "bin/run": "# lock",
+        }.items()
+    ),
     ("a.py#old is absent", "x = 1", "x = old()", "def old(): pass"),
     ("package.json#zod is absent", "{}", '{"name": "zod"}', '{"devDependencies": {"zod": "1"}}'),
 ]
@@ -108,6 +132,24 @@ def test_a_condition_survives_other_edits_and_is_refused_where_it_does_not_hold(
     assert edit(anchor, text, harmful).state == "changed"
     with pytest.raises(Unanchorable, match="does not hold"):
         baseline_of(anchor, {parse_anchor(anchor).place.path: harmful})
+
+
+@pytest.mark.parametrize(
+    ("anchor", "old", "new"),
+    [
+        ("a.py#f contains wait=30", "def f(): go(wait=30)", "def f(): go(wait=30 * 60)"),
+        ("a.py#N contains 30", "N = 30", "N = -30"),
+        ("a.py#f contains lock(", "def f(): lock()", "def f(): log('no lock() now')"),
+        ("a.sh contains --force", "git push --force", "git push --force-with-lease"),
+        ("a.sh contains cache", "build --cache", "build --no-cache"),
+        ("Makefile#t contains -short", "t:\n\tgo -short\n", "t:\n\tgo -short=false\n"),
+        ("requirements.txt#a contains 4.*", "a>=4.2,<5", "a>=3.2,<4.0"),
+        ("requirements.txt#a contains 3.*", "a==3.1", "a==4.1; python_version>='3.9'"),
+    ],
+)
+def test_a_quotation_fails_in_a_new_setting_that_changes_its_meaning(anchor, old, new):
+    assert edit(anchor, old, new).state == "changed"
+    assert edit(anchor, new, f"{new}\n# more").state == "valid"
 
 
 def test_only_an_edit_to_the_rest_of_the_part_is_changed_around():
