@@ -212,10 +212,11 @@ def _followed(
 
 def _no_file(tree: Tree, claim: Claim, tip: str) -> Json:
     path = claim.place.path
-    if tree.stamp(path) or any(other.startswith(f"{path}/") for other in tree.paths()):
+    if tree.stamp(path) or tree.stamp(f"{path}/"):
         raise Unanchorable(f"{claim} does not hold: it is there.")
     baseline = replace(absent_file(path), default_tip=tip)
-    return {"target": str(claim), "fingerprints": baseline.to_json(), "committed": path not in tree.committed}
+    committed = not any(f"{other}/".startswith(f"{path}/") for other in tree.committed)
+    return {"target": str(claim), "fingerprints": baseline.to_json(), "committed": committed}
 
 
 def refuse_lone_password(target: Target, source: Source) -> None:

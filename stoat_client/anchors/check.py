@@ -14,7 +14,7 @@ from stoat_client.anchors.rivals import find_rivals
 from stoat_client.anchors.state import AnchorRecord, Finding
 from stoat_client.anchors.trees import Tree
 from stoat_client.fingerprints import AnchorResult, Source, State, Target, judge, quoted_moves
-from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND, Claim, Condition
+from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND, NO_FILE, Claim, Condition
 from stoat_common.anchors.states import DRIFTED, INTACT
 
 # What git stores in place of a file that Git LFS or git-crypt manages.
@@ -72,6 +72,8 @@ def _check_claim(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome
     own = _check(anchor, tree, witness)._replace(condition=baseline.condition, depends_on=(baseline.path,))
     if own.state not in INTACT:
         return own._replace(reason=BROKEN) if baseline.condition and own.state == "changed" else own
+    if baseline.condition == NO_FILE:
+        return _check_no_folder(anchor, tree, witness, own)
     uses = {used.baseline.target: _check(used, tree, witness) for used in anchor.followed()}
     places = [*uses, *(use.moved_to for use in uses.values() if use.moved_to)]
     rivals, searched = find_rivals(anchor, tree, own.moved_to or baseline.target)
@@ -85,6 +87,16 @@ def _check_claim(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome
         return own._replace(state="changed", reason="", unreached=unreached, changed_uses=names)
     unverified = next((use for use in uses.values() if use.state == "unverified"), None)
     return own._replace(state="unverified", reason=unverified.reason) if unverified else own
+
+
+def _check_no_folder(anchor: Anchor, tree: Tree, witness: Witness | None, no_file: Outcome) -> Outcome:
+    folder = f"{anchor.baseline.path}/"
+    outcome = no_file._replace(depends_on=(*no_file.depends_on, folder))
+    if not tree.stamp(folder):
+        return outcome
+    has_arrived = anchor.committed and tree.history.is_ancestor(anchor.commit, tree.commit)
+    unreached = "" if has_arrived else origins.why_unreached(anchor, tree, witness, None)
+    return outcome._replace(state="changed", reason=BROKEN, unreached=unreached)
 
 
 def _check(anchor: Anchor, tree: Tree, witness: Witness | None) -> Outcome:

@@ -115,8 +115,11 @@ def _is_too_large(source: Source, part: Part) -> bool:
 def changed_use(name: str, shown: Json, record: AnchorRecord) -> tuple[Json, AnchorRecord]:
     """A followed use that has changed, as if it were the anchor."""
     place = place_of_use(name, shown["moved_to"] or shown["target"])
-    follows = Anchor.of(record).baseline.follows
-    used = max(follows, key=lambda one: (one.name == place.selector, one.path == place.path))
+    baseline = Anchor.of(record).baseline
+    # A pin that follows nothing can still be overridden, and is then compared with the override.
+    used = max(
+        baseline.follows or [baseline], key=lambda one: (one.name == place.selector, one.path == place.path)
+    )
     as_shown = {"target": str(used.target), "moved_to": str(place), "state": "changed"}
     return as_shown, {**record, "fingerprints": used.to_json()}
 

@@ -36,7 +36,10 @@ class Tree(ABC):
 
     @abstractmethod
     def stamp(self, path: str) -> str:
-        """Differs whenever the file's content does."""
+        """Differs whenever the file's content does. A path that ends in / says whether it has files."""
+
+    def _folder_stamp(self, path: str) -> str:
+        return "folder" if any(other.startswith(path) for other in self.paths()) else ""
 
     @abstractmethod
     def paths(self) -> list[str]: ...
@@ -93,6 +96,8 @@ class CommitTree(Tree):
         raise FileUnavailable("not_fetched")
 
     def stamp(self, path: str) -> str:
+        if path.endswith("/"):
+            return self._folder_stamp(path)
         mode, blob = self.committed.get(path, ("", ""))
         return blob if mode in _FILES else ""
 
@@ -134,6 +139,8 @@ class WorkingTree(Tree):
         return None
 
     def stamp(self, path: str) -> str:
+        if path.endswith("/"):
+            return self._folder_stamp(path) if os.path.lexists(f"{self._root}/{path}") else ""
         if path not in self._stamps:
             try:
                 status, known = self._status(path), self._known.get(path)

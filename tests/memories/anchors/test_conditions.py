@@ -294,3 +294,20 @@ def test_a_released_baseline_is_valid_after_its_types_are_respelt(mine):
     for spelling, expected in (("str | None", "valid"), ("str", "changed")):
         mine.commit({"a.py": f"def f(a: {spelling}): pass\n"})
         assert mine.state(slug) == expected
+
+
+def test_a_new_folder_or_a_new_override_makes_a_memory_stale_until_it_goes(mine):
+    mine.commit({"web/package.json": '{"dependencies": {"react": "^18.2.0"}}'})
+    slugs = [
+        mine.record("vendor is absent", title="Nothing is vendored"),
+        mine.record("web/package.json#react contains 18.*", title="The site is on React 18"),
+    ]
+    assert [mine.state(slug) for slug in slugs] == ["valid", "valid"]
+
+    mine.write({"vendor/a.js": "1", "package.json": '{"overrides": {"react": "19.0.0"}}'})
+    assert [mine.state(slug) for slug in slugs] == ["changed", "changed"]
+    assert anchor(mine, slugs[1])["changed_uses"] == ["package.json#overrides.react"]
+    assert "19.0.0" in anchor(mine, slugs[1])["diff"]
+
+    mine.git("clean", "-fd")
+    assert [mine.state(slug) for slug in slugs] == ["valid", "valid"]
