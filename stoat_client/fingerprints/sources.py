@@ -58,6 +58,10 @@ class Source:
         message = f"{self.path} has no {self.outline.noun} {selector!r}."
         if nearest := _nearest(selector, list(self.outline.names())):
             message += f" Nearest: {', '.join(nearest)}."
+        outer, _, inner = selector.rpartition(".")
+        around = self.outline.find(outer) if outer and has_symbols(self.path) else None
+        if around and inner in re.findall(r"\w+", self.excerpt(around)):
+            message += f" What is local to {outer} needs a quotation: #{outer} contains <a few words>."
         if self.outline.damaged:
             message += " Some of the file does not parse; a line range such as #L10-L24 works anywhere."
         raise Unanchorable(message)
