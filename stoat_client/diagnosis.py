@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters, stdio_client, types
 from stoat_client import outbox, rendering
 from stoat_client.anchors.default_branch import remote_head
 from stoat_client.anchors.history import History
-from stoat_client.anchors.sync import FOLLOWS_ANOTHER
+from stoat_client.anchors.team_view import FOLLOWS_ANOTHER
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError
 from stoat_client.git import NAME_IT, Checkout, find_checkout

@@ -10,8 +10,9 @@ from typing import Any
 
 from stoat_client.anchors import background
 from stoat_client.anchors.history import History
+from stoat_client.anchors.reporter import Reporter
 from stoat_client.anchors.state import Finding, OutOfTime, SyncState, load_sync_state
-from stoat_client.anchors.sync import Reporter, Synced, sync
+from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json, Server
 from stoat_client.errors import Refused, StoatError

@@ -47,7 +47,7 @@ def test_reports_and_anchors_travel_in_batches(mine, theirs, owner, monkeypatch)
     slug = mine.record(*names)
     mine.push({names[0]: "other"})
     theirs.pull()
-    monkeypatch.setattr(syncing, "BATCH_FINDINGS", 2)
+    monkeypatch.setattr("stoat_client.anchors.reporter.BATCH_FINDINGS", 2)
     monkeypatch.setattr(checkouts, "WANTED_PAGE_SIZE", 3)
 
     for memory in (theirs.get(slug), owner.get(slug)):

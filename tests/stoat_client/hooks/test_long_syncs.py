@@ -21,11 +21,11 @@ GREET = "src/app.py#greet"
 KILLED_AFTER_THREE_FILES = """
 import os
 from stoat_client import cli
-from stoat_client.anchors import sync
+from stoat_client.anchors import reporter
 from stoat_client.fingerprints import sources
 read, parsed = sources.read_outline, []
 sources.read_outline = lambda *given: os._exit(9) if len(parsed) == 3 else parsed.append(1) or read(*given)
-sync.SAVE_SECONDS = -1
+reporter.SAVE_SECONDS = -1
 cli.main()
 """
 
@@ -172,7 +172,7 @@ def test_a_recall_judges_only_its_results_and_leaves_a_large_sync_to_the_backgro
     theirs.sync()
     mine.push({"src/app.py": EDITED, "other.py": EDITED})
     theirs.pull()
-    monkeypatch.setattr(syncing, "HURRIED_CHECKS", 1)
+    monkeypatch.setattr("stoat_client.anchors.reporter.HURRIED_CHECKS", 1)
     parsed.clear()
 
     [memory] = theirs.tool("recall", path="src")["results"]
