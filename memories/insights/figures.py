@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
-from typing import get_args
+from typing import Any, get_args
 
 from django.db.models import Aggregate, Case, Count, F, Min, Sum, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
+from memories.anchors.queries import team_views
 from memories.insights.lists import MemoryLists
 from memories.insights.schemas import Counts, Insights, ListName, Staleness, Unanswered
+from memories.review.queries import review_lists
 from memories.unanswered import query_groups
 from memories.usage.models import DailyUsage, StaleSpell
 from memories.usage.queries import in_repository, keeps_unanswered
@@ -77,8 +79,15 @@ def _staleness(principal: Principal, repository: str | None, first_day: date) ->
         by_day=dict(sorted(by_day.items())),
         outcomes=dict(outcomes.most_common()),
         settled_by=dict(settlers.most_common(_MOST_SETTLERS)),
-        **spells.filter(ended_at=None).aggregate(still_stale=Count("*"), stale_since=Min("began_at")),
+        **_still_stale(principal, repository),
     )
+
+
+def _still_stale(principal: Principal, repository: str | None) -> dict[str, Any]:
+    """Review's list. A spell's end may not last, as when a memory is confirmed against old code."""
+    views = team_views(principal).filter(in_repository(principal, repository)).values("id")
+    stale = review_lists(principal)["drifted"].filter(owner=0, view__in=views)
+    return stale.aggregate(still_stale=Count("*"), stale_since=Min("since"))
 
 
 def _unanswered(principal: Principal, repository: str | None) -> list[Unanswered] | None:

@@ -177,7 +177,7 @@ def test_staleness_says_how_long_it_lasted_and_who_or_what_ended_it(team, owner,
 
     report("1", "", **dict.fromkeys(names, "valid"))
     report("2", "1", **dict.fromkeys(names, "changed"))
-    report("3", "2", reverted="valid")
+    report("3", "2", **dict.fromkeys(names, "changed") | {"reverted": "valid"})
     with days_later(3):
         team.teammate.call("confirm_memory", slug="confirmed", baseline=BASELINE)
     with days_later(9):
@@ -196,6 +196,26 @@ def test_staleness_says_how_long_it_lasted_and_who_or_what_ended_it(team, owner,
     assert "the code came back 1" in text_of(page, "settlers")
     assert (elsewhere["settled"], elsewhere["still_stale"]) == (0, 0)
     assert f'href="/t/{team.slug}/settings/queries/"' in page.text  # since queries are not kept
+
+
+def test_still_stale_agrees_with_review_after_a_settling_that_did_not_last(team, owner, mine, theirs):
+    slug = mine.record("README.md")
+    theirs.push({"README.md": "Rewritten\n"})
+    theirs.sync()
+
+    def counts():
+        theirs.sync()
+        team.work()
+        figures = [owner.call("get_insights", **where)["staleness"] for where in ({}, {"repository": API})]
+        return len(owner.call("review_memories")["memories"]), *(one["still_stale"] for one in figures)
+
+    assert counts() == (1, 1, 1)
+    mine.tool("confirm_memory", slug=slug)  # in a clone that is behind
+    assert counts() == (1, 1, 1)
+    owner.call("archive_memory", slug=slug)
+    assert counts() == (0, 0, 0)
+    owner.call("restore_memory", slug=slug)
+    assert counts() == (1, 1, 1)
 
 
 def test_the_sample_fills_every_part_and_its_lists_are_paged_and_acted_on(team, sample, sign_in, monkeypatch):
