@@ -19,6 +19,7 @@ from stoat_common.text import shortened
 
 _IGNORED_FILES_DAYS = 14
 _FETCH_SECONDS = 120
+_FETCH = ("fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules")
 FETCHED_BASE = "refs/stoat/base"
 # Worktrees share their clone's refs and configuration, whose locks git does not wait for.
 _git_lock = threading.Lock()
@@ -35,9 +36,8 @@ def node_of(branch: str) -> str:
 
 def fetch(clone: Checkout) -> None:
     """Brings the clone's remote-tracking branches up to date."""
-    options = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules")
     with _git_lock:
-        checked_git(clone.root, "fetch", *options, "--", clone.remote or "origin", timeout=_FETCH_SECONDS)
+        checked_git(clone.root, *_FETCH, "--", clone.remote or "origin", timeout=_FETCH_SECONDS)
 
 
 def commits_of(root: Path, tip: str, *without: str) -> list[str]:
@@ -100,7 +100,7 @@ class Worktree:
             start = self._base(base)
             if not (self.path / ".git").exists():
                 self._add(start)
-            wanted = [start, *filter(self._has_branch, earlier_branches)]
+            wanted = [start, *self._find(earlier_branches, may_fetch=base is None)]
             write_private(self.file_beside("base"), checked_git(self.path, "rev-parse", *wanted))
             return start, [ref for ref in wanted if not self._merge(ref)]
 
@@ -119,6 +119,17 @@ class Worktree:
         ):
             return commit
         raise StoatError(f"{base or 'HEAD'} is not a commit in {root}.")
+
+    def _find(self, branches: Sequence[str], *, may_fetch: bool) -> list[str]:
+        """Each branch as it is in this clone or, if another clone's run did that node, as it was pushed."""
+        root, remote = self.clone.root, self.clone.remote
+        local = list(filter(self._has_branch, branches))
+        others = [f"refs/remotes/{remote}/{branch}" for branch in branches if remote and branch not in local]
+        if remote and others and may_fetch:
+            every = f"{self.branch.rpartition('/')[0]}/*"
+            refspec = f"+refs/heads/{every}:refs/remotes/{remote}/{every}"
+            checked_git(root, *_FETCH, "--no-prune", "--", remote, refspec, timeout=_FETCH_SECONDS)
+        return local + [ref for ref in others if git(root, "show-ref", "--verify", ref) is not None]
 
     def _has_branch(self, branch: str) -> bool:
         return git(self.clone.root, "show-ref", "--verify", f"refs/heads/{branch}") is not None

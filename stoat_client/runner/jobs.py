@@ -19,6 +19,7 @@ from stoat_client.feed import is_transient
 from stoat_client.home import write_private
 from stoat_client.locks import LockError, file_lock
 from stoat_client.plans.committed_work import why_not_committed
+from stoat_client.plans.earlier_work import holds_work
 from stoat_client.plans.worktrees import Worktree
 from stoat_client.runner.left_stale import left_stale
 from stoat_client.runner.presets import PRESETS, worker_command
@@ -122,11 +123,22 @@ class Job:
             self._notify(f"needs no worker: its work is on {self._worktree.branch}, and awaits its merge")
             return 0
         finished.unlink(missing_ok=True)
+        if not unmerged and (lacking := self._lacking(claimed)):
+            self._notify(f"starts without the work of {', '.join(lacking)}, which this clone cannot find")
         write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
         ending = self._run_worker()
         if self._holds and ending == 0:
             finished.touch()
         return ending
+
+    def _lacking(self, claimed: Json) -> list[str]:
+        """The earlier nodes of this repository whose commits are elsewhere, as when nobody pushed them."""
+        return [
+            work["id"]
+            for work in claimed.get("earlier_work", [])
+            if work.get("repository") == self._worktree.clone.repository
+            and not all(holds_work(self._worktree.path, "HEAD", commit) for commit in work["commits"])
+        ]
 
     def _take_claim(self) -> Json | None:
         arguments = {**self._node, "minutes": self._workers.lease_minutes}

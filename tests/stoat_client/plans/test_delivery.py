@@ -200,6 +200,26 @@ finish(done=node == "a")
     assert all(said in run.output for said in ("stoat/ship/a: pushed", "stoat/ship/bump: merged"))
 
 
+def test_a_node_builds_on_what_another_clone_pushed_and_names_what_it_did_not(
+    team, owner, clone, tmp_path, make_checkout
+):
+    plan = WorkedPlan(team, owner, f"id: a, {TASK}", f"id: b, {TASK}", f"id: c, {TASK}, needs: [a, b]")
+    push(clone)
+    for node, commit in {
+        "a": clone.git("rev-parse", "stoat/ship/a"),
+        "b": clone.commit({"b.txt": "local"}),
+    }.items():
+        plan.call("report_node", node, claim=plan.claim(node), note="Did it", commits=[commit], done=True)
+    other = make_checkout(owner, remote=f"https://{CORE}")
+    other.git("config", f"url.{clone.home / 'remote.git'}.insteadOf", f"https://{CORE}")
+    worker = scripted_worker(tmp_path, "(shared / 'files').write_text(sh('ls')); finish(no_changes=True)")
+
+    run = other.stoat("run-plan", "ship", *worker)
+
+    assert (run.returncode, (tmp_path / "files").read_text().split()) == (0, ["a.txt", "app.txt"])
+    assert "c: starts without the work of b," in run.stdout
+
+
 def test_a_run_whose_push_fails_exits_1_although_the_plan_is_done(team, owner, make_checkout, tmp_path):
     clone = clone_of(make_checkout, owner, CORE)
     WorkedPlan(team, owner, f"id: a, {TASK}")
