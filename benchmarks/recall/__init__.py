@@ -1,1 +1,1 @@
-"""How well and how quickly recall answers. docs/recall.md has the method and the figures."""
+"""How well and how quickly recall answers. docs/benchmarks.md has the method and the figures."""

@@ -8,7 +8,7 @@ from stoat_server.hosting.archives.saving import export_team
 
 
 class Command(TeamCommand):
-    help = "Save one whole team to a file that `restore` loads. It holds no password and no GitHub token."
+    help = "Save one team to a file that `restore` loads, without passwords, webhooks or code hosts' tokens."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
