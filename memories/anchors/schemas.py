@@ -31,7 +31,7 @@ class Evidence(BaseModel, frozen=True):
 
     version: int = Field(ge=1, lt=2**31, description="Of the memory. It is weighed again when that changes.")
     value_changed: bool = Field(False, description="The anchor is a key or a pin.")
-    nearly_holds: bool = Field(False, description="Its quotation fails only by a detail.")
+    nearly_holds: bool = Field(False, description="Its quotation fails by a detail, or has moved.")
     left: _Names = Field([], description="Names and values that the memory mentions and the code has lost.")
     entered: _Names = Field([], description="Those that the code has gained.")
 

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from stoat_client.anchors.diffs import changed_use, current_part, old_part
+from stoat_client.anchors.history import FileUnavailable
 from stoat_client.anchors.mentions import Mentions, without_repeats
-from stoat_client.anchors.origins import Anchor
+from stoat_client.anchors.neighbours import Neighbours
+from stoat_client.anchors.origins import Anchor, origin
 from stoat_client.anchors.state import AnchorRecord, Evidence, Finding, TreeFindings
 from stoat_client.anchors.trees import Tree
 from stoat_client.anchors.versions import is_key
 from stoat_client.connection import Json
-from stoat_client.fingerprints import Part, Source, Target, Unanchorable, quotations
+from stoat_client.fingerprints import Part, Source, Target, Unanchorable, quotations, quoted_moves
 from stoat_client.fingerprints.formats import has_symbols
 from stoat_common.anchors.conditions import BROKEN, parse_anchor
 from stoat_common.anchors.doubt import MAX_NAME_LENGTH, MAX_NAMES
@@ -66,7 +69,9 @@ def weigh(record: AnchorRecord, finding: Finding, tree: Tree, memory: Json) -> E
             before, after = _found(mentions, *old), _found(mentions, *new)
             left |= _not_in_uses(before - after, mentions, *new)
             entered |= after - before
-    if finding.get("reason") == BROKEN and _nearly_holds(shown, record, tree, mentions):
+    if finding.get("reason") == BROKEN and (
+        _nearly_holds(shown, record, tree, mentions) or _went_to_another_file(shown, Anchor.of(record), tree)
+    ):
         evidence["nearly_holds"] = True
     evidence["left"], evidence["entered"] = _listed(left), _listed(entered)
     return evidence
@@ -89,6 +94,21 @@ def _nearly_holds(shown: Json, record: AnchorRecord, tree: Tree, mentions: Menti
             kept=lambda name: bool(mentions.found_in(name, "")),
             outside=Anchor.of(record).baseline.outside,
         )
+    return False
+
+
+def _went_to_another_file(shown: Json, anchor: Anchor, tree: Tree) -> bool:
+    """Code that is split up takes its quotations along, and what was said of it mostly stays true."""
+    baseline, now = anchor.baseline, current_part(shown, tree)
+    words = quoted_moves.quoted_words(baseline)
+    if not (words and quoted_moves.can_follow(baseline) and now and _can_compare(*now)):
+        return False
+    if words[0] in _TOKEN.findall(now[0].excerpt(now[1])):  # so it was edited where it stood
+        return False
+    with suppress(FileUnavailable):
+        if commit := origin(anchor, tree):
+            files = Neighbours(tree, Target(baseline.path, words[0]), tree.changes_since(commit))
+            return quoted_moves.has_spread(baseline, files, partial(tree.history.read, commit))
     return False
 
 

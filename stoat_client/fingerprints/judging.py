@@ -42,7 +42,8 @@ def judge(
             return AnchorResult(
                 "changed", part, None if part.name == baseline.name else Target(source.path, part.name)
             )
-        if place := follow(baseline, source, candidates, renamed_to, before):
+        place = follow(baseline, source, candidates, renamed_to, before)
+        if place and baseline.keeps_mentioned(place.part.name):
             return _compare_at(baseline, place, before, moved=True)
         return _not_found(baseline, source) if source and not baseline.landmarks else AnchorResult("missing")
     except Unreadable:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from stoat_client.fingerprints.formats import format_of
 from stoat_client.fingerprints.outlines import decoded
@@ -13,7 +14,9 @@ from stoat_common.anchors.conditions import Claim, Condition
 
 _TOKEN = re.compile(
     r"""(?:v(?=\d+\.\d))?(?P<number>\d+\.\d+\.\d+-\w+(?:\.\w+)*
-    |\d+(?:\.\d+)+[.-](?i:snapshot|alpha|beta|rc|dev|post)(?:\.?\d+)?\b|\d\w*(?:\.\d\w*)*)
+    |\d+(?:\.\d+)+[.-](?i:snapshot|alpha|beta|rc|dev|post)(?:\.?\d+)?\b
+    |(?<=\d\d-)\d\d(?=T\d\d)  # a timestamp's day
+    |\d\w*(?:\.\d\w*)*)
     |\w+|[<>=!~+*/%&|^-]=+|&&|\|\||[-=]>|\S""",
     re.VERBOSE,
 )
@@ -27,6 +30,9 @@ _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have sever
 _VARIABLE = re.compile(r"(?<![\w.:])(?!(?:true|false|null|nil|not|and|or)\b)[a-z_]\w*+(?![(=:])")
 _ADDED_ARGUMENT = r"(?>(?:\n[^\n(),]+){1,8}\n,)??"  # as tokens
 _MAX_ADDED = 4  # each place that may have one doubles the search
+# Like a setting: a quotation that stood on one line, as `limit ... = 3` does, may not be pieced together.
+_FAR_APART, _MAX_SKIPPED = "far apart", 20  # tokens
+_MAX_SEARCHED = 2000  # characters after a run, for the next one
 _COMPONENTS = (".vue", ".svelte")  # their reader sees only their scripts
 # Where the same tokens mean something else. A quotation that stood outside one must stay outside it.
 _SETTINGS = {
@@ -95,11 +101,17 @@ def settings_avoided(condition: Condition | None, source: Source, part: Part) ->
         "bound": not is_code and has_number,
         "message": is_code and "(" in condition.text,
     }
-    avoided: list[str] = []
+    avoided = [_FAR_APART] if _is_on_one_line(condition, source, part) else []
     for name in _SETTINGS:
         if could_mislead[name] and holds(condition, source, part, [*avoided, name]):
             avoided.append(name)
     return avoided
+
+
+def _is_on_one_line(condition: Condition, source: Source, part: Part) -> bool:
+    runs = _runs(_without_backticks(condition.text), source.path)
+    lines = _readings(source, part)[0].splitlines() if len(runs) > 1 else []
+    return any(_has_in_order(runs, _tokens(line, source.path), [_FAR_APART]) for line in lines)
 
 
 def _masked(text: str, settings: Sequence[str]) -> str:
@@ -125,16 +137,13 @@ def nearly_holds(
     if len(words - renamed) <= 2 * len(renamed):  # too little is left to know it by
         renamed = set()
 
-    position = 0
+    loose = []
     for run in runs:
         patterns = [r"\n[^\W\d]\w*" if token in renamed else rf"\n{re.escape(token)}" for token in run]
         for index in [index for index, token in enumerate(run) if token in ("(", ",")][:_MAX_ADDED]:
             patterns[index] += _ADDED_ARGUMENT
-        found = re.compile("".join(patterns) + r"(?=\n)", re.IGNORECASE).search(code, position)
-        if not found:
-            return False
-        position = found.end()
-    return True
+        loose.append("(?i:" + "".join(patterns) + r")\n")
+    return _has_in_order(loose, code, outside)
 
 
 def _without_backticks(text: str) -> str:
@@ -169,28 +178,45 @@ def _has_part(source: Source, selector: str) -> bool:
 
 
 def _is_in(quotation: str, source: Source, part: Part, outside: Sequence[str] = ()) -> bool:
-    runs = [_tokens(piece, source.path) for piece in _GAP.split(quotation)]
+    runs = _runs(quotation, source.path)
     strings = (
         [found[1:-1] for found in re.findall(_STRING, quotation)] if _kind(source.path) == "symbols" else []
     )
     pieces = (piece for text in strings for piece in _GAP.split(text))
     spacing = [re.sub(r"""\\?["']""", "", text) for text in pieces if " " in text]  # counts inside a string
-    return bool("".join(runs).strip()) and any(
-        _has_in_order(runs, _tokens(_masked(text, outside), source.path))
+    return bool(runs) and any(
+        _has_in_order(runs, _tokens(_masked(text, outside), source.path), outside)
         and all(one in re.sub(r"""\\?["']""", "", text) for one in spacing)
         for text in _with_constants(_readings(source, part), source, part)
     )
 
 
-def _has_in_order(runs: list[str], tokens: str) -> bool:
+def _runs(quotation: str, path: str) -> list[str]:
+    """A pattern for each run of tokens between the gaps."""
+    runs = filter(str.strip, (_tokens(piece, path) for piece in _GAP.split(quotation)))
+    return [r"(?:\..*|\n\.\n\*)?".join(map(re.escape, _ANY_VERSION.split(run))) for run in runs]
+
+
+def _has_in_order(runs: list[str], tokens: str, outside: Sequence[str]) -> bool:
     position = 0
     for run in runs:
-        pattern = r"(?:\..*|\n\.\n\*)?".join(map(re.escape, _ANY_VERSION.split(run)))
-        found = re.compile(pattern).search(tokens, position)
+        found = re.compile(run).search(tokens, position)
         if not found:
             return False
         position = found.end() - 1  # the next run starts at the line break that ends this one
-    return True
+    return _FAR_APART not in outside or all(_are_close(*pair, tokens) for pair in pairwise(runs))
+
+
+def _are_close(run: str, following: str, tokens: str) -> bool:
+    """In `limit ... = 3`, the gap may not pass the `=` that gives `limit` another value."""
+    next_run = re.compile(following)
+    for found in re.finditer(run, tokens):
+        start = found.end() - 1
+        later = next_run.search(tokens, start, start + _MAX_SEARCHED)
+        skipped = tokens[start : later.start()].split() if later else []
+        if later and len(skipped) <= _MAX_SKIPPED and not ("=" in skipped and later[0].startswith("\n=\n")):
+            return True
+    return False
 
 
 def _readings(source: Source, part: Part) -> list[str]:

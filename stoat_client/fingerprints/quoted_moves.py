@@ -53,6 +53,20 @@ def holder_elsewhere(
     return None
 
 
+def has_spread(baseline: Baseline, files: Iterable[Source], before: SourceAtBaseline) -> bool:
+    """Whether one of the files has gained the quotation. That is a hint of a move, and no proof."""
+
+    def is_in(file: Source | None) -> bool:
+        condition = baseline.condition
+        return bool(file and condition and quotations.holds(condition, file, file.part(), baseline.outside))
+
+    for file in islice((file for file in files if may_hold(baseline, file)), _MAX_PARSED):
+        with suppress(Unanchorable):
+            if is_in(file) and not is_in(before(file.path)):
+                return True
+    return False
+
+
 def may_hold(baseline: Baseline, file: Source) -> bool:
     """As far as can be told without parsing it."""
     return can_follow(baseline) and all(map(file.has_word, quoted_words(baseline)))
@@ -91,7 +105,7 @@ def _renamings(baseline: Baseline, old: Source, now: Source, earlier: Source | N
     """The new symbols that are much like the one that is gone, and keep the names that its memory uses."""
     was, known = Counter(_words(old, baseline.name)), set(earlier.outline.names() if earlier else ())
     for name in now.outline.names():
-        if name not in known and set(baseline.mentioned) <= set(name.split(".")):
+        if name not in known and baseline.keeps_mentioned(name):
             words = Counter(_words(now, name))
             if (was & words).total() >= _RENAME_SIMILARITY * max(was.total(), words.total()):
                 yield name
@@ -99,4 +113,5 @@ def _renamings(baseline: Baseline, old: Source, now: Source, earlier: Source | N
 
 def _words(source: Source, name: str, pattern: str = r"\w+") -> list[str]:
     part = source.outline.find(name)
-    return re.findall(pattern, source.outline.quotable(part)[0]) if part else []
+    readings = (source.outline.quotable(part) or [source.excerpt(part)]) if part else [""]
+    return re.findall(pattern, readings[0])

@@ -50,6 +50,9 @@ class Baseline:
     def claim(self) -> Claim:
         return Claim(self.target, self.condition)
 
+    def keeps_mentioned(self, new_name: str) -> bool:
+        return set(self.mentioned) <= set(new_name.split("."))
+
     def to_json(self) -> dict[str, Any]:
         places = {name: [list(place) for place in getattr(self, name)] for name in _PLACE_LISTS}
         unknown = [] if self.blobs else ["blobs", "earlier_blobs"]

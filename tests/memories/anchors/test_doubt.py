@@ -93,6 +93,30 @@ def test_doubt_is_low_if_a_quotation_nearly_holds_or_a_followed_line_only_grew(m
     assert [doubt(mine.get(slug))[0] for slug in slugs] == ["high", "high"]
 
 
+def test_doubt_is_low_if_a_quotation_went_to_another_file_and_high_if_it_was_edited_in_place(mine):
+    old = "def start(): return open_pool(wait=30)\n"
+    mine.commit({"run.py": old, "other.py": "def other(): return open_pool(wait=30)\n"})
+    slug = mine.record("run.py#start contains open_pool(wait=30", title="Starting waits a while")
+    mine.write({"run.py": "def start(): return connect()\n", "other.py": old.replace("start", "another")})
+    assert doubt(mine.get(slug))[0] == "high"  # that file had it already
+    mine.write({"run.py": "def start(): return connect(1)\n", "pool.py": old.replace("start", "connect")})
+    assert (mine.get(slug)["trust"], doubt(mine.get(slug))[0]) == ("stale", "low")
+    mine.write({"run.py": old.replace("30", "5")})
+    assert doubt(mine.get(slug))[0] == "high"
+
+
+def test_a_quotation_is_lost_with_a_name_that_its_memory_uses_or_a_changed_recipe(mine):
+    code, make = "class SseOptions:\n    def mode(self): return AUTO\n", "check:\n\tcover --under=95\n"
+    mine.commit({"opts.py": code, "Makefile": make})
+    slugs = [
+        mine.record("opts.py#SseOptions.mode contains AUTO", title="The transport is detected"),
+        mine.record("opts.py#SseOptions.mode contains AUTO", title="SseOptions detects the transport"),
+        mine.record("Makefile#check contains --under=95", title="Coverage has a floor"),
+    ]
+    mine.write({"opts.py": code.replace("Sse", "Http"), "Makefile": make.replace("95", "85")})
+    assert [mine.get(slug)["anchors"][0]["state"] for slug in slugs] == ["moved", "missing", "changed"]
+
+
 def test_doubt_is_high_if_an_anchored_constant_has_another_value_and_not_just_a_type(mine):
     slug = mine.record("src/app.py#LIMIT", title="Few attempts are made")
     mine.write({"src/app.py": APP.replace("LIMIT = 3", "LIMIT: int = 3")})

@@ -152,6 +152,34 @@ def test_a_quotation_fails_in_a_new_setting_that_changes_its_meaning(anchor, old
     assert edit(anchor, new, f"{new}\n# more").state == "valid"
 
 
+@pytest.mark.parametrize(
+    ("code", "state"),
+    [
+        ("def f(\n  tries: int | None = 3,\n  wait=1,\n): pass", "valid"),
+        ("def f(tries=5, wait=3): pass", "changed"),
+        (f"def f(tries):\n  {'log(); ' * 9}\n  wait = 3", "changed"),
+    ],
+)
+def test_a_quotation_from_one_line_is_not_pieced_together_from_others(code, state):
+    assert edit("a.py#f contains tries ... = 3", "def f(tries: int = 3): pass", code).state == state
+
+
+def test_any_amount_of_code_may_come_between_quoted_steps():
+    code = "def f():\n  build()\n  {}\n  push()"
+    found = edit("a.py#f contains build( ... push(", code.format(""), code.format("log(); " * 30))
+    assert found.state == "valid"
+
+
+def test_the_date_of_a_timestamp_can_be_quoted():
+    old, new = 'END = "2024-03-25T00:00:00Z"', 'END = "2024-03-26T00:00:00Z"'
+    assert edit("a.py#END contains 2024-03-25", old, new).state == "changed"
+
+
+def test_a_nested_function_is_refused_with_what_to_anchor():
+    with pytest.raises(Unanchorable, match=r"#A\.f contains"):
+        baseline_of("a.py#A.f.inner", {"a.py": "class A:\n  def f(self):\n    def inner(): pass"})
+
+
 def test_only_an_edit_to_the_rest_of_the_part_is_changed_around():
     edits = ["def f():\n    go( )  # now\nx = 1", "def f(): go(); log()"]
     assert [edit("a.py#f contains go()", "def f(): go()", new).changed_around for new in edits] == [
