@@ -13,7 +13,7 @@ from stoat_client.fingerprints.sources import MAX_PARSED_BYTES, Source
 from stoat_common.anchors.conditions import Claim, Condition
 
 _TOKEN = re.compile(
-    r"""(?:v(?=\d+\.\d))?(?P<number>\d+\.\d+\.\d+-\w+(?:\.\w+)*
+    r"""(?:v(?=\d+\.[\d*]))?(?P<number>\d+\.\d+\.\d+-\w+(?:\.\w+)*
     |\d+(?:\.\d+)+[.-](?i:snapshot|alpha|beta|rc|dev|post)(?:\.?\d+)?\b
     |(?<=\d\d-)\d\d(?=T\d\d)  # a timestamp's day
     |\d\w*(?:\.\d\w*)*)
@@ -25,6 +25,7 @@ _TRAILING_COMMA = re.compile(r"\n,(?=\n[)\]}>]|$)")
 _GAP = re.compile(r"\s(?:\.\.\.|…)\s")
 _ANY_VERSION = re.compile(r"(?<=\d)\n\.\n\*(?=\n)")  # the end of `4.*`, as tokens
 _ASSIGNED_VALUE = re.compile(r"[^=]*=\s*([^\n,\[{]{1,100}?)[\s;,]*")  # but not a collection
+_ASSIGNED_NAME = re.compile(r"\b(\w++) *=(?![=>])")
 _DATA_PUNCTUATION = frozenset('":=,[]{}')  # JSON, TOML and YAML each have several ways to write one value
 # A name that is not called, and is no attribute, constant, type, keyword argument or truth value.
 _VARIABLE = re.compile(r"(?<![\w.:])(?!(?:true|false|null|nil|not|and|or)\b)[a-z_]\w*+(?![(=:])")
@@ -250,6 +251,8 @@ def _with_constants(texts: list[str], source: Source, part: Part) -> Iterator[st
         for code in source.outline.value_of(used.name):
             if assigned := _ASSIGNED_VALUE.fullmatch(code):
                 values[used.name.rpartition(".")[2]] = assigned[1]
+    for shadowing in _ASSIGNED_NAME.findall(texts[0]) if values else ():
+        values.pop(shadowing, None)
     for text in texts if values else ():
         yield re.sub(r"\b(?:(?:self|cls|this|Self)(?:\.|::))?(\w+)", lambda w: values.get(w[1], w[0]), text)
 

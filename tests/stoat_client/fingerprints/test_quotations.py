@@ -40,6 +40,13 @@ CASES = [
         "const W = 3\nfunc f() { run(W) }",
     ),
     ("a.toml#v contains ^4.*", "v = '^4.1.0'", "v = '^4.12'", "v = '^40.1'"),
+    (
+        "go.mod#a.io/b contains v1.*",
+        "require a.io/b v1.2.3",
+        "require a.io/b v1.3.0",
+        "require a.io/b v0.1.1",
+    ),
+    ("a.py#f contains go(30)", "def f(): go(30)", "W = 30\ndef f(): go(W)", "W = 30\ndef f(W=5): go(W)"),
     ("go.mod#go contains 1.24.*", "go 1.24", "go 1.24.3", "go 1.25.0"),
     ("a.toml#v contains 7.0.0", "v = '7.0.0'", "v = '=7.0.0'", "v = '7.0.0-RC1 7.0.0-1 7.0.0-a 7.0.0.dev1'"),
     ("a.toml#v contains 7.0", "v = '7.0'", "v = '7.0-slim'", "v = '7.0-SNAPSHOT'"),
