@@ -34,6 +34,7 @@ from stoat_client.tools import call_tool
 Outcome = Literal["done", "failed", "again", "uncommitted"]
 
 _RETRY_SECONDS = 1
+_OTHERS_PUSH_SECONDS, _FETCH_AGAIN_SECONDS = 120, 2
 
 
 @dataclass(frozen=True)
@@ -123,13 +124,32 @@ class Job:
             self._notify(f"needs no worker: its work is on {self._worktree.branch}, and awaits its merge")
             return 0
         finished.unlink(missing_ok=True)
-        if not unmerged and (lacking := self._lacking(claimed)):
-            self._notify(f"starts without the work of {', '.join(lacking)}, which this clone cannot find")
-        write_private(self._file("prompt"), prompt(claimed, unmerged, is_pushed=bool(self._pusher)))
+        to_merge = self._catch_up(claimed, unmerged)
+        if to_merge is None:
+            return "was not started, because its claim was lost"
+        write_private(self._file("prompt"), prompt(claimed, to_merge, is_pushed=bool(self._pusher)))
         ending = self._run_worker()
         if self._holds and ending == 0:
             finished.touch()
         return ending
+
+    def _catch_up(self, claimed: Json, unmerged: Sequence[str]) -> Sequence[str] | None:
+        """Waits for earlier work, since another machine's run pushes a node's only after it is done.
+
+        Returns the refs that could not be merged, or None once there is no reason to go on.
+        """
+        deadline = time.monotonic() + (_OTHERS_PUSH_SECONDS if self._pusher else 0)
+        while not unmerged and (lacking := ", ".join(self._lacking(claimed))):
+            if time.monotonic() >= deadline:
+                self._notify(f"starts without the work of {lacking}, which this clone cannot find")
+                break
+            if self.state != "fetching":
+                self.state = "fetching"
+                self._notify(f"waits for the work of {lacking} to be pushed")
+            if self.stop.wait(_FETCH_AGAIN_SECONDS) or not self._keep_claim():
+                return None
+            _, unmerged = self._worktree.prepare(self._workers.base, self._builds_on)
+        return unmerged
 
     def _lacking(self, claimed: Json) -> list[str]:
         """The earlier nodes of this repository whose commits are elsewhere, as when nobody pushed them."""

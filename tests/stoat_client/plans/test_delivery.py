@@ -211,6 +211,8 @@ def test_a_node_builds_on_what_another_clone_pushed_and_names_what_it_did_not(
     }.items():
         plan.call("report_node", node, claim=plan.claim(node), note="Did it", commits=[commit], done=True)
     other = make_checkout(owner, remote=f"https://{CORE}")
+    other.git("config", "user.name", "Worker")
+    other.git("config", "user.email", "worker@example.com")
     other.git("config", f"url.{clone.home / 'remote.git'}.insteadOf", f"https://{CORE}")
     worker = scripted_worker(tmp_path, "(shared / 'files').write_text(sh('ls')); finish(no_changes=True)")
 
@@ -218,6 +220,12 @@ def test_a_node_builds_on_what_another_clone_pushed_and_names_what_it_did_not(
 
     assert (run.returncode, (tmp_path / "files").read_text().split()) == (0, ["a.txt", "app.txt"])
     assert "c: starts without the work of b," in run.stdout
+
+    plan.reopen("c")
+    with running(other, "ship", "--push", *worker) as again:
+        again.wait_to_say("c: waits for the work of b to be pushed")
+        clone.git("push", "--quiet", "origin", "HEAD:refs/heads/stoat/ship/b")
+        wait_until(lambda: "b.txt" in (tmp_path / "files").read_text())
 
 
 def test_a_run_whose_push_fails_exits_1_although_the_plan_is_done(team, owner, make_checkout, tmp_path):
