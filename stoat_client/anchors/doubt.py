@@ -103,7 +103,8 @@ def _went_to_another_file(shown: Json, anchor: Anchor, tree: Tree) -> bool:
     words = quoted_moves.quoted_words(baseline)
     if not (words and quoted_moves.can_follow(baseline) and now and _can_compare(*now)):
         return False
-    if words[0] in _TOKEN.findall(now[0].excerpt(now[1])):  # so it was edited where it stood
+    has_another_value = _literal(*now) and not shown["moved_to"]
+    if has_another_value or words[0] in _TOKEN.findall(now[0].excerpt(now[1])):  # edited where it stood
         return False
     with suppress(FileUnavailable):
         if commit := origin(anchor, tree):

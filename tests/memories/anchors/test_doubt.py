@@ -105,6 +105,13 @@ def test_doubt_is_low_if_a_quotation_went_to_another_file_and_high_if_it_was_edi
     assert doubt(mine.get(slug))[0] == "high"
 
 
+def test_doubt_is_high_for_a_quoted_constant_whose_old_value_is_now_used_elsewhere(mine):
+    mine.commit({"run.py": 'MODEL = "little"\n'})
+    slug = mine.record('run.py#MODEL contains "little"', title="The cheap one is the default")
+    mine.write({"run.py": 'MODEL = "large"\n', "known.py": 'KNOWN = ["little", "large"]\n'})
+    assert doubt(mine.get(slug))[0] == "high"
+
+
 def test_a_quotation_is_lost_with_a_name_that_its_memory_uses_or_a_changed_recipe(mine):
     code, make = "class SseOptions:\n    def mode(self): return AUTO\n", "check:\n\tcover --under=95\n"
     mine.commit({"opts.py": code, "Makefile": make})
