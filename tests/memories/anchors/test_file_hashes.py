@@ -23,7 +23,7 @@ ODD_NAMES = ["café 日本.md", 'say "hi".txt', "it's $HOME %s.txt"]
 
 
 def run_recipe(folder, agent):
-    [recipe] = re.findall(r"```sh\n(.*?)```", DOCS.read_text(), re.DOTALL)
+    [recipe] = re.findall(r"```sh\n(files=.*?)```", DOCS.read_text(), re.DOTALL)
     variables = {"STOAT_URL": agent.url, "STOAT_TOKEN": agent.token, "REPOSITORY": API, "NO_PROXY": "*"}
     done = subprocess.run(["sh", "-c", recipe], cwd=folder, env=os.environ | variables, capture_output=True)
     assert done.returncode == 0, done.stderr
