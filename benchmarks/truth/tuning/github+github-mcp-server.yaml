@@ -84,15 +84,15 @@ memories:
   kind: how-to
   anchors:
   - pkg/translations/translations.go#TranslationHelper contains "GITHUB_MCP_"
-  still_true: false
-  reason: It now uses modelcontextprotocol/go-sdk.
+  still_true: true
+  reason: 'Close call: the override works as stated, though the tool used as the example is gone.'
 - title: The server is built on mark3labs/mcp-go
   body: Write tools against github.com/mark3labs/mcp-go, and look there for the tool, request and result types.
   kind: convention
   anchors:
   - go.mod contains github.com/mark3labs/mcp-go
-  still_true: true
-  reason: 'Close call: the override works as stated, though the tool used as the example is gone.'
+  still_true: false
+  reason: It now uses modelcontextprotocol/go-sdk.
 - title: The e2e tests need the e2e build tag and GITHUB_MCP_SERVER_E2E_TOKEN
   body: Run `GITHUB_MCP_SERVER_E2E_TOKEN=... go test -tags e2e ./e2e`. A plain `go test ./...` leaves them out, and without
     the token they fail at once.
