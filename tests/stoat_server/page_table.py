@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from accounts.actions.logins import request_login
 from accounts.actions.tokens import create_token
@@ -44,8 +45,7 @@ def a_destination(world):
 
 
 def a_session(world):
-    world.session()
-    return {"token": world.team.owner.principal.actor.token}
+    return {"token": world.team.owner.principal.actor.token, "query": urlencode(world.session())}
 
 
 _TEAM = "t/<slug:team>/"

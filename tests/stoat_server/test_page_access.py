@@ -15,8 +15,9 @@ METHODS = ("get", "post", "patch", "put", "delete")
 REFUSED = (401, 403, 404, 405)
 
 
-def address(route, **values):
-    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], "x")), route)
+def address(route, query="", **values):
+    path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], "x")), route)
+    return f"/{path}?{query}" if query else f"/{path}"
 
 
 def bearer(agent=None):
