@@ -33,7 +33,7 @@ def main() -> int:
     parser.add_argument("--files", type=int, default=50_000)
     parser.add_argument("--anchored", type=int, default=1000)
     options = parser.parse_args()
-    [recipe] = re.findall(r"```sh\n(.*?)```", DOCS.read_text(), re.DOTALL)
+    [recipe] = re.findall(r"```sh\n(files=.*?)```", DOCS.read_text(), re.DOTALL)
     with workplace("claude") as place:
         checkout, login = find_checkout(place.folder), place.server.login
         assert checkout
