@@ -38,10 +38,7 @@ def for_path(
         live_memories(principal, places),
         lambda patterns: matches(patterns, path) or names_folder(patterns, path),
     )
-    if not applying:
-        return anchored
-    both = anchored.values("id").union(Memory.objects.filter(id__in=id_array(applying)).values("id"))
-    return Memory.objects.filter(id__in=both)
+    return Memory.objects.filter(id__in=id_array(anchored.union(applying)))
 
 
 def pattern_lists(memories: QuerySet[Memory]) -> list[list[str]]:

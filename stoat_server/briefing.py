@@ -33,7 +33,7 @@ from streams.refusals import NotFound
 from streams.tenancy.principal import Principal
 
 _MEMORIES, _NODES = 30, 5
-_CANDIDATES = 1000  # only these are searched for the names of ecosystems, which is slow
+_FIRST_CANDIDATES, _CANDIDATES = 120, 1000
 # Rules and traps bear on any task. The rest is found by recall when a task calls for it.
 _KIND_WEIGHTS = {
     "convention": 1.0,
@@ -94,10 +94,7 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     by_folder = _folder_weight(principal, memories, repository, arguments)
     elsewhere = whose_patterns(memories, lambda patterns: not may_match_in(patterns, arguments.folder))
     candidates = _weightiest(memories.exclude(id__in=id_array(elsewhere)), by_folder)
-    weights = {
-        one: candidates[one]
-        for one in _in_turns(_within_ecosystems(candidates, arguments.ecosystems))[:_MEMORIES]
-    }
+    weights = _leading(candidates, arguments.ecosystems)
     stored = list(Memory.objects.filter(id__in=weights))
     given = zip(stored, stand_ins(principal, stored, arguments.checkout, places), strict=True)
     weight_of = {one: weights.get(one.id, weights[memory.id]) for memory, group in given for one in group}
@@ -119,27 +116,36 @@ def brief(principal: Principal, arguments: BriefingArguments) -> Briefing:
     )
 
 
-def _in_turns(weights: Mapping[_Key, _Weight]) -> list[_Key]:
+def _in_turns(weights: Mapping[_Key, _Weight], limit: int = _CANDIDATES) -> list[_Key]:
     """Every other place ignores what has helped, so that new memories, which have not yet, get a turn."""
     by_votes = iter(sorted(weights, key=lambda key: -weights[key].voted))
     by_plain = iter(sorted(weights, key=lambda key: -weights[key].plain))
     placed: dict[_Key, None] = {}
-    for queue in islice(cycle([by_votes, by_plain]), len(weights)):
+    for queue in islice(cycle([by_votes, by_plain]), min(limit, len(weights))):
         placed[next(key for key in queue if key not in placed)] = None
     return list(placed)
 
 
 def _imported_from(principal: Principal, paths: list[str], repository: str) -> set[UUID]:
-    anchored = (anchored_at(principal, path, repository, None).values("id") for path in set(paths))
-    return {
-        one for ids in anchored for one in imported_text().filter(id__in=ids).values_list("id", flat=True)
-    }
+    anchored = {one for path in set(paths) for one in anchored_at(principal, path, repository, None)}
+    if not anchored:
+        return set()
+    return set(imported_text().filter(id__in=id_array(anchored)).values_list("id", flat=True))
+
+
+def _leading(candidates: dict[UUID, _Weight], ecosystems: list[str] | None) -> dict[UUID, _Weight]:
+    """Searching for names of ecosystems is slow, so the rest are searched only if the first fall short."""
+    first = {one: candidates[one] for one in _in_turns(candidates, _FIRST_CANDIDATES)}
+    kept = _within_ecosystems(first, ecosystems)
+    if len(first) - len(kept) > _FIRST_CANDIDATES // 2 - _MEMORIES:  # half of them come from each ranking
+        kept = _within_ecosystems(candidates, ecosystems)
+    return {one: kept[one] for one in _in_turns(kept, _MEMORIES)}
 
 
 def _within_ecosystems(weights: dict[UUID, _Weight], present: list[str] | None) -> dict[UUID, _Weight]:
     if present is None:
         return weights
-    candidates = Memory.objects.filter(id__in=id_array(weights))
+    candidates = Memory.objects.filter(id__in=weights)  # as a list, it is tested before the words
     others = set(candidates.filter(about_other_ecosystems(present)).values_list("id", flat=True))
     return {memory_id: weight for memory_id, weight in weights.items() if memory_id not in others}
 
@@ -150,7 +156,7 @@ def _folder_weight(
     folder = arguments.folder.strip("/")
     here = Q(id__in=id_array(whose_patterns(memories, lambda patterns: names_folder(patterns, folder))))
     if folder not in ("", "."):
-        here |= Q(id__in=anchored_at(principal, folder, repository, arguments.checkout).values("id"))
+        here |= Q(id__in=id_array(anchored_at(principal, folder, repository, arguments.checkout)))
     return Case(
         When(here, then=_THIS_FOLDER_WEIGHT), When(applies_to=[], then=1.0), default=_SOME_FILES_WEIGHT
     )

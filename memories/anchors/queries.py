@@ -44,21 +44,24 @@ def _visible_repositories(principal: Principal, through: str = "") -> Q:
 
 def anchored_at(
     principal: Principal, path: str, repository: str | None, checkout: CheckoutName | None
-) -> QuerySet[Memory]:
-    """The memories with an anchor in this file or folder, or one that has moved there."""
+) -> set[UUID]:
+    """The memories with an anchor in this file or folder, or one that has moved there.
+
+    Not a subquery, which Postgres would repeat for each memory of a team that it has no statistics on.
+    """
     in_use = Q(active=True) | Q(baseline__lt=NO_BASELINE)
     anchors = Anchor.objects.filter(_visible_repositories(principal), in_use)
     if repository is not None:
         anchors = anchors.filter(repository__in=["", repository])
     if path == ".":
-        return Memory.objects.filter(id__in=anchors.values("memory_id"))
+        return set(anchors.values_list("memory_id", flat=True))
     own = locate(principal, checkout)
-    found = anchors.filter(_under("target", path)).values("memory_id")
+    found = anchors.filter(_under("target", path)).values_list("memory_id", flat=True)
     if repository:
         where = own.get(repository) or team_view_id(repository)
         moved = AnchorFinding.objects.filter(_under("moved_to", path), checkout_id=where).exclude(moved_to="")
-        found = found.union(anchors.filter(id__in=moved.values("anchor_id")).values("memory_id"))
-    return Memory.objects.filter(id__in=found)
+        found = found.union(anchors.filter(id__in=moved.values("anchor_id")).values_list("memory_id"))
+    return set(found)
 
 
 def _under(column: str, path: str) -> Q:
