@@ -1,8 +1,8 @@
 """Hybrid search: BM25 and vectors each propose candidates, and every candidate is then scored on both."""
 
 import logging
-from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -36,8 +36,9 @@ _DOUBLE_EFFORT = 35_000
 _ABOUT_AS_RELEVANT = 0.75
 _RANKED_BY_MEANING = 100  # of a wide search
 _NO_FILTERS = SearchFilters()
-# A query is embedded while the database reads its postings.
 _embedding_pool = ThreadPoolExecutor(thread_name_prefix="query")
+
+Embeddings = Callable[[str], Future[QueryVector | None]]  # by the text, each made once
 
 _MEMORY_IDS = """
 SELECT number, memory_id FROM memories_entry WHERE team_id = %(team)s AND number = ANY(%(numbers)b::integer[])
@@ -80,6 +81,16 @@ class SearchResults:
         return excerpts.excerpt(memory.body, self.idf, near, length)
 
 
+def start_embedding(text: str) -> Embeddings:
+    """For `search`. The sooner it is called, the more of the database's work it overlaps."""
+    text = text.strip()
+    model = embedder(wait=bool(text))
+    embeddings = cache(lambda gist: _embedding_pool.submit(_embed_query, model, gist))
+    if text and is_plain(text):
+        embeddings(text)
+    return embeddings
+
+
 def search(
     principal: Principal,
     text: str,
@@ -89,6 +100,7 @@ def search(
     limit: int,
     min_relevance: float | None = None,
     with_superseded: bool = False,
+    embeddings: Embeddings | None = None,
 ) -> SearchResults:
     """The live memories in `places` that fit `text`, which is neither stored nor logged.
 
@@ -96,7 +108,7 @@ def search(
     """
     text, count, threshold = text.strip(), limit + _SPARE_CANDIDATES, 0.0
     if text:
-        results = _rank(principal, places, text, filters, count)
+        results = _rank(principal, places, text, embeddings or start_embedding(text), filters, count)
         threshold = default_threshold(results.best) if min_relevance is None else min_relevance
         ranked = _recorded_first(results.hits, max(threshold, MATCH))
         hits = [hit for hit in ranked[:count] if hit.relevance >= lead_threshold(threshold)]
@@ -115,7 +127,10 @@ def search(
 
 def search_widely(principal: Principal, text: str, *, limit: int, archived: bool) -> SearchResults:
     """For a person's list: `search`'s best in every place, and then the rest that match on words alone."""
-    results = _rank(principal, EVERY_PLACE, text, _NO_FILTERS, _RANKED_BY_MEANING, archived=archived)
+    embeddings = start_embedding(text)
+    results = _rank(
+        principal, EVERY_PLACE, text, embeddings, _NO_FILTERS, _RANKED_BY_MEANING, archived=archived
+    )
     threshold = default_threshold(results.best)
     ranked = _recorded_first(results.hits, MATCH)
     hits = {hit.memory_id: hit for hit in ranked if hit.relevance >= threshold}
@@ -127,18 +142,21 @@ def search_widely(principal: Principal, text: str, *, limit: int, archived: bool
 
 
 def _rank(
-    principal: Principal, places: Q, text: str, filters: SearchFilters, count: int, *, archived: bool = False
+    principal: Principal,
+    places: Q,
+    text: str,
+    embeddings: Embeddings,
+    filters: SearchFilters,
+    count: int,
+    *,
+    archived: bool = False,
 ) -> SearchResults:
-    model = embedder()
-    start_embedding = cache(lambda gist: _embedding_pool.submit(_embed_query, model, gist))
-    if is_plain(text):
-        start_embedding(text)
     hold_snapshots()  # a rebuild numbers the index anew
     corpus = Corpus.of(principal, places, archived=archived)
     allowed, attempts = filters.numbers(corpus), []
 
     def attempt(query: Query) -> WordMatches:
-        embedding = start_embedding(query.gist)
+        embedding = embeddings(query.gist)
         matches = bm25.match(corpus, query)
         query_vector = embedding.result()
         candidates = _candidates(corpus, matches, query_vector, allowed, count)

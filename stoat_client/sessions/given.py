@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -20,6 +21,7 @@ from stoat_common.limits import MAX_GIVEN_MEMORIES, MAX_SESSION_NAMES
 
 # An agent may run its first hooks a moment before it starts `stoat mcp`.
 _EARLIEST_OWN_HOOK = time.time() - 60
+_unquote = lru_cache(2 * MAX_GIVEN_MEMORIES)(unquote)  # `stoat mcp` reads the same names for every call
 
 
 def _folder(session: str, subagent: str) -> Path:
@@ -107,7 +109,7 @@ class Given:
         prefix = f"{kind}="
         with suppress(OSError):
             files = os.listdir(self._folder)  # noqa: PTH208 (a Path for each costs ten times as much)
-            return [unquote(file.removeprefix(prefix)) for file in files if file.startswith(prefix)]
+            return [_unquote(file.removeprefix(prefix)) for file in files if file.startswith(prefix)]
         return []
 
     def _latest(self, kind: str, count: int) -> list[str]:

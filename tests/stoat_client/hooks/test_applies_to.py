@@ -72,6 +72,14 @@ def test_a_team_wide_memory_about_an_absent_ecosystem_stays_out_of_the_briefing(
     assert teammate.call("recall", query="NuGet caches", repository=API)["results"]
 
 
+def test_many_memories_of_absent_ecosystems_do_not_crowd_out_an_older_one(hook, teammate):
+    kept = teammate.record("Use npm ci")
+    for number in range(125):
+        teammate.record(f"NuGet feed {number} is slow")
+
+    assert list(hook("session-start")) == [kept]
+
+
 def test_the_briefing_says_what_a_rule_is_for_and_what_is_personal(
     make_checkout, owner, monkeypatch, tmp_path
 ):
