@@ -65,6 +65,27 @@ def had_changed_in(entry: CachedFinding, tree: Tree) -> bool:
     return False
 
 
+def was_adrift_in(cached: TreeFindings, entry: CachedFinding, record: AnchorRecord, tree: Tree) -> bool:
+    """Whether code that a working tree has lost is, without a search, lost in another tree too."""
+    if entry.get("due") or not entry["adrift"]:
+        return False
+    with suppress(FileUnavailable, *MALFORMED):
+        baseline = Anchor.of(record).baseline
+        word = search_word(baseline.target)
+        if not word or baseline.condition or baseline.follows:
+            return False
+        if not all(tree.history.is_ancestor(commit, tree.commit) for commit in entry.get("origins", [""])):
+            return False
+        for path, stamp in entry["stamps"].items():
+            source = tree.read(path)
+            if stamp != (source.fingerprint if source else ""):
+                return False
+        differing = {*tree.changes_since(cached["commit"]), *cached["uncommitted"], *tree.uncommitted}
+        sources = (tree.read(path, MAX_BYTES) for path in differing if could_hold(baseline.target, path))
+        return not any(source and source.has_word(word) for source in sources)
+    return False
+
+
 def has_left_its_file(record: AnchorRecord, tree: Tree) -> bool:
     """As far as can be told without parsing it."""
     with suppress(FileUnavailable, *MALFORMED):

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import PurePosixPath
 
 from stoat_client import registrations
 from stoat_client.anchors.check import check_anchor
 from stoat_client.anchors.diffs import baseline_of, current_part
 from stoat_client.anchors.history import History, as_commit
-from stoat_client.anchors.refresh import had_changed_in
+from stoat_client.anchors.refresh import had_changed_in, was_adrift_in
+from stoat_client.anchors.state import SyncState
 from stoat_client.anchors.sync import Synced, sync
 from stoat_client.anchors.trees import CommitTree, Tree, WorkingTree
 from stoat_client.connection import Json, Server
@@ -16,7 +18,7 @@ from stoat_client.errors import StoatError
 from stoat_client.git import Checkout
 from stoat_common.anchors.conditions import path_of
 from stoat_common.anchors.doubt import review_position
-from stoat_common.anchors.states import DRIFTED
+from stoat_common.anchors.states import DRIFTED, INTACT
 
 FETCH_HISTORY = (
     "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` in GitHub Actions, or `GIT_DEPTH: 0` in "
@@ -35,7 +37,8 @@ REMEDIES = {
 }
 
 
-def check(server: Server, checkout: Checkout, base: str | None) -> Json:
+def check(server: Server, checkout: Checkout, base: str | None, *, with_lines: bool = True) -> Json:
+    """`with_lines` adds the path and the line of each stale memory's anchors, which takes a parse of each."""
     if checkout.repository:
         _require_registered(server, checkout.repository)
     with History(checkout.root) as history:
@@ -51,10 +54,8 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
                 unjudged.append(memory)
             elif _has_newly_changed_uses(memory, synced, start):
                 changed_uses.append(memory)
-        for anchor in (anchor for memory in stale for anchor in memory["anchors"]):
-            now = current_part(anchor, tree)
-            anchor["path"] = path_of(anchor["moved_to"] or anchor["target"])
-            anchor["line"] = now[1].spans[0][0] if now and now[1].spans else None
+        if with_lines:
+            _add_lines([anchor for memory in stale for anchor in memory["anchors"]], tree)
     findings = synced.state.findings()
     return {
         "repository": checkout.repository,
@@ -66,6 +67,14 @@ def check(server: Server, checkout: Checkout, base: str | None) -> Json:
         "changed_uses": changed_uses,
         "beyond_history": sum(finding.get("unreached") == "shallow_clone" for finding in findings),
     }
+
+
+def _add_lines(anchors: list[Json], tree: Tree) -> None:
+    for anchor in anchors:
+        anchor["path"] = path_of(anchor["moved_to"] or anchor["target"])
+    for anchor in sorted(anchors, key=itemgetter("path")):  # so that each file is parsed once
+        now = current_part(anchor, tree)
+        anchor["line"] = now[1].spans[0][0] if now and now[1].spans else None
 
 
 def position(memory: Json) -> str:
@@ -96,7 +105,7 @@ def _is_undecided(anchor: Json, tree: Tree, start: Tree | None) -> bool:
 def _has_newly_changed_uses(memory: Json, synced: Synced, start: Tree | None) -> bool:
     names = {name for anchor in memory["anchors"] for name in anchor.get("changed_uses", [])}
     for record in baseline_of(memory, synced.state) if start and names else []:
-        names -= set(check_anchor(record, start).changed_uses if start else ())
+        names -= set(check_anchor(record, start).changed_uses if start and names else ())
     return bool(names)
 
 
@@ -138,14 +147,28 @@ def was_stale(memory: Json, synced: Synced, tree: Tree) -> bool:
     for key, record in synced.state.anchors.items():
         if record["slug"] == memory["slug"] and record["baseline"]:  # a pending change's markers have none
             baselines[record["baseline"]].append(key)
-    stale, entries = False, synced.state.here["entries"]
+    stale = False
     for keys in baselines.values():
-        if any(key in entries and had_changed_in(entries[key], tree) for key in keys):
-            stale = True
-            continue
-        outcomes = [check_anchor(synced.state.anchors[key], tree) for key in keys]
-        if any(outcome.state in DRIFTED and not outcome.unreached for outcome in outcomes):
-            stale = True
-        elif not any(outcome.unreached for outcome in outcomes):
+        has_drifted = _has_drifted(keys, synced.state, tree)
+        if has_drifted is False:
             return False
+        stale = stale or bool(has_drifted)
     return stale
+
+
+def _has_drifted(keys: list[str], state: SyncState, tree: Tree) -> bool | None:
+    """For the anchors of one baseline. None if it had not reached the tree."""
+    entries = {key: state.here["entries"][key] for key in keys if key in state.here["entries"]}
+    for key, entry in entries.items():
+        if had_changed_in(entry, tree) or was_adrift_in(state.here, entry, state.anchors[key], tree):
+            return True
+    # One drifted anchor settles it, and those that are intact here are the least likely.
+    intact = {key for key, entry in entries.items() if entry["finding"]["state"] in INTACT}
+    has_reached = True
+    for key in sorted(keys, key=intact.__contains__):
+        outcome = check_anchor(state.anchors[key], tree)
+        if outcome.unreached:
+            has_reached = False
+        elif outcome.state in DRIFTED:
+            return True
+    return False if has_reached else None

@@ -13,7 +13,16 @@ from stoat_client.anchors.sync import Synced
 from stoat_client.anchors.trees import WorkingTree
 from stoat_client.connection import Json
 from stoat_client.errors import InvalidArgument
-from stoat_client.fingerprints import Baseline, parse_target
+from stoat_client.fingerprints import (
+    Baseline,
+    Source,
+    Target,
+    Unanchorable,
+    judge,
+    parse_target,
+    search_word,
+    take_baseline,
+)
 from stoat_client.git import Checkout, as_utf8
 from stoat_common.anchors.conditions import parse_anchor
 
@@ -71,9 +80,20 @@ def _markers(
             before, now = tree.history.source(base, path), tree.read(path)
             if now is None or tree.in_submodule(path) or (before and before.fingerprint == now.fingerprint):
                 continue
+            if _is_untouched_symbol(parse_target(place), before, now):
+                continue
             taken = _hashed(checkout, place)
             if not fits(Baseline.from_json(taken["fingerprints"]), before):
                 yield taken
+
+
+def _is_untouched_symbol(target: Target, before: Source | None, now: Source) -> bool:
+    """Told from its own file, which spares the search for twins that a marker takes."""
+    with suppress(Unanchorable):
+        if search_word(target):
+            result = judge(take_baseline(target, now), before)
+            return result.state == "valid" and not result.changed_uses
+    return False
 
 
 def _hashed(checkout: Checkout, place: str) -> Json:

@@ -120,8 +120,11 @@ def check(parser: ArgumentParser) -> Run:
 
     def run(options: Namespace) -> int:
         options.json = options.json or options.format == "json"
+        with_lines = options.json or options.format != "text"
         try:
-            result = staleness.check(Server.current(), require_checkout(), options.base)
+            result = staleness.check(
+                Server.current(), require_checkout(), options.base, with_lines=with_lines
+            )
         except (StoatError, OSError) as error:
             if options.json and isinstance(error, StoatError):
                 say_json(error.problem())

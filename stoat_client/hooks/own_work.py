@@ -25,6 +25,7 @@ class _StartTree(CommitTree):
     def __init__(self, history: History, start: Start) -> None:
         super().__init__(history, start.commit)
         self._edited = start.edited
+        self.uncommitted = dict.fromkeys(start.edited, " ")
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> Source | None:
         if path not in self._edited:

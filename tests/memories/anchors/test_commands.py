@@ -45,6 +45,24 @@ def test_check_with_a_base_lists_only_what_this_branch_made_stale(mine):
     assert "is no commit in this clone" in mine.stoat("check", "--base=--all").stderr
 
 
+def test_check_with_a_base_tells_code_that_the_branch_lost_from_code_that_was_gone_before(mine):
+    kept, lost = "def kept():\n    return 1\n", "def lost():\n    return 2\n"
+    mine.commit({"old.py": f"x = 1\n{kept}{lost}"})
+    mine.record("old.py#kept", title="Moved first", slug="kept")
+    mine.record("old.py#lost", title="Gone before", slug="lost")
+    mine.commit({"old.py": "x = 1\n", "new.py": kept})
+
+    def stale_since(commit):
+        return [
+            one["slug"] for one in json.loads(mine.stoat("check", "--base", commit, "--json").stdout)["stale"]
+        ]
+
+    mine.write({"new.py": "y = 1\n"})
+    assert stale_since("HEAD") == ["kept"]
+    mine.commit({"new.py": "y = 2\n"})
+    assert stale_since("HEAD~") == ["kept"]
+
+
 def test_check_writes_github_annotations_in_which_text_stays_text(mine):
     mine.commit({"a,b.py": "\n\ndef f():\n    return 1\n"})
     mine.record("a,b.py#f", title="::error::100% sure", slug="sure")
