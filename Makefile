@@ -12,15 +12,20 @@ QUICK_TESTS := test_imports.py test_project.py stoat_common accounts dashboard \
 	memories/test_changing.py memories/test_recording.py memories/search/test_recall.py memories/anchors/test_sync.py \
 	plans/format plans/test_claims.py plans/test_decisions.py plans/test_editing.py plans/test_gates.py \
 	stoat_server/api/test_mcp.py stoat_server/api/test_rest.py stoat_server/administration/test_api.py
+# Those that drive a browser, or start and stop whole deployments.
+SYSTEM_TESTS := browser docker benchmarks/test_faults.py stoat_server/hosting/up
 
-.PHONY: up test test-quick test-agents faults lint reference lock
+.PHONY: up test test-system test-quick test-agents faults lint reference lock
 
 # `exec`, so that a signal meant for the recipe reaches the server.
 up: .venv/server.installed
 	@exec $(BIN)/stoat-server up --stop-with-parent $(ARGS)
 
 test: .venv/dev.installed
-	$(PYTEST) $(ARGS)
+	$(PYTEST) $(addprefix --ignore=tests/,$(SYSTEM_TESTS)) $(ARGS)
+
+test-system: .venv/dev.installed
+	$(PYTEST) $(addprefix tests/,$(SYSTEM_TESTS)) $(ARGS)
 
 test-quick: .venv/dev.installed
 	$(PYTEST) $(addprefix tests/,$(QUICK_TESTS)) $(ARGS)
