@@ -9,10 +9,17 @@ from django.db.models import Exists, Q, QuerySet
 from accounts.events import MemberAddressChanged
 from accounts.models import Invitation, Membership, Person, RepositoryName, Team, Token
 from stoat_common import remotes
+from streams import sql
 from streams.log.feed import EventFilter
 from streams.models import Event
 from streams.refusals import Invalid, NotFound
 from streams.tenancy.principal import Access, Principal
+
+# Nearly every call runs this, and building it with the ORM costs several times what running it does.
+_NAMES = """
+SELECT name, repository FROM accounts_repositoryname
+WHERE team_id = %(team)s AND (path IN (%(path)s, %(name)s) OR name = %(name)s)
+"""
 
 
 def teams_named(slug: str) -> QuerySet[Team]:
@@ -133,8 +140,7 @@ def find_repository(principal: Principal, spelling: str) -> str | None:
     """The registered repository that `spelling` means. None if there is none that the caller may know of."""
     name = parse_repository(spelling)
     path = remotes.without_host(name)
-    rows = RepositoryName.objects.filter(Q(path__in=(path, name)) | Q(name=name))
-    names = dict(rows.values_list("name", "repository"))
+    names: dict[str, str] = dict(sql.run(_NAMES, name=name, path=path))
     if name in names:
         return names[name] if principal.covers(names[name]) else None
     # With nested groups, group/subgroup/name reads like host/org/name.

@@ -21,6 +21,7 @@ IDLE_LIFE = timedelta(days=7)
 MAX_CHECKOUTS = 100  # for each token; past it, the one that was idle longest is deleted
 WANTED_PAGE_SIZE, _WANTED_BYTES = 500, 500_000
 HEARTBEAT = timedelta(minutes=1)
+_BY_ID = "SELECT * FROM memories_checkout WHERE team_id = %s AND id = ANY(%s::uuid[])"
 
 
 def checkout_id(owner: str, repository: str, key: str = "") -> UUID:
@@ -30,6 +31,10 @@ def checkout_id(owner: str, repository: str, key: str = "") -> UUID:
 
 def team_view_id(repository: str) -> UUID:
     return checkout_id(TEAM, repository)
+
+
+def checkouts_by_id(ids: list[UUID]) -> dict[UUID, Checkout]:
+    return {row.id: row for row in Checkout.objects.raw(_BY_ID, [tenancy.current().team_id, ids])}
 
 
 def locked_checkout(owner: str, repository: str, key: str = "") -> Checkout:

@@ -21,7 +21,7 @@ def accept(principal: Principal, repository: str | None, report: DeferredReport)
 def _changes_nothing(principal: Principal, repository: str, report: DeferredReport) -> bool:
     """The usual case, told in one query and without a lock."""
     ids = checkouts.checkout_id(principal.key, repository, report.id), checkouts.team_view_id(repository)
-    rows, head = Checkout.objects.in_bulk(ids), principal.as_of
+    rows, head = checkouts.checkouts_by_id(list(ids)), principal.as_of
     own, view = rows.get(ids[0]), rows.get(ids[1]) or Checkout(repository=repository)
     source = report.source or report.repository
     return (

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from accounts.queries import find_repository
 from memories.anchors import partial_reports
-from memories.anchors.checkouts import checkout_id, team_view_id
+from memories.anchors.checkouts import checkout_id, checkouts_by_id, team_view_id
 from memories.anchors.clientless.verdicts import judge_listing
 from memories.anchors.doubt import doubt_of
 from memories.anchors.models import NO_BASELINE, Checkout
@@ -32,7 +32,6 @@ from memories.models import Memory
 from stoat_common.anchors.conditions import BROKEN, CHANGED_AROUND
 from stoat_common.anchors.states import DRIFTED, INTACT
 from streams import sql
-from streams.tenancy import current
 from streams.tenancy.principal import Principal
 
 _NONE_PENDING: Mapping[UUID, int] = {}
@@ -52,7 +51,6 @@ SELECT checkout_id, anchor_id, state, reason, unreached, moved_to, changed_uses,
 FROM memories_finding
 WHERE team_id = %(team)s AND checkout_id = ANY(%(checkouts)b::uuid[]) AND anchor_id = ANY(%(anchors)b::uuid[])
 """
-_CHECKOUTS = "SELECT * FROM memories_checkout WHERE team_id = %s AND id = ANY(%s::uuid[])"
 
 
 class AnchorRow(NamedTuple):
@@ -147,8 +145,7 @@ class TrustEvaluator:
         for anchor in anchors:
             self.anchors[anchor.memory_id].append(anchor)
         views = map(team_view_id, {anchor.repository for anchor in anchors})
-        checkouts = Checkout.objects.raw(_CHECKOUTS, [current().team_id, [*checkout_ids, *views]])
-        self.checkouts = {checkout.id: checkout for checkout in checkouts}
+        self.checkouts = checkouts_by_id([*checkout_ids, *views])
         self._findings: dict[UUID | None, dict[UUID, FindingRow]] = defaultdict(dict)
         rows = sql.run(_FINDINGS, checkouts=list(self.checkouts), anchors=[anchor.id for anchor in anchors])
         for checkout, anchor_id, *finding in rows:

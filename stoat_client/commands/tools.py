@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -48,6 +49,8 @@ def mcp(parser: ArgumentParser) -> Run:
 
         from stoat_client.mcp_server import serve
 
+        gc.freeze()  # so that collections skip the loaded libraries
+        gc.set_threshold(20_000)  # above what one call allocates, nearly all of which it frees
         anyio.run(serve, options.workdir or _project_folder(), options.registered_only)
 
     return run
