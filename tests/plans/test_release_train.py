@@ -53,7 +53,8 @@ def test_a_release_train_runs_over_github_and_gitlab(
 
         run.wait_to_say("core-7 waits for go")
         assert [event["data"]["state"] for event in plan.events("GateObserved")] == ["failed", "done"]
-        [asked] = [post.text for post in chat.deliver(team) if "Ship as 7.0?" in post.text]
+        chat.deliver(team)  # on a slow machine, an earlier step has already sent it
+        [asked] = [post.text for post in chat.messages if "Ship as 7.0?" in post.text]
         assert "A decision is waiting" in asked
         plan.answer("go", "yes")
 
@@ -86,7 +87,8 @@ def test_a_release_train_runs_over_github_and_gitlab(
     assert {node["status"] for node in nodes} == {"done"}
     assert [node["id"] for node in nodes if node["origin"] == "asserted"] == ["go"]
     assert [node["evidence"]["commit"] for node in nodes[-2:]] == [bumped, bumped]
-    assert "is done" in "".join(post.text for post in chat.deliver(team))
+    chat.deliver(team)
+    assert sum("is done" in post.text for post in chat.messages) == 1
     assert "Ship as 7.0? → yes" in json.loads((tmp_path / "recalled").read_text())
     journal = teammate.call("get_journal", session=plan.events("NodeReported")[-1]["actor"]["session"])
     assert journal["commits"] == [bumped]
