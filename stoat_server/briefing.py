@@ -166,9 +166,8 @@ def _weightiest(memories: QuerySet[Memory], by_folder: Case) -> dict[UUID, _Weig
     by_kind = Case(*(When(kind=kind, then=weight) for kind, weight in _KIND_WEIGHTS.items()))
     by_scope = Case(When(scope="global", then=_GLOBAL_WEIGHT), default=1.0)
     by_origin = Case(When(id__in=imported_text().values("id"), then=_IMPORTED_TEXT_WEIGHT), default=1.0)
-    age = Greatest(
-        Extract(Value(timezone.now()) - F("updated_at"), "epoch"), 0
-    )  # an import may bring a date to come
+    # An import may bring a date to come.
+    age = Greatest(Extract(Value(timezone.now()) - F("updated_at"), "epoch"), 0)
     weight = ExpressionWrapper(
         by_kind * by_scope * by_origin * by_folder / (1.0 + age / float(_HALF_WEIGHT_SECONDS)), FloatField()
     )
